@@ -71,6 +71,18 @@ pub struct Tally {
     pub stalled: Duration,
 }
 
+impl Tally {
+    /// Whether most of the work was at the base, where tiles would do the same with no hashing.
+    pub fn is_mostly_kernel(&self) -> bool {
+        2 * self.stepped > self.solved
+    }
+
+    /// Whether the cache was of next to no use. Overlap alone answers over half of the requests.
+    pub fn is_all_new(&self) -> bool {
+        4 * self.stepped > self.requests
+    }
+}
+
 impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, more: Self) {
         self.requests += more.requests;

@@ -1,5 +1,6 @@
 //! A run on the infinite plane: turns of jumping or of tiles, until the generations are done.
 
+mod outlook;
 mod race;
 mod referee;
 mod sample;
@@ -18,7 +19,9 @@ use super::hashlife::{Jump, Layers};
 use super::{Method, State, Stepper};
 use crate::tree::Space;
 use crate::tree::engine::{with_engine, with_store};
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
+use outlook::TileReport;
+use race::NextJump;
 use referee::{JumpReport, Referee};
 pub(super) use sample::tile_count;
 use stride::Stride;
@@ -47,6 +50,19 @@ pub(super) fn is_steady(Space { rule, background }: &Space) -> bool {
 /// Whether StreamLife can run. It merges layers by OR, and moves them through empty space.
 fn has_streams(Space { rule, background }: &Space) -> bool {
     rule.states() == 2 && *background == 0 && rule.next_background(0) == 0
+}
+
+/// A count of generations for estimates, which stay finite whatever is done with it.
+fn float(generations: &BigUint) -> f64 {
+    const ENDLESS: f64 = 1e100;
+    generations
+        .to_f64()
+        .map_or(ENDLESS, |count| count.min(ENDLESS))
+}
+
+/// The base-2 logarithm of a stride of about `generations`.
+fn bits(generations: f64) -> u64 {
+    generations.log2().round().clamp(1.0, 62.0) as u64
 }
 
 impl Run {
@@ -134,10 +150,10 @@ impl Run {
                 )?)
             }
         };
-        let review = self
-            .referee
-            .as_ref()
-            .map_or(Duration::MAX, Referee::time_to_review);
+        let review = self.referee.as_ref().map_or(Duration::MAX, |referee| {
+            let left = float(&(&self.total - &self.settled));
+            referee.time_to_review_jump(float(jump.generations()), left)
+        });
         let turn = review
             .min(self.stride.patience_left())
             .min(deadline.saturating_duration_since(started));
@@ -160,15 +176,21 @@ impl Run {
             .as_mut()
             .filter(|_| is_steady(&self.cells.space))
         {
-            let length = length.to_f64().unwrap_or(f64::INFINITY);
             let report = JumpReport {
                 method: self.method,
                 spent,
-                length,
+                length: float(&length),
+                left: float(&(&self.total - &self.settled)),
                 has_landed,
                 tally,
             };
-            let verdict = referee.after_jump(&report, &self.cells, self.tiled.is_some())?;
+            let (verdict, next_jump) =
+                referee.after_jump(&report, &self.cells, self.tiled.is_some())?;
+            match next_jump {
+                NextJump::Any => {}
+                NextJump::AtMost(generations) => self.stride.limit(bits(generations)),
+                NextJump::AllTheRest => self.stride.reach_for(&self.total),
+            }
             if self.method == Method::StreamLife && verdict != Method::StreamLife {
                 with_store(&self.cells.space, |store| {
                     store.forget_streams();
@@ -183,6 +205,7 @@ impl Run {
     fn tile_turn(&mut self, deadline: Instant) -> Result<()> {
         let left = &self.total - self.done();
         let mut started = Instant::now();
+        let is_new = self.tiled.is_none();
         let tiled = match &mut self.tiled {
             Some(tiled) => tiled,
             none => none.insert(Tiled::new(&self.cells.merged()?)?),
@@ -190,25 +213,45 @@ impl Run {
         let Some(referee) = &mut self.referee else {
             return tiled.run(&left, deadline, false).map(|_| ());
         };
-        referee.note_other_work(started.elapsed());
+        if is_new {
+            referee.note_new_tiles(started.elapsed(), tiled.tiles.population());
+        }
         started = Instant::now();
         let until = deadline.min(started + referee.time_to_review());
         let progress = tiled.run(&left, until, referee.watches_for_ash())?;
-        let left = (left - &progress.generations)
-            .to_f64()
-            .unwrap_or(f64::INFINITY);
-        if let Some(bits) = referee.after_tiles(started.elapsed(), &progress, &tiled.tiles, left) {
-            started = Instant::now();
-            self.catch_up()?;
-            if let Some(referee) = &mut self.referee {
-                referee.note_handover(started.elapsed());
-            }
-            if !referee::can_afford(self.tiled.as_ref().map_or(0, Tiled::bytes)) {
-                self.tiled = None;
-            }
-            self.stride.restart(bits);
-            self.switch(Method::Hashlife);
+        if progress.generations == left {
+            return Ok(());
         }
+        let report = TileReport {
+            spent: started.elapsed().as_secs_f64(),
+            generations: float(&progress.generations),
+            work: progress.work as f64,
+            count: tiled.tiles.count() as f64,
+            awake: tiled.tiles.awake() as f64,
+            population: tiled.tiles.population() as f64,
+            is_ash: progress.is_ash,
+            is_shared: tiled.tiles.wants_threads() && threads::count() > 1,
+        };
+        let first_jump = referee.after_tiles(report, float(&(left - &progress.generations)));
+        if !referee::can_afford(tiled.bytes()) {
+            referee.rule_out_tiles();
+            self.hand_over(8.0)?;
+            self.tiled = None;
+        } else if let Some(first_jump) = first_jump {
+            self.hand_over(first_jump)?;
+        }
+        Ok(())
+    }
+
+    /// Goes from tiles to Hashlife. The tiles are kept until a jump lands.
+    fn hand_over(&mut self, first_jump: f64) -> Result<()> {
+        let started = Instant::now();
+        self.catch_up()?;
+        if let Some(referee) = &mut self.referee {
+            referee.note_handover(started.elapsed());
+        }
+        self.stride.restart(bits(first_jump));
+        self.switch(Method::Hashlife);
         Ok(())
     }
 

@@ -45,6 +45,16 @@ impl Stride {
         (self.bits, self.growth, self.proven) = (bits.max(1), 1, None);
     }
 
+    /// Keeps the next jump to `2^bits` at most.
+    pub fn limit(&mut self, bits: u64) {
+        self.bits = self.bits.min(bits.max(1));
+    }
+
+    /// Tries for all that is left of `total` in the next jump.
+    pub fn reach_for(&mut self, total: &BigUint) {
+        self.bits = total.bits().max(1);
+    }
+
     /// The length of a new jump.
     pub fn next(&mut self, left: BigUint) -> BigUint {
         self.spent = Duration::ZERO;

@@ -1,45 +1,45 @@
 //! How a population, of cells or of tiles that are awake, has been changing on tiles.
 
+use std::collections::VecDeque;
+
+/// Samples lie this factor apart in age, so those that are kept span about a doubling. A shorter
+/// stretch would measure mostly the phases of oscillators and the flaring of single eddies.
+const SPACING: f64 = 1.2;
+const SAMPLES: usize = 5;
+
+/// Ages in generations, with the population at each.
 #[derive(Debug, Default)]
-pub struct Trend {
-    /// All the generations on tiles.
-    age: f64,
-    /// An earlier age, and the population then.
-    sample: Option<(f64, f64)>,
-    growth: Option<f64>,
-}
+pub struct Trend(VecDeque<(f64, f64)>);
 
 impl Trend {
-    /// The share by which the population would grow, at its recent pace, if its age doubled.
-    /// Until that is known it is taken to be falling, as in a fresh soup.
-    pub fn after(&mut self, generations: f64, population: f64) -> f64 {
-        self.age += generations;
-        let (age, before) = *self.sample.get_or_insert((self.age, population));
-        // A shorter stretch would measure mostly the phases of oscillators.
-        if self.age > 1.25 * age + 16.0 {
-            self.growth = Some((population - before) / population * self.age / (self.age - age));
-            self.sample = Some((self.age, population));
-        }
-        self.growth.unwrap_or(-1.0)
-    }
-
-    /// The population some `generations` on against the present one, if it goes on growing.
-    pub fn size_after(&self, generations: f64) -> f64 {
-        const MOST_FORESEEN: f64 = 8.0;
-        match self.growth {
-            Some(growth) if growth > 0.0 => {
-                (1.0 + growth.min(1.0) * generations / self.age).min(MOST_FORESEEN)
+    pub fn note(&mut self, age: f64, population: f64) {
+        let is_due = |&(last, _): &(f64, f64)| age > SPACING * last + 8.0;
+        if self.0.back().is_none_or(is_due) {
+            if self.0.len() == SAMPLES {
+                self.0.pop_front();
             }
-            _ => 1.0,
+            self.0.push_back((age.max(1.0), population.max(1.0)));
         }
     }
 
-    /// The same if it goes on falling, as a power of its age.
-    pub fn decline_after(&self, generations: f64) -> f64 {
-        // Any steeper, and even an endless run would seem to be nearly over.
-        const STEEPEST: f64 = -0.5;
-        self.growth.map_or(1.0, |growth| {
-            (1.0 + generations / self.age).powf(growth.clamp(STEEPEST, 0.0))
-        })
+    /// The power of its age that the population has lately followed.
+    pub fn exponent(&self) -> Option<f64> {
+        let (first, last) = (self.0.front()?, self.0.back()?);
+        (self.0.len() > 2).then(|| (last.1 / first.1).ln() / (last.0 / first.0).ln())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_latest_power_law() {
+        let mut trend = Trend::default();
+        assert_eq!(trend.exponent(), None);
+        for age in (1..1000).map(f64::from) {
+            trend.note(age, 1e6 * age.min(100.0) / age.sqrt());
+        }
+        assert!((trend.exponent().unwrap() + 0.5).abs() < 1e-9);
     }
 }
