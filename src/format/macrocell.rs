@@ -122,6 +122,7 @@ impl<'a> Body<'a> {
     /// The root, and its level in the file, which may be less than a leaf's.
     pub fn root(&self, source: Source<'_>, rule: &Rule, store: &mut Store) -> Result<(Node, u32)> {
         let mut table = Table::new(source, rule, store);
+        table.expect(self.text);
         let (mut last_line, mut greatest_before, mut last_level) = (self.text, 0, 0);
         for line in lines(self.text).filter(|line| is_data(line)) {
             greatest_before = greatest_before.max(last_level);
@@ -181,6 +182,15 @@ impl<'a, 's> Table<'a, 's> {
             planes,
             charge: Charge::default(),
         }
+    }
+
+    /// Sizes the lists for `text` if it can, since growing them would leave holes in the heap.
+    fn expect(&mut self, text: &str) {
+        const SHORT_LINE: usize = 16;
+        let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let count = lines.min(text.len() / SHORT_LINE) + Self::BATCH;
+        let _ = self.nodes.try_reserve(count);
+        let _ = self.squares.try_reserve(count);
     }
 
     /// Reads the node on `line`, and gives its level.

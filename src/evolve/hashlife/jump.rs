@@ -11,12 +11,15 @@ use super::streams::Streams;
 use super::{BASE_LEVEL, Plain, Recursion, motion};
 use crate::evolve::State;
 use crate::evolve::governor::Governor;
+use crate::memory::Charge;
 use crate::tree::engine::{self, Engine};
 use crate::tree::{EMPTY, Effort, Frontier, Node, Pinned, SetOp, Space, Store, Tree, side};
 use crate::{Error, Result, memory, threads};
 
 /// The most nodes solved at once. More would overflow the CPU's nearest caches.
 const BATCH: usize = 256;
+/// About what a thread's lists and stack take from the heap, with the holes that they leave.
+const SCRATCH_PER_THREAD: usize = 5 << 20;
 
 /// A pattern's cells: one tree, or for StreamLife two whose roots are the same square.
 #[derive(Clone)]
@@ -66,9 +69,17 @@ pub struct Jump {
     padded: bool,
     frontier: Option<Arc<Mutex<Frontier>>>,
     batch: usize,
+    scratch: Option<Charge>,
     /// How many collections in a row were followed by next to no work.
     stalls: u32,
     solved_since_collection: u64,
+}
+
+/// Keeps the tables from filling the part of the budget that the threads' own memory needs. A jump
+/// that has once stalled goes without for good, or it would stall and recover by turns for ever.
+fn set_aside_scratch() -> Charge {
+    let wanted = (SCRATCH_PER_THREAD * threads::count()).min(memory::budget() / 10);
+    Charge::new(wanted.min(memory::room() / 2)).unwrap_or_default()
 }
 
 impl Jump {
@@ -86,6 +97,7 @@ impl Jump {
             padded: false,
             frontier: None,
             batch,
+            scratch: Some(set_aside_scratch()),
             stalls: 0,
             solved_since_collection: u64::MAX / 2,
         })
@@ -109,7 +121,9 @@ impl Jump {
                 match self.slice(store, threaded, until) {
                     Err(shortage @ Error::Memory(_)) => {
                         let collecting = Instant::now();
+                        let had_scratch = self.scratch.take().is_some();
                         self.relieve(engine, shortage)?;
+                        self.scratch = (had_scratch && self.stalls == 0).then(set_aside_scratch);
                         self.tally.stalled += collecting.elapsed();
                         Ok(None)
                     }
