@@ -4,9 +4,10 @@
 //! The rows above and below a vector are then simply the vectors before and after it, and only
 //! the first and the last need a shift of lanes.
 //!
-//! A whole window takes eight vectors. Many hold only a glider or a little debris, and for those
-//! a band of two or four is tried first.
+//! Many windows hold only a glider or a little debris, and for those a band of 16 or 32 rows is
+//! tried first.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -14,7 +15,23 @@ use fearless_simd::{Simd, SimdBase, SimdInt};
 
 use super::backend::{add3, rows_with_cells};
 use super::squares::{lay_out, take_centres};
-use super::{Backend, Bits, Kernel, LeafPlane, Logic, LogicVisitor, Plane, Vectorised};
+use super::{Backend, Kernel, Lanes, LeafPlane, Logic, LogicVisitor, Plane, Vectorised};
+
+/// Evaluates `$work` with `$vectors` as the number of backend `S`'s vectors in `$rows` rows.
+macro_rules! for_rows {
+    ($rows:literal, |$vectors:ident| $work:expr) => {
+        if const { S::u64s::LEN == 8 } {
+            const $vectors: usize = $rows / 8;
+            $work
+        } else if const { S::u64s::LEN == 4 } {
+            const $vectors: usize = $rows / 4;
+            $work
+        } else {
+            const $vectors: usize = $rows / 2;
+            $work
+        }
+    };
+}
 
 pub struct MakeKernel(pub Backend);
 
@@ -89,15 +106,22 @@ impl<const P: usize, L: Logic<P>> Vectorised for StepSquares<'_, P, L> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        for_rows!(32, |V| self.in_pairs::<V, S>(simd))
+    }
+}
+
+impl<const P: usize, L: Logic<P>> StepSquares<'_, P, L> {
+    #[inline(always)]
+    fn in_pairs<const V: usize, S: Simd>(self, simd: S) {
         let window = &mut [Plane::zeroed(); P];
         // Two squares side by side fill half a window. Batches are often no larger.
         for (squares, centres) in self.squares.chunks(2).zip(self.centres.chunks_mut(2 * P)) {
             lay_out(squares, window);
-            let mut cells = load::<P, 4, S>(simd, window, 0);
+            let mut cells = load::<P, V, S>(simd, window, 0);
             for _ in 0..self.generations {
-                generation(self.logic, &mut cells);
+                generation::<P, V, L, S>(self.logic, &mut cells);
             }
-            store(&cells, window, 0);
+            store::<P, V, S>(&cells, window, 0);
             take_centres(window, centres);
         }
     }
@@ -124,14 +148,14 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised for Step<'_, P,
                 return [0; 8];
             }
             let rows = rows.trailing_zeros() as usize..rows.ilog2() as usize + 1;
-            if let Some(counts) = self.round::<2, S>(simd, &rows) {
+            if let Some(counts) = for_rows!(16, |V| self.round::<V, S>(simd, &rows)) {
                 return counts;
             }
-            if let Some(counts) = self.round::<4, S>(simd, &rows) {
+            if let Some(counts) = for_rows!(32, |V| self.round::<V, S>(simd, &rows)) {
                 return counts;
             }
         }
-        self.in_band::<8, S>(simd, 0).unwrap_or_default()
+        for_rows!(64, |V| self.in_band::<V, S>(simd, 0)).unwrap_or_default()
     }
 }
 
@@ -145,12 +169,13 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Step<'_, P, L, COUNTS> {
     ) -> Option<[u16; 8]> {
         /// With fewer empty rows than this on either side, a try would often fail.
         const SLACK: usize = 3;
-        let spare = (8 * V)
+        let height = V * S::u64s::LEN;
+        let spare = height
             .checked_sub(occupied.len())
             .filter(|&spare| spare >= 2 * SLACK)?;
         self.in_band::<V, S>(
             simd,
-            occupied.start.saturating_sub(spare / 2).min(64 - 8 * V),
+            occupied.start.saturating_sub(spare / 2).min(64 - height),
         )
     }
 
@@ -160,15 +185,15 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Step<'_, P, L, COUNTS> {
     fn in_band<const V: usize, S: Simd>(&mut self, simd: S, top: usize) -> Option<[u16; 8]> {
         let mut cells = load::<P, V, S>(simd, self.window, top);
         let centre = load::<1, V, S>(simd, &[CENTRE], top);
-        let [mut first, mut last, mut packed] = [Bits::splat(simd, 0); 3];
+        let [mut first, mut last, mut packed] = [S::u64s::splat(simd, 0); 3];
         let mut counts = [0; 8];
         for done in 0..if COUNTS { 8 } else { self.generations } {
             first |= cells[0][0];
             last |= cells[V - 1][0];
-            generation(self.logic, &mut cells);
+            generation::<P, V, L, S>(self.logic, &mut cells);
             if COUNTS {
                 // Four counts share each lane, so that one sum across the lanes serves them all.
-                packed = packed >> 16 | count_in_lanes(&cells, &centre) << 48;
+                packed = packed >> 16 | count_in_lanes::<P, V, S>(simd, &cells, &centre) << 48;
                 if done % 4 == 3 {
                     let sums = packed.reduce_sum();
                     counts.as_chunks_mut().0[done / 4] =
@@ -176,9 +201,14 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Step<'_, P, L, COUNTS> {
                 }
             }
         }
-        let is_contained = (top == 0 || first[0] == 0) && (top == 64 - 8 * V || last[7] == 0);
+        // Shown that one lane is wanted, the compiler would extract it in every generation.
+        let (lanes, is_whole) = (S::u64s::LEN, V * S::u64s::LEN == 64);
+        let is_contained = is_whole || {
+            let [first, last] = black_box([first, last]);
+            (top == 0 || first[0] == 0) && (top == 64 - V * lanes || last[lanes - 1] == 0)
+        };
         if is_contained {
-            store(&cells, self.window, top);
+            store::<P, V, S>(&cells, self.window, top);
         }
         is_contained.then_some(counts)
     }
@@ -198,28 +228,34 @@ const CENTRE: Plane = {
 /// first lessen the number of vectors to count.
 #[inline(always)]
 fn count_in_lanes<const P: usize, const V: usize, S: Simd>(
-    cells: &[[Bits<S>; P]; V],
-    mask: &[[Bits<S>; 1]; V],
-) -> Bits<S> {
-    let mut live = [Bits::splat(mask[0][0].simd, 0); 8];
-    for ((live, planes), &[mask]) in live.iter_mut().zip(cells).zip(mask) {
-        for &plane in planes {
-            *live |= plane;
+    simd: S,
+    cells: &[[Lanes<S>; P]; V],
+    mask: &[[Lanes<S>; 1]; V],
+) -> Lanes<S> {
+    let zero = S::u64s::splat(simd, 0);
+    let mut total = zero;
+    for (cells, mask) in cells.chunks(8).zip(mask.chunks(8)) {
+        let mut live = [zero; 8];
+        for ((live, planes), &[mask]) in live.iter_mut().zip(cells).zip(mask) {
+            for &plane in planes {
+                *live |= plane;
+            }
+            *live &= mask;
         }
-        *live &= mask;
+        let (first, first_carry) = add3(live[0], live[1], live[2]);
+        total += match V {
+            2 => live[0].count_ones() + live[1].count_ones(),
+            4 => (first_carry.count_ones() << 1) + first.count_ones() + live[3].count_ones(),
+            _ => {
+                let (second, second_carry) = add3(live[3], live[4], live[5]);
+                let (ones, carry) = add3(first, second, live[6]);
+                let (twos, fours) = add3(first_carry, second_carry, carry);
+                let pairs = (fours.count_ones() << 1) + twos.count_ones();
+                (pairs << 1) + ones.count_ones() + live[7].count_ones()
+            }
+        };
     }
-    let (first, first_carry) = add3(live[0], live[1], live[2]);
-    match V {
-        2 => live[0].count_ones() + live[1].count_ones(),
-        4 => (first_carry.count_ones() << 1) + first.count_ones() + live[3].count_ones(),
-        _ => {
-            let (second, second_carry) = add3(live[3], live[4], live[5]);
-            let (ones, carry) = add3(first, second, live[6]);
-            let (twos, fours) = add3(first_carry, second_carry, carry);
-            let pairs = (fours.count_ones() << 1) + twos.count_ones();
-            (pairs << 1) + ones.count_ones() + live[7].count_ones()
-        }
-    }
+    total
 }
 
 /// Deals out the rows from `top` on.
@@ -228,18 +264,18 @@ fn load<const P: usize, const V: usize, S: Simd>(
     simd: S,
     window: &[Plane; P],
     top: usize,
-) -> [[Bits<S>; P]; V] {
-    let zero = Bits::splat(simd, 0);
+) -> [[Lanes<S>; P]; V] {
+    let (zero, lanes) = (S::u64s::splat(simd, 0), S::u64s::LEN);
     let mut cells = [[zero; P]; V];
     for (p, plane) in window.iter().enumerate() {
-        let mut vectors = [zero; V];
-        for (vector, rows) in vectors
-            .iter_mut()
-            .zip(plane.0[top..][..8 * V].as_chunks().0)
-        {
-            *vector = Bits::load_array_ref(simd, rows);
+        let (mut vectors, rows) = ([zero; V], &plane.0[top..][..V * lanes]);
+        for (vector, rows) in vectors.iter_mut().zip(rows.chunks_exact(lanes)) {
+            *vector = S::u64s::from_slice(simd, rows);
         }
-        for (cells, vector) in cells.iter_mut().zip(shuffle(shuffle(shuffle(vectors)))) {
+        for _ in 0..lanes.ilog2() {
+            vectors = shuffle::<V, S>(vectors);
+        }
+        for (cells, vector) in cells.iter_mut().zip(vectors) {
             cells[p] = vector;
         }
     }
@@ -248,23 +284,27 @@ fn load<const P: usize, const V: usize, S: Simd>(
 
 #[inline(always)]
 fn store<const P: usize, const V: usize, S: Simd>(
-    cells: &[[Bits<S>; P]; V],
+    cells: &[[Lanes<S>; P]; V],
     window: &mut [Plane; P],
     top: usize,
 ) {
+    let lanes = S::u64s::LEN;
     for (p, plane) in window.iter_mut().enumerate() {
         let mut vectors = [cells[0][p]; V];
         for (vector, cells) in vectors.iter_mut().zip(cells) {
             *vector = cells[p];
         }
-        for _ in 0..V.ilog2() {
-            vectors = shuffle(vectors);
+        // Positions are turned on to where they began, or back, whichever is shorter.
+        for _ in 0..V.min(lanes).ilog2() {
+            vectors = if V <= lanes {
+                shuffle::<V, S>(vectors)
+            } else {
+                unshuffle::<V, S>(vectors)
+            };
         }
-        for (vector, rows) in vectors
-            .iter()
-            .zip(plane.0[top..][..8 * V].as_chunks_mut().0)
-        {
-            vector.store_array(rows);
+        let rows = plane.0[top..][..V * lanes].chunks_exact_mut(lanes);
+        for (vector, rows) in vectors.iter().zip(rows) {
+            vector.store_slice(rows);
         }
     }
 }
@@ -272,38 +312,27 @@ fn store<const P: usize, const V: usize, S: Simd>(
 #[inline(always)]
 fn generation<const P: usize, const V: usize, L: Logic<P>, S: Simd>(
     logic: &L,
-    cells: &mut [[Bits<S>; P]; V],
+    cells: &mut [[Lanes<S>; P]; V],
 ) {
     let (mut before_first, mut after_last) = (cells[V - 1], cells[0]);
     for p in 0..P {
         before_first[p] = before_first[p].shift_elements_right::<1>(0);
         after_last[p] = after_last[p].shift_elements_left::<1>(0);
     }
-    // Where a vector takes several registers, each goes through all the rows in its turn.
-    for lane in (0..8).step_by(S::u64s::LEN) {
-        let mut above = prepare(logic, &before_first, lane);
-        let mut middle = prepare(logic, &cells[0], lane);
-        for v in 0..V {
-            let below = prepare(logic, cells.get(v + 1).unwrap_or(&after_last), lane);
-            for (plane, next) in cells[v].iter_mut().zip(logic.next(above, middle, below)) {
-                next.store_slice(&mut plane.as_mut_slice()[lane..][..S::u64s::LEN]);
-            }
-            (above, middle) = (middle, below);
-        }
+    let mut above = prepare::<P, L, S>(logic, before_first);
+    let mut middle = prepare::<P, L, S>(logic, cells[0]);
+    for v in 0..V - 1 {
+        let below = prepare::<P, L, S>(logic, cells[v + 1]);
+        cells[v] = logic.next(above, middle, below);
+        (above, middle) = (middle, below);
     }
+    cells[V - 1] = logic.next(above, middle, prepare::<P, L, S>(logic, after_last));
 }
 
-/// Prepares a register of rows, from `lane` on.
 #[inline(always)]
-fn prepare<const P: usize, L: Logic<P>, S: Simd>(
-    logic: &L,
-    planes: &[Bits<S>; P],
-    lane: usize,
-) -> L::Row<S> {
-    let simd = planes[0].simd;
-    let [mut west, mut centre, mut east] = [[S::u64s::splat(simd, 0); P]; 3];
+fn prepare<const P: usize, L: Logic<P>, S: Simd>(logic: &L, centre: [Lanes<S>; P]) -> L::Row<S> {
+    let (mut west, mut east) = (centre, centre);
     for p in 0..P {
-        centre[p] = S::u64s::from_slice(simd, &planes[p].as_slice()[lane..][..S::u64s::LEN]);
         west[p] = centre[p] + centre[p];
         east[p] = centre[p] >> 1;
     }
@@ -312,10 +341,19 @@ fn prepare<const P: usize, L: Logic<P>, S: Simd>(
 
 /// A perfect shuffle of the rows, which rotates the bits of each one's position by one place.
 #[inline(always)]
-fn shuffle<const V: usize, S: Simd>(vectors: [Bits<S>; V]) -> [Bits<S>; V] {
+fn shuffle<const V: usize, S: Simd>(vectors: [Lanes<S>; V]) -> [Lanes<S>; V] {
     let mut shuffled = vectors;
     for v in 0..V / 2 {
         (shuffled[2 * v], shuffled[2 * v + 1]) = vectors[v].interleave(vectors[v + V / 2]);
     }
     shuffled
+}
+
+#[inline(always)]
+fn unshuffle<const V: usize, S: Simd>(shuffled: [Lanes<S>; V]) -> [Lanes<S>; V] {
+    let mut vectors = shuffled;
+    for v in 0..V / 2 {
+        (vectors[v], vectors[v + V / 2]) = shuffled[2 * v].deinterleave(shuffled[2 * v + 1]);
+    }
+    vectors
 }
