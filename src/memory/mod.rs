@@ -1,5 +1,6 @@
 //! The process's memory budget, and the charges against it.
 
+mod pool;
 mod words;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -7,10 +8,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::{Error, Result};
+pub(crate) use pool::SharedPages;
 pub(crate) use words::{Words, prefetch};
 
 /// The least budget that can be set, in bytes.
 pub const MIN_BUDGET: usize = 1 << 16;
+
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Zero until the budget is first needed or set.
 static BUDGET: AtomicUsize = AtomicUsize::new(0);

@@ -4,16 +4,18 @@ use std::ptr::NonNull;
 
 use memmap2::MmapMut;
 
+use super::HUGE_PAGE;
+use super::pool::Loan;
 use crate::{Result, memory};
 
 /// From this size on memory is mapped, not allocated, so that freeing it always returns it to
 /// the system and growing it copies nothing.
 const MAP_FROM: usize = 64 << 10;
-const HUGE_PAGE: usize = 2 << 20;
 
 enum Backing {
     Heap(Vec<u32>),
     Mapped(MmapMut),
+    Pooled(Loan),
 }
 
 /// An array of 32-bit words that is reached through a raw pointer, so threads can share it.
@@ -39,6 +41,7 @@ impl Words {
         let start = match &mut backing {
             Backing::Heap(words) => words.as_mut_ptr(),
             Backing::Mapped(map) => map.as_mut_ptr().cast(),
+            Backing::Pooled(loan) => loan.start().cast(),
         };
         Self {
             start: NonNull::new(start).expect("slices are never null"),
@@ -48,6 +51,17 @@ impl Words {
     }
 
     pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = len * 4;
+        if Loan::suits(bytes)
+            && let Some(loan) = Loan::zeroed(bytes)
+        {
+            return Ok(Self::own(Backing::Pooled(loan), len));
+        }
+        Self::unshared(len)
+    }
+
+    /// Zeros for an owner that may be dropped without the engine's lock.
+    pub fn unshared(len: usize) -> Result<Self> {
         let bytes = len * 4;
         if bytes < MAP_FROM {
             let mut words = Vec::new();
@@ -91,19 +105,22 @@ impl Words {
         #[cfg(target_os = "linux")]
         if let Backing::Mapped(map) = &mut self.backing
             && len * 4 >= MAP_FROM
+            && !Loan::suits(len * 4)
         {
             // Advice splits a mapping in two, and only a whole one can be moved.
             let _ = map.advise(memmap2::Advice::HugePage);
             let options = memmap2::RemapOptions::new().may_move(true);
             // SAFETY: the mapping is anonymous, and `&mut self` rules out pointers into it.
             let moved = unsafe { map.remap(mapped_size(len * 4), options) };
-            moved.map_err(|_| memory::refused(len * 4))?;
-            let whole = len * 4 / HUGE_PAGE * HUGE_PAGE;
-            if whole < map.len() {
-                let _ = map.advise_range(memmap2::Advice::NoHugePage, whole, map.len() - whole);
+            // Halves that were first written apart cannot be joined again, and are copied.
+            if moved.is_ok() {
+                let whole = len * 4 / HUGE_PAGE * HUGE_PAGE;
+                if whole < map.len() {
+                    let _ = map.advise_range(memmap2::Advice::NoHugePage, whole, map.len() - whole);
+                }
+                *self = Self::own(std::mem::take(self).backing, len);
+                return Ok(());
             }
-            *self = Self::own(std::mem::take(self).backing, len);
-            return Ok(());
         }
         let mut resized = Self::zeroed(len)?;
         resized.as_mut_slice()[..keep].copy_from_slice(&self.as_mut_slice()[..keep]);
@@ -155,5 +172,22 @@ pub fn prefetch<T>(address: *const T) {
     // SAFETY: a prefetch never faults.
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_size_becomes_any_other() {
+        let lens = [1000, 100_000, 700_000, 1_500_000, 3_000_000];
+        for (from, to) in lens.iter().flat_map(|&from| lens.map(|to| (from, to))) {
+            let (mut words, keep) = (Words::zeroed(from).unwrap(), from.min(to));
+            words.as_mut_slice().fill(7);
+            words.resize(to, keep).unwrap();
+            assert_eq!(words.len(), to);
+            assert!(words.as_mut_slice()[..keep].iter().all(|&word| word == 7));
+        }
     }
 }

@@ -11,13 +11,15 @@ use super::streams::Streams;
 use super::{BASE_LEVEL, Plain, Recursion, motion};
 use crate::evolve::State;
 use crate::evolve::governor::Governor;
-use crate::memory::Charge;
+use crate::memory::{Charge, SharedPages};
 use crate::tree::engine::{self, Engine};
 use crate::tree::{EMPTY, Effort, Frontier, Node, Pinned, SetOp, Space, Store, Tree, side};
 use crate::{Error, Result, memory, threads};
 
 /// The most nodes solved at once. More would overflow the CPU's nearest caches.
 const BATCH: usize = 256;
+/// A jump that has solved this many nodes is heavy work.
+const HEAVY: u64 = 50_000;
 /// About what a thread's lists and stack take from the heap, with the holes that they leave.
 const SCRATCH_PER_THREAD: usize = 5 << 20;
 
@@ -72,6 +74,7 @@ pub struct Jump {
     scratch: Option<Charge>,
     /// How many collections in a row were followed by next to no work.
     stalls: u32,
+    solved: u64,
     solved_since_collection: u64,
 }
 
@@ -99,6 +102,7 @@ impl Jump {
             batch,
             scratch: Some(set_aside_scratch()),
             stalls: 0,
+            solved: 0,
             solved_since_collection: u64::MAX / 2,
         })
     }
@@ -167,6 +171,7 @@ impl Jump {
         let plan = Plan::new(store, &self.generations, level)?;
         let pace = plan.pace(level);
         let mut results = [[EMPTY; 2]];
+        let _pages = (self.solved >= HEAVY).then(SharedPages::open);
         let crew = Crew::new(store, plan, self.batch, until);
         let (outcome, mut rest) = crew.run(threaded, |worker| match &trees[..] {
             [north, rest] => Streams::advance(
@@ -185,6 +190,7 @@ impl Jump {
             ),
         });
         self.tally += rest.tally;
+        self.solved += rest.tally.solved;
         self.solved_since_collection += rest.tally.solved;
         rest.frontier.extend(trees.iter().map(|tree| tree.root));
         self.frontier = Some(store.hold(rest.frontier));
