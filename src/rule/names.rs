@@ -1,5 +1,7 @@
 //! The names that well-known rules go by.
 
+use std::sync::LazyLock;
+
 /// Each name, and the spelling that it stands for.
 pub const NAMES: &[(&str, &str)] = &[
     ("Life", "B3/S23"),
@@ -69,9 +71,11 @@ pub fn plain(name: &str) -> String {
 
 /// The spelling that a name stands for.
 pub fn spelling_of(name: &str) -> Option<&'static str> {
+    static PLAIN_NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| NAMES.iter().map(|(name, _)| plain(name)).collect());
     let wanted = plain(name);
-    let found = NAMES.iter().find(|(name, _)| plain(name) == wanted);
-    found.map(|&(_, spelling)| spelling)
+    let place = PLAIN_NAMES.iter().position(|name| *name == wanted)?;
+    Some(NAMES[place].1)
 }
 
 /// The built-in name, or the one of `others`, that is most like `name`, if any is at all.

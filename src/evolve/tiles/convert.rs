@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// The highest root that tiles can be made from.
 pub const MAX_LEVEL: u32 = 62;
+/// The origin is a leaf in from its tile's corner, so a small pattern starts on one tile, not four.
+const INSET: i64 = 16;
 
 impl Tiles {
     /// The cells of `root`, with its north-west corner at the origin. Its background must come
@@ -26,6 +28,7 @@ impl Tiles {
         let mut tiles = Self::new(Arc::clone(store.kernel()), store.planes())?;
         let mut last = (None, VOID);
         store.for_each_leaf(root, |x, y, id| {
+            let (x, y) = (x + INSET as u64, y + INSET as u64);
             let place = ((x / SIDE as u64) as i64, (y / SIDE as u64) as i64);
             let (left, top) = ((x % SIDE as u64) as usize, (y % SIDE as u64) as usize);
             tiles.reserve(9)?;
@@ -79,18 +82,19 @@ impl Tiles {
         let tree = store.assemble(LEAF_LEVEL, leaves)?;
         store.trim(Tree {
             root: tree.root,
-            x: tree.x + x,
-            y: tree.y + y,
+            x: tree.x + x - INSET,
+            y: tree.y + y - INSET,
         })
     }
 
     /// Calls `visit` with each cell that differs from the background, in no promised order.
     pub fn for_each_cell(&self, mut visit: impl FnMut(i64, i64)) {
-        self.occupied()
-            .for_each(|(.., tile)| self.for_each_cell_of(tile, &mut visit));
+        for (.., tile) in self.occupied() {
+            self.for_each_cell_of(tile, |x, y| visit(x - INSET, y - INSET));
+        }
     }
 
-    /// Calls `visit` with each cell of one tile.
+    /// Calls `visit` with each cell of one tile, counted from the corner of tile (0, 0).
     pub(super) fn for_each_cell_of(&self, tile: u32, mut visit: impl FnMut(i64, i64)) {
         let place = &self.tiles[tile as usize];
         let (left, top) = (
