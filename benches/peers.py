@@ -104,7 +104,8 @@ class Peer:
 
     def is_among(self, names):
         """Whether `names` has this peer's name, or its first words, as "golly" or "gol"."""
-        return any(f"{self.name}-".startswith(f"{name}-") for name in names)
+        groups = set(names) - {peer.name for peer in PEERS}
+        return self.name in names or any(self.name.startswith(f"{group}-") for group in groups)
 
 
 def golly_peers(name, algorithm, families):

@@ -16,9 +16,14 @@ from workloads import Soup
 PATIENCE = 1.5
 # The limit is kept by another process, so a very short one would be mostly noise.
 LEAST_LIMIT = 0.25
+# A peer that runs on only to show its memory is ended after this long.
+MEMORY_SECONDS = 60
 # A row in which one run of everything takes less than this gets several times the repeats.
 QUICK_SECONDS = 3
 QUICK_FACTOR = 3
+# "auto" and the best forced method differ by little, so noise matters most between those two.
+# They get this many times the repeats, if "auto" takes less than that many seconds.
+CLOSE_FACTORS = ((5, 0.5), (3, 3))
 
 
 @dataclass
@@ -120,8 +125,10 @@ def enter_peers(race, row, source, options):
 
     for name in peers:
         best = fastest(race.peers)
-        if best is None or (name in MEMORY_PEERS and "memory" in options.parts):
+        if best is None:
             race.peers[name] = run(name)
+        elif name in MEMORY_PEERS and "memory" in options.parts:
+            race.peers[name] = run(name, min(row.limit, MEMORY_SECONDS))
         else:
             race.peers[name] = run(name, limit_to_beat(race.peers[best].seconds, row))
     return run
@@ -154,16 +161,27 @@ def repeats_for(row, options, entries):
     return options.repeats * (QUICK_FACTOR if seconds < QUICK_SECONDS else 1)
 
 
+def own_repeats(options, first):
+    """The repeats for "auto" and the best forced method, given the first run of "auto"."""
+    if options.repeats == 1 or not first.finished:
+        return 1
+    factors = (factor for factor, seconds in CLOSE_FACTORS if first.seconds < seconds)
+    return options.repeats * next(factors, 1)
+
+
 def medians_in_turn(entries, repeats):
     """The entries take turns, so that a drift in the machine's speed touches them all.
+
+    `repeats` gives the number of runs of each.
 
     Their order varies, since a run can be slowed by the state in which the last left the memory.
     """
     rng = random.Random(1)
     runs = {name: [first] for name, (first, _) in entries.items()}
-    for _ in range(repeats - 1):
+    rounds = max(repeats.values(), default=1)
+    for turn in range(2, rounds + 1):
         for name, (_, run_again) in rng.sample(list(entries.items()), len(entries)):
-            if runs[name][0].finished:
+            if runs[name][0].finished and len(runs[name]) < turn * repeats[name] // rounds:
                 runs[name].append(run_again())
     return {name: median(results) for name, results in runs.items()}
 
@@ -188,7 +206,10 @@ def measure(row, options):
     if leader := fastest(race.peers):
         entries[leader] = race.peers[leader], partial(run_peer, leader)
     repeats = repeats_for(row, options, entries)
-    medians = medians_in_turn(entries, repeats)
+    counts = dict.fromkeys(entries, repeats)
+    for name in entries.keys() - {leader, "watched"}:
+        counts[name] = max(repeats, own_repeats(options, entries["auto"][0]))
+    medians = medians_in_turn(entries, counts)
     if leader:
         race.peers[leader] = medians.pop(leader)
         repeat_fastest(race.peers, run_peer, repeats, repeated={leader})

@@ -38,7 +38,7 @@ class Row:
     target: float = 2  # The least ratio that the project aims for.
     megabytes: int = 4000
     limit: float = 30  # Seconds, for any one run.
-    repeats: int | None = None  # At most this many, for a row that takes minutes.
+    repeats: int | None = None  # At most this many of the peer, where it takes minutes.
     methods: tuple[str, ...] = ("hashlife", "tiles", "streamlife")
     copies: int = 1
 
@@ -96,7 +96,7 @@ TABLES = {
         Row("twin-primes", "golly:Life/Miscellaneous/twinprimes.rle", 500_000, None,
             "lifelib-hash", **BRIEF),
         Row("spiral", "golly:Life/Signal-Circuitry/single-channel-spiral-growth.rle.gz", 300_000,
-            peers=("lifelib-hash",), repeats=1, methods=("tiles",)),
+            peers=("lifelib-hash", "golly-hash"), repeats=1, methods=("tiles",)),
         Row("line-puffer", "golly:Life/Puffers/line-puffer-unstable.rle", 100_000, None,
             "lifelib-hash", **BRIEF),
         Row("day-night-soup", Soup(1500, "B3678/S34678"), 3_000, None, "golly-quick", **BRIEF),
@@ -120,8 +120,9 @@ TABLES = {
         Row("load-rle", TEN_MEGABYTE_RLE, 0, job="load", target=1),
         Row("load-caterpillar", CATERPILLAR, 0, peers=("golly-hash", "lifelib"), job="load",
             target=1),
-        Row("full-replication", PROPAGATOR, 237_228_340, 580_192, peers=("lifelib-stream",),
-            target=3, limit=600, repeats=1, methods=("streamlife",)),
+        Row("full-replication", PROPAGATOR, 237_228_340, 580_192, "lifelib-stream",
+            ("lifelib-stream", "golly-hash"), target=3, limit=600, repeats=1,
+            methods=("streamlife",)),
     ],
 }
 # fmt: on
