@@ -19,7 +19,7 @@ const OUTGROWN: f64 = 8.0;
 /// A turn that is this much slower than its neighbours met fresh memory or another process.
 const HICCUP: f64 = 2.0;
 /// Threads take this long to get going, and are then expected to give this speed-up at least.
-const THREADS: (f64, f64) = (3e-3, 1.5);
+const THREADS: (f64, f64) = (12e-3, 1.6);
 /// A soup is dying down while its cells, or its tiles that are awake, fall faster than these
 /// powers of its age.
 const DYING_CELLS: f64 = -0.08;

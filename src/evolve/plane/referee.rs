@@ -35,7 +35,8 @@ const WAIT_PER_TILE: [f64; 2] = [0.3e-6, 5e-6];
 /// What a generation costs a tile.
 const TILE_GENERATION: f64 = 25e-9;
 /// The share of a whole run on tiles that Hashlife's races may lose between them.
-const ALL_RACES: f64 = 1.0 / 8.0;
+const ALL_RACES: f64 = 1.0 / 11.0;
+const SOUP_RACES: f64 = 1.0 / 16.0;
 /// With less than this left, a race loses more in setting up than it can be expected to win.
 const SMALL_RUN: f64 = 4e-3;
 /// Tiles are not expected to be needed for more generations than this, however long the run.
@@ -145,7 +146,7 @@ impl Referee {
         let remaining = self.outlook.time_for(left);
         let on_tiles = self.elapsed - self.lost + remaining;
         let share = match self.outlook.kind() {
-            Kind::Soup => ALL_RACES / 2.0,
+            Kind::Soup => SOUP_RACES,
             _ => ALL_RACES,
         };
         Terms {
