@@ -20,9 +20,11 @@ const LATE: f64 = 0.75;
 const SHORTEST_JUMP: f64 = 32.0;
 
 /// How much longer than tiles Hashlife may go on taking, as a multiple of their time.
-fn tolerance(kind: Kind) -> f64 {
-    match kind {
+fn tolerance(terms: Terms<'_>) -> f64 {
+    match terms.outlook.kind() {
         Kind::Soup => 0.25,
+        // With so much at stake, tiles can hardly be the ones to finish.
+        Kind::Growth if terms.stake > 64.0 * terms.elapsed => 2.0,
         Kind::Growth => 1.0,
         Kind::Machine => 2.5,
     }
@@ -58,6 +60,8 @@ pub struct Race {
     behind: f64,
     /// The last jump's time over that of tiles, and its work.
     last: Option<(f64, Tally)>,
+    /// Whether that ratio was clearly below the one before.
+    is_gaining: bool,
     has_won: bool,
 }
 
@@ -76,6 +80,7 @@ impl Race {
             on_tiles: 0.0,
             behind: 0.0,
             last: None,
+            is_gaining: false,
             has_won: false,
         }
     }
@@ -109,7 +114,7 @@ impl Race {
     /// How long a jump of `length` may take before the race is lost.
     fn allowance(&self, length: f64, terms: Terms<'_>) -> f64 {
         let on_tiles = terms.outlook.time_for(length);
-        let tolerated = self.grace + tolerance(terms.outlook.kind()) * (self.on_tiles + on_tiles);
+        let tolerated = self.grace + tolerance(terms) * (self.on_tiles + on_tiles);
         on_tiles + tolerated.min(terms.stake) - self.behind
     }
 
@@ -129,7 +134,7 @@ impl Race {
         let could_be_wrong = |(ratio, work): (f64, Tally)| {
             ratio < CLOSE.1 && (ratio > CLOSE.0 && work.is_mostly_kernel() || work.is_all_new())
         };
-        elapsed > 4.0 * self.started && self.last.is_some_and(could_be_wrong)
+        elapsed > 4.0 * self.started && !self.is_gaining && self.last.is_some_and(could_be_wrong)
     }
 
     /// Counts a jump that has landed. It gives `None` if the next would only lose the race.
@@ -141,6 +146,7 @@ impl Race {
             work,
         } = jump;
         let ratio = took / on_tiles;
+        self.is_gaining = self.last.is_some_and(|(before, _)| ratio < 0.88 * before);
         let once_only = match self.last.replace((ratio, work)) {
             None => terms.outlook.first_pass(),
             Some(_) => 0.0,
