@@ -68,6 +68,18 @@ TABLES = {
     ],
     # Picked after the engine was tuned, and never used to tune it.
     "fresh": [
+        Row("broken-lines", "golly:HashLife/broken-lines.mc", 3_000_000, None, "lifelib-hash",
+            **BRIEF),
+        Row("metacatacryst", "golly:HashLife/metacatacryst.mc", 1_000_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("stable-puffer", "golly:Life/Puffers/line-puffer-superstable.rle", 100_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("loafer-loop", "golly:Life/Signal-Circuitry/loafer-mwss-signal-loop.rle.gz",
+            10_000_000, None, "lifelib-hash", **BRIEF),
+        Row("eightlife-soup", Soup(2000, "B3/S238"), 9_000, None, "golly-quick", **BRIEF),
+        Row("holstein-soup", Soup(1500, "B35678/S4678"), 5_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("nick-gotts-2", "golly:HashLife/nick-gotts-2.mc", 30_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("wedge", "golly:HashLife/wedge-grow.mc", 1_000_000_000, None, "lifelib-hash", **BRIEF),
@@ -76,8 +88,6 @@ TABLES = {
             "lifelib-hash", **BRIEF),
         Row("pedestrian-soup", Soup(1300, "B38/S23"), 7_000, None, "golly-quick", **BRIEF),
         Row("logarithmic-soup", Soup(1600, "B36/S245"), 10_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("nick-gotts", "golly:HashLife/nick-gotts-1.mc", 1_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("hexadecimal", "golly:HashLife/hexadecimal.mc.gz", 300_000, None, "lifelib-hash",
