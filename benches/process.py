@@ -107,3 +107,13 @@ def run_child(python, script, request, folder, limit, env=None):
     if not answers:
         return transcript.unfinished(limit)
     return Result(**{"megabytes": transcript.megabytes, **json.loads(answers[-1][1][0])})
+
+
+def warm_memory(megabytes):
+    """Leaves recently used pages for a run of about `megabytes` that starts at once.
+
+    A virtual machine may give idle pages back to its host, and fetching them again can double a
+    run's time. Another process touches them, since our own peak would count in every child's.
+    """
+    room = round(2 * megabytes) + 16
+    subprocess.run([sys.executable, "-S", CHILDREN / "touch_memory.py", str(room)], check=True)

@@ -1,15 +1,14 @@
 """Measures one row: lifeleap, its forced methods, and the peers."""
 
 import os
-import random
-import statistics
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from inputs import Unavailable, prepare
 from peers import MEMORY_PEERS, PEERS, family
-from process import Result, run_child
+from process import Result, run_child, warm_memory
+from turns import fastest, is_undecided, median, medians, runs_in_turn
 from workloads import Soup
 
 # A run is ended once it has taken this many times the time to beat: it can no longer matter.
@@ -24,6 +23,9 @@ QUICK_FACTOR = 3
 # "auto" and the best forced method differ by little, so noise matters most between those two.
 # They get this many times the repeats, if "auto" takes less than that many seconds.
 CLOSE_FACTORS = ((5, 0.5), (3, 3))
+# They get this many times more again, if those runs leave it open whether "auto" is within its aim.
+UNDECIDED_FACTOR = 3
+AUTO_AIM = 1.25
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Race:
     generations: int
     target: float
     ours: Result | None = None
+    plain: Result | None = None  # As `ours`, but in turn with the next two and not with a peer.
     watched: Result | None = None  # With `progress` and `timeout`.
     forced: dict[str, Result] = field(default_factory=dict)
     peers: dict[str, Result] = field(default_factory=dict)
@@ -57,20 +60,6 @@ class Race:
         if peers and self.ours and self.ours.finished:
             return min(peer.seconds for peer in peers) / self.ours.seconds
         return None
-
-
-def fastest(results):
-    finished = [name for name, result in results.items() if result.finished]
-    return min(finished, key=lambda name: results[name].seconds, default=None)
-
-
-def median(results):
-    """The median run. One that was cut off counts as the slowest, and any error prevails."""
-    for result in results:
-        if result.error:
-            return result
-    middle = sorted(results, key=lambda result: (result.cut_off, result.seconds))[len(results) // 2]
-    return replace(middle, megabytes=statistics.median(result.megabytes for result in results))
 
 
 def limit_to_beat(seconds, row):
@@ -134,25 +123,6 @@ def enter_peers(race, row, source, options):
     return run
 
 
-def enter_lifeleap(race, row, source, options):
-    """Runs each variant once. Returns those to repeat: the first result, and the call."""
-
-    def run(limit=row.limit, **variant):
-        return race.check("lifeleap", run_lifeleap(row, source, options, limit, **variant))
-
-    first = run()
-    entries = {"auto": (first, run)}
-    if row.job == "advance" and first.error is None:
-        if "watched" in options.parts and row.repeats is None and first.finished:
-            entries["watched"] = run(watched=True), partial(run, watched=True)
-        for method in row.methods if "methods" in options.parts else ():
-            if method != "streamlife" or family(source.rule) == "life":
-                race.forced[method] = run(limit_to_beat(first.seconds, row), method=method)
-        if best := fastest(race.forced):
-            entries[best] = race.forced[best], partial(run, method=best)
-    return entries
-
-
 def repeats_for(row, options, entries):
     """Short runs are the noisiest, and the cheapest to repeat."""
     if row.repeats or options.repeats == 1:
@@ -162,32 +132,56 @@ def repeats_for(row, options, entries):
 
 
 def own_repeats(options, first):
-    """The repeats for "auto" and the best forced method, given the first run of "auto"."""
+    """The repeats for lifeleap's variants, given a run of "auto"."""
     if options.repeats == 1 or not first.finished:
         return 1
     factors = (factor for factor, seconds in CLOSE_FACTORS if first.seconds < seconds)
     return options.repeats * next(factors, 1)
 
 
-def medians_in_turn(entries, repeats):
-    """The entries take turns, so that a drift in the machine's speed touches them all.
+def compare_variants(race, row, source, options, run):
+    """Times "auto" against the forced methods, and against itself when it is watched.
 
-    `repeats` gives the number of runs of each.
-
-    Their order varies, since a run can be slowed by the state in which the last left the memory.
+    These differ by less than a host's paging can, so each run finds the memory warm. The race with
+    the peers does without that, since it would favour whichever program ends sooner.
     """
-    rng = random.Random(1)
-    runs = {name: [first] for name, (first, _) in entries.items()}
-    rounds = max(repeats.values(), default=1)
-    for turn in range(2, rounds + 1):
-        for name, (_, run_again) in rng.sample(list(entries.items()), len(entries)):
-            if runs[name][0].finished and len(runs[name]) < turn * repeats[name] // rounds:
-                runs[name].append(run_again())
-    return {name: median(results) for name, results in runs.items()}
+
+    def entry(limit=row.limit, **variant):
+        def run_warm(limit=row.limit):
+            warm_memory(race.ours.megabytes)
+            return run(limit, **variant)
+
+        return run_warm(limit), run_warm
+
+    entries = {}
+    if "watched" in options.parts and row.repeats is None:
+        entries["watched"] = entry(watched=True)
+    forced = {
+        method: entry(limit_to_beat(race.ours.seconds, row), method=method)
+        for method in (row.methods if "methods" in options.parts else ())
+        if method != "streamlife" or family(source.rule) == "life"
+    }
+    race.forced = {method: first for method, (first, _) in forced.items()}
+    if best := fastest(race.forced):
+        entries[best] = forced[best]
+    if not entries:
+        return
+    entries["auto"] = entry()
+    repeats = own_repeats(options, race.ours)
+    runs = runs_in_turn(entries, dict.fromkeys(entries, repeats))
+    if best and is_undecided(runs["auto"], runs[best], AUTO_AIM):
+        pair = {name: (runs[name].pop(), entries[name][1]) for name in ("auto", best)}
+        counts = dict.fromkeys(pair, (UNDECIDED_FACTOR - 1) * repeats + 1)
+        for name, more in runs_in_turn(pair, counts).items():
+            runs[name] += more
+    results = medians(runs)
+    race.plain, race.watched = results.pop("auto"), results.pop("watched", None)
+    race.forced |= results
 
 
 def note_failures(race, row):
-    for name, result in {"auto": race.ours, "watched": race.watched, **race.forced}.items():
+    ours = {"auto": race.ours, "plain": race.plain, "watched": race.watched, **race.forced}
+    for name, result in ours.items():
         if result and result.error:
             race.faults.append(f"lifeleap ({name}) failed with {result.error}")
     if race.ours.cut_off:
@@ -201,20 +195,25 @@ def measure(row, options):
     except Unavailable as reason:
         race.skipped.append(f"the whole row ({reason})")
         return race
-    entries = enter_lifeleap(race, row, source, options) if "lifeleap" in options.parts else {}
+
+    def run_ours(limit=row.limit, **variant):
+        return race.check("lifeleap", run_lifeleap(row, source, options, limit, **variant))
+
+    entries = {"auto": (run_ours(), run_ours)} if "lifeleap" in options.parts else {}
     run_peer = enter_peers(race, row, source, options) if "peers" in options.parts else None
     if leader := fastest(race.peers):
         entries[leader] = race.peers[leader], partial(run_peer, leader)
     repeats = repeats_for(row, options, entries)
     counts = dict.fromkeys(entries, repeats)
-    for name in entries.keys() - {leader, "watched"}:
-        counts[name] = max(repeats, own_repeats(options, entries["auto"][0]))
-    medians = medians_in_turn(entries, counts)
+    if "auto" in entries:
+        counts["auto"] = max(repeats, own_repeats(options, entries["auto"][0]))
+    results = medians(runs_in_turn(entries, counts))
     if leader:
-        race.peers[leader] = medians.pop(leader)
+        race.peers[leader] = results[leader]
         repeat_fastest(race.peers, run_peer, repeats, repeated={leader})
-    if medians:
-        race.ours, race.watched = medians.pop("auto"), medians.pop("watched", None)
-        race.forced |= medians
+    if "auto" in results:
+        race.ours = results["auto"]
+        if row.job == "advance" and race.ours.finished:
+            compare_variants(race, row, source, options, run_ours)
         note_failures(race, row)
     return race

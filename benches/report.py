@@ -3,7 +3,7 @@
 import statistics
 
 from peers import MEMORY_PEERS, PEERS
-from race import fastest
+from turns import fastest
 from workloads import MEANS, TABLES, rows_named
 
 
@@ -79,10 +79,10 @@ def methods_and_memory(races):
     lines = [
         [
             race.name,
-            time_of(race.ours),
+            time_of(race.plain or race.ours),
             *(time_of(race.forced.get(method)) for method in methods),
-            excess(race.ours, race.forced.get(fastest(race.forced))),
-            excess(race.watched, race.ours),
+            excess(race.plain, race.forced.get(fastest(race.forced))),
+            excess(race.watched, race.plain),
             memory_of(race.ours),
             memory_of(next((race.peers[n] for n in MEMORY_PEERS if n in race.peers), None)),
         ]

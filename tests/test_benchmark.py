@@ -34,6 +34,27 @@ def test_ratios_wrong_populations_and_skipped_rows_are_reported(tmp_path):
 
     assert agreed["faults"] == []
     assert agreed["ours"]["population"] == agreed["peers"]["golly-hash"]["population"] > 0
+    variants = agreed["plain"], agreed["watched"], agreed["forced"]["tiles"]
+    assert {variant["population"] for variant in variants} == {agreed["ours"]["population"]}
     best = min(peer["seconds"] for peer in agreed["peers"].values() if not peer["cut_off"])
     assert agreed["ratio"] == pytest.approx(best / agreed["ours"]["seconds"])
     assert {fault.split()[0] for fault in disputed["faults"]} == {"lifeleap", "golly-quick"}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "is_open"),
+    [
+        ([1.0, 1.1, 1.1, 1.2, 2.0], False),
+        ([1.0, 1.2, 1.2, 1.3, 1.4], True),
+        ([1.0, 1.2, 1.3, 1.3, 1.4], True),
+        ([1.0, 1.3, 1.4, 1.4, 1.5], False),
+        ([1.25], False),
+    ],
+)
+def test_a_close_comparison_is_repeated_whichever_way_it_leans(monkeypatch, seconds, is_open):
+    monkeypatch.syspath_prepend(BENCHES)
+    from process import Result
+    from turns import is_undecided
+
+    runs, baseline = [Result(each) for each in seconds], [Result(1.0) for _ in seconds]
+    assert is_undecided(runs, baseline, 1.25) is is_open
