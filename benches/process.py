@@ -109,7 +109,7 @@ def run_child(python, script, request, folder, limit, env=None):
     return Result(**{"megabytes": transcript.megabytes, **json.loads(answers[-1][1][0])})
 
 
-def warm_memory(megabytes):
+def warm_memory(megabytes: float) -> None:
     """Leaves recently used pages for a run of about `megabytes` that starts at once.
 
     A virtual machine may give idle pages back to its host, and fetching them again can double a

@@ -8,7 +8,7 @@ from functools import partial
 from inputs import Unavailable, prepare
 from peers import MEMORY_PEERS, PEERS, family
 from process import Result, run_child, warm_memory
-from turns import fastest, is_undecided, median, medians, runs_in_turn
+from turns import Entry, fastest, is_undecided, median, take_turns
 from workloads import Soup
 
 # A run is ended once it has taken this many times the time to beat: it can no longer matter.
@@ -127,7 +127,7 @@ def repeats_for(row, options, entries):
     """Short runs are the noisiest, and the cheapest to repeat."""
     if row.repeats or options.repeats == 1:
         return min(options.repeats, row.repeats or 1)
-    seconds = sum(first.seconds for first, _ in entries.values() if first.finished)
+    seconds = sum(entry.runs[0].seconds for entry in entries.values() if entry.runs[0].finished)
     return options.repeats * (QUICK_FACTOR if seconds < QUICK_SECONDS else 1)
 
 
@@ -151,30 +151,27 @@ def compare_variants(race, row, source, options, run):
             warm_memory(race.ours.megabytes)
             return run(limit, **variant)
 
-        return run_warm(limit), run_warm
+        return Entry([run_warm(limit)], run_warm)
 
     entries = {}
-    if "watched" in options.parts and row.repeats is None:
+    if "watched" in options.parts and row.repeats is None and race.ours.finished:
         entries["watched"] = entry(watched=True)
     forced = {
         method: entry(limit_to_beat(race.ours.seconds, row), method=method)
         for method in (row.methods if "methods" in options.parts else ())
         if method != "streamlife" or family(source.rule) == "life"
     }
-    race.forced = {method: first for method, (first, _) in forced.items()}
+    race.forced = {method: tried.runs[0] for method, tried in forced.items()}
     if best := fastest(race.forced):
         entries[best] = forced[best]
     if not entries:
         return
     entries["auto"] = entry()
     repeats = own_repeats(options, race.ours)
-    runs = runs_in_turn(entries, dict.fromkeys(entries, repeats))
-    if best and is_undecided(runs["auto"], runs[best], AUTO_AIM):
-        pair = {name: (runs[name].pop(), entries[name][1]) for name in ("auto", best)}
-        counts = dict.fromkeys(pair, (UNDECIDED_FACTOR - 1) * repeats + 1)
-        for name, more in runs_in_turn(pair, counts).items():
-            runs[name] += more
-    results = medians(runs)
+    take_turns(entries, dict.fromkeys(entries, repeats))
+    if best and is_undecided(entries["auto"].runs, entries[best].runs, AUTO_AIM):
+        take_turns(entries, dict.fromkeys(("auto", best), UNDECIDED_FACTOR * repeats))
+    results = {name: median(variant.runs) for name, variant in entries.items()}
     race.plain, race.watched = results.pop("auto"), results.pop("watched", None)
     race.forced |= results
 
@@ -199,21 +196,21 @@ def measure(row, options):
     def run_ours(limit=row.limit, **variant):
         return race.check("lifeleap", run_lifeleap(row, source, options, limit, **variant))
 
-    entries = {"auto": (run_ours(), run_ours)} if "lifeleap" in options.parts else {}
+    entries = {"auto": Entry([run_ours()], run_ours)} if "lifeleap" in options.parts else {}
     run_peer = enter_peers(race, row, source, options) if "peers" in options.parts else None
     if leader := fastest(race.peers):
-        entries[leader] = race.peers[leader], partial(run_peer, leader)
+        entries[leader] = Entry([race.peers[leader]], partial(run_peer, leader))
     repeats = repeats_for(row, options, entries)
     counts = dict.fromkeys(entries, repeats)
     if "auto" in entries:
-        counts["auto"] = max(repeats, own_repeats(options, entries["auto"][0]))
-    results = medians(runs_in_turn(entries, counts))
+        counts["auto"] = max(repeats, own_repeats(options, entries["auto"].runs[0]))
+    take_turns(entries, counts)
     if leader:
-        race.peers[leader] = results[leader]
+        race.peers[leader] = median(entries[leader].runs)
         repeat_fastest(race.peers, run_peer, repeats, repeated={leader})
-    if "auto" in results:
-        race.ours = results["auto"]
-        if row.job == "advance" and race.ours.finished:
+    if "auto" in entries:
+        race.ours = median(entries["auto"].runs)
+        if row.job == "advance" and race.ours.error is None:
             compare_variants(race, row, source, options, run_ours)
         note_failures(race, row)
     return race

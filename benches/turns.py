@@ -2,15 +2,26 @@
 
 import random
 import statistics
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from process import Result
 
 
-def fastest(results):
+@dataclass
+class Entry:
+    """The runs so far of one program or variant, and the call that gives another."""
+
+    runs: list[Result]
+    run_again: Callable[[], Result]
+
+
+def fastest(results: dict[str, Result]) -> str | None:
     finished = [name for name, result in results.items() if result.finished]
     return min(finished, key=lambda name: results[name].seconds, default=None)
 
 
-def median(results):
+def median(results: list[Result]) -> Result:
     """The median run. One that was cut off counts as the slowest, and any error prevails."""
     for result in results:
         if result.error:
@@ -19,29 +30,22 @@ def median(results):
     return replace(middle, megabytes=statistics.median(result.megabytes for result in results))
 
 
-def runs_in_turn(entries, repeats):
-    """The entries take turns, so that a drift in the machine's speed touches them all.
+def take_turns(entries: dict[str, Entry], repeats: dict[str, int]) -> None:
+    """Runs the entries named in `repeats` until each has that many runs.
 
-    An entry is its first result and the call that gives another. `repeats` has the number of runs
-    of each, with the first.
-
-    Their order varies, since a run can be slowed by the state in which the last left the memory.
+    They take turns, so that a drift in the machine's speed touches them all. Their order varies,
+    since a run can be slowed by the state in which the last left the memory.
     """
     rng = random.Random(1)
-    runs = {name: [first] for name, (first, _) in entries.items()}
     rounds = max(repeats.values(), default=1)
     for turn in range(2, rounds + 1):
-        for name, (_, run_again) in rng.sample(list(entries.items()), len(entries)):
-            if runs[name][0].finished and len(runs[name]) < turn * repeats[name] // rounds:
-                runs[name].append(run_again())
-    return runs
+        for name in rng.sample(list(repeats), len(repeats)):
+            runs = entries[name].runs
+            if runs[0].finished and len(runs) < turn * repeats[name] // rounds:
+                runs.append(entries[name].run_again())
 
 
-def medians(runs):
-    return {name: median(results) for name, results in runs.items()}
-
-
-def is_undecided(runs, baseline, aim):
+def is_undecided(runs: list[Result], baseline: list[Result], aim: float) -> bool:
     """Whether `aim` lies within the middle half of the rounds' ratios of `runs` to `baseline`."""
     if len(runs) < 2 or not all(result.finished for result in runs + baseline):
         return False

@@ -58,3 +58,15 @@ def test_a_close_comparison_is_repeated_whichever_way_it_leans(monkeypatch, seco
 
     runs, baseline = [Result(each) for each in seconds], [Result(1.0) for _ in seconds]
     assert is_undecided(runs, baseline, 1.25) is is_open
+
+
+def test_more_turns_add_to_the_runs_so_far_of_the_named_entries(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHES)
+    from process import Result
+    from turns import Entry, take_turns
+
+    entries = {name: Entry([Result(1.0)], lambda: Result(2.0)) for name in "abc"}
+    take_turns(entries, dict.fromkeys("abc", 3))
+    take_turns(entries, dict.fromkeys("ab", 9))
+    seconds = {name: [run.seconds for run in entry.runs] for name, entry in entries.items()}
+    assert seconds == {"a": [1.0] + [2.0] * 8, "b": [1.0] + [2.0] * 8, "c": [1.0, 2.0, 2.0]}
