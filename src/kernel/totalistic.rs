@@ -28,9 +28,16 @@ impl<S: Simd> RowSum<S> {
             beside: (west ^ east, west & east),
         }
     }
+
+    /// The same, with each cell left out of its own count.
+    #[inline(always)]
+    fn sides(self) -> Self {
+        let (ones, twos) = self.beside;
+        Self { ones, twos, ..self }
+    }
 }
 
-/// The count of a 3 x 3 block, its centre included: `ones + 2 * (carry + twos) + 4 * fours`.
+/// The sum of three rows' counts: `ones + 2 * (carry + twos) + 4 * fours`.
 struct BlockSum<S: Simd> {
     ones: Lanes<S>,
     carry: Lanes<S>,
@@ -120,17 +127,15 @@ pub struct Hexagonal;
 pub struct VonNeumann;
 
 /// Any B/S rule in neighbourhood `N`, as a polynomial modulo 2 in the centre and in the bits of
-/// the block's count. That takes two operations for each choice, where a selection takes three.
+/// the neighbours' count. That takes two operations for each choice, where a selection takes three.
 pub struct Totalistic<N> {
     /// For each set of the count's bits: its coefficient, and that with the centre. 0 or all ones.
-    terms: [[u64; 2]; 10],
+    terms: [[u64; 2]; 9],
     neighbourhood: PhantomData<N>,
 }
 
 impl<N> Totalistic<N> {
     pub fn new(birth: u16, survival: u16) -> Self {
-        // A live centre is part of the count.
-        let (if_dead, if_live) = (birth, survival << 1);
         let coefficient = |outcomes: u16, set: usize| {
             let subsets = (0..=set).filter(|count| count & !set == 0);
             let odd = subsets.fold(0, |odd, count| odd ^ outcomes >> count & 1);
@@ -138,43 +143,39 @@ impl<N> Totalistic<N> {
         };
         Self {
             terms: std::array::from_fn(|set| {
-                [
-                    coefficient(if_dead, set),
-                    coefficient(if_dead ^ if_live, set),
-                ]
+                [coefficient(birth, set), coefficient(birth ^ survival, set)]
             }),
             neighbourhood: PhantomData,
         }
     }
 
-    /// The terms of the count's three low bits.
+    /// What multiplies each set of the count's bits. That is one of four functions of `cells`,
+    /// so without three-input instructions it is cheaper to load than to work out.
     #[inline(always)]
-    fn under_eight<S: Simd>(
-        &self,
-        [ones, twos, fours]: [Lanes<S>; 3],
-        cells: Lanes<S>,
-    ) -> Lanes<S> {
-        self.four::<S>(0, ones, twos, cells) ^ (fours & self.four::<S>(4, ones, twos, cells))
+    fn factors<S: Simd>(&self, cells: Lanes<S>) -> [Lanes<S>; 9] {
+        let zero = cells & 0;
+        let functions = [zero, !zero, cells, !cells];
+        let mut factors = [zero; 9];
+        for (factor, [alone, with_centre]) in factors.iter_mut().zip(self.terms) {
+            *factor = match ternary::<0x6a, S, _>(cells, zero | with_centre, zero | alone) {
+                Some(factor) => factor,
+                None => functions[(alone & 1 | with_centre & 2) as usize],
+            };
+        }
+        factors
     }
+}
 
-    /// The four terms from `first`, without the bits that they share.
-    #[inline(always)]
-    fn four<S: Simd>(
-        &self,
-        first: usize,
-        ones: Lanes<S>,
-        twos: Lanes<S>,
-        cells: Lanes<S>,
-    ) -> Lanes<S> {
-        self.pair::<S>(first, ones, cells) ^ (twos & self.pair::<S>(first + 2, ones, cells))
-    }
+/// The terms of the count's three low bits.
+#[inline(always)]
+fn under_eight<S: Simd>(factors: &[Lanes<S>], [ones, twos, fours]: [Lanes<S>; 3]) -> Lanes<S> {
+    under_four::<S>(factors, ones, twos) ^ (fours & under_four::<S>(&factors[4..], ones, twos))
+}
 
-    /// The same for two.
-    #[inline(always)]
-    fn pair<S: Simd>(&self, first: usize, ones: Lanes<S>, cells: Lanes<S>) -> Lanes<S> {
-        let [even, odd] = [self.terms[first], self.terms[first + 1]];
-        (cells & even[1] ^ even[0]) ^ (ones & (cells & odd[1] ^ odd[0]))
-    }
+/// The same for two.
+#[inline(always)]
+fn under_four<S: Simd>(factors: &[Lanes<S>], ones: Lanes<S>, twos: Lanes<S>) -> Lanes<S> {
+    factors[0] ^ (ones & factors[1]) ^ (twos & (factors[2] ^ (ones & factors[3])))
 }
 
 impl Logic<1> for Totalistic<Moore> {
@@ -197,9 +198,9 @@ impl Logic<1> for Totalistic<Moore> {
         middle: RowSum<S>,
         below: RowSum<S>,
     ) -> [Lanes<S>; 1] {
-        let [ones, twos, fours, eights] = BlockSum::new(above, middle, below).binary();
-        let under_eight = self.under_eight::<S>([ones, twos, fours], middle.cells);
-        [under_eight ^ (eights & self.pair::<S>(8, ones, middle.cells))]
+        let factors = self.factors::<S>(middle.cells);
+        let [ones, twos, fours, eights] = BlockSum::new(above, middle.sides(), below).binary();
+        [under_eight::<S>(&factors, [ones, twos, fours]) ^ (eights & factors[8])]
     }
 }
 
@@ -224,9 +225,9 @@ impl Logic<1> for Totalistic<Hexagonal> {
         [_, south, south_east]: [Lanes<S>; 3],
     ) -> [Lanes<S>; 1] {
         let (before, after) = (add3(north_west, north, west), add3(east, south, south_east));
-        let (ones, carry) = add3(before.0, after.0, cells);
-        let (twos, fours) = add3(before.1, after.1, carry);
-        [self.under_eight::<S>([ones, twos, fours], cells)]
+        let (twos, fours) = add3(before.1, after.1, before.0 & after.0);
+        let count = [before.0 ^ after.0, twos, fours];
+        [under_eight::<S>(&self.factors::<S>(cells), count)]
     }
 }
 
@@ -250,9 +251,9 @@ impl Logic<1> for Totalistic<VonNeumann> {
         middle: RowSum<S>,
         below: RowSum<S>,
     ) -> [Lanes<S>; 1] {
-        let (ones, carry) = add3(above.cells, middle.ones, below.cells);
-        let (twos, fours) = (carry ^ middle.twos, carry & middle.twos);
-        let under_four = self.four::<S>(0, ones, twos, middle.cells);
-        [under_four ^ (fours & self.pair::<S>(4, ones, middle.cells))]
+        let factors = self.factors::<S>(middle.cells);
+        let (ones, carry) = add3(above.cells, middle.beside.0, below.cells);
+        let (twos, fours) = (carry ^ middle.beside.1, carry & middle.beside.1);
+        [under_four::<S>(&factors, ones, twos) ^ (fours & factors[4])]
     }
 }
