@@ -72,32 +72,9 @@ impl Words {
             return Ok(Self::own(Backing::Heap(words), len));
         }
         let map = MmapMut::map_anon(mapped_size(bytes)).map_err(|_| memory::refused(bytes))?;
-        let words = Self::own(Backing::Mapped(map), len);
-        words.prefer_huge_pages();
-        words.prefault();
-        Ok(words)
-    }
-
-    /// Huge pages spare a walk of the page table on each random access, and most page faults.
-    /// The part past the last whole one stays on small pages, so it takes only what is charged.
-    fn prefer_huge_pages(&self) {
         #[cfg(target_os = "linux")]
-        if let Backing::Mapped(map) = &self.backing {
-            let whole = self.len * 4 / HUGE_PAGE * HUGE_PAGE;
-            // Only advice: without it the table is slower, not wrong.
-            let _ = map.advise_range(memmap2::Advice::HugePage, 0, whole);
-        }
-    }
-
-    /// A page that is read before it is written faults twice, and one call for all the pages is
-    /// cheaper still. For a large table that call could not be interrupted soon enough.
-    fn prefault(&self) {
-        #[cfg(target_os = "linux")]
-        if let Backing::Mapped(map) = &self.backing
-            && map.len() <= 4 * HUGE_PAGE
-        {
-            let _ = map.advise_range(memmap2::Advice::PopulateWrite, 0, self.len * 4);
-        }
+        let map = prepared(map, bytes);
+        Ok(Self::own(Backing::Mapped(map), len))
     }
 
     /// Changes the length, keeping the first `keep` words. The rest hold any value.
@@ -112,12 +89,8 @@ impl Words {
             let options = memmap2::RemapOptions::new().may_move(true);
             // SAFETY: the mapping is anonymous, and `&mut self` rules out pointers into it.
             let moved = unsafe { map.remap(mapped_size(len * 4), options) };
-            // Halves that were first written apart cannot be joined again, and are copied.
             if moved.is_ok() {
-                let whole = len * 4 / HUGE_PAGE * HUGE_PAGE;
-                if whole < map.len() {
-                    let _ = map.advise_range(memmap2::Advice::NoHugePage, whole, map.len() - whole);
-                }
+                keep_tail_on_small_pages(map, len * 4);
                 *self = Self::own(std::mem::take(self).backing, len);
                 return Ok(());
             }
@@ -147,6 +120,34 @@ impl Words {
     #[inline(always)]
     pub fn prefetch(&self, at: usize) {
         prefetch(self.as_ptr().wrapping_add(at));
+    }
+}
+
+/// Readies a new mapping for an array of `bytes`. It is all only advice: without it the table is
+/// slower, not wrong.
+#[cfg(target_os = "linux")]
+fn prepared(mut map: MmapMut, bytes: usize) -> MmapMut {
+    if bytes >= HUGE_PAGE {
+        // Huge pages spare a walk of the page table on each random access, and most page faults.
+        let _ = map.advise(memmap2::Advice::HugePage);
+        // Halves that were first written apart could never be joined, and so never moved.
+        map[0] = 0;
+        keep_tail_on_small_pages(&map, bytes);
+    }
+    // A page that is read before it is written faults twice, and one call for all the pages is
+    // cheaper still. For a large table that call could not be interrupted soon enough.
+    if map.len() <= 4 * HUGE_PAGE {
+        let _ = map.advise_range(memmap2::Advice::PopulateWrite, 0, bytes);
+    }
+    map
+}
+
+/// With the part past its last whole huge page on small ones, an array takes only what is charged.
+#[cfg(target_os = "linux")]
+fn keep_tail_on_small_pages(map: &MmapMut, bytes: usize) {
+    let whole = bytes / HUGE_PAGE * HUGE_PAGE;
+    if whole < map.len() {
+        let _ = map.advise_range(memmap2::Advice::NoHugePage, whole, map.len() - whole);
     }
 }
 
@@ -188,6 +189,19 @@ mod tests {
             words.resize(to, keep).unwrap();
             assert_eq!(words.len(), to);
             assert!(words.as_mut_slice()[..keep].iter().all(|&word| word == 7));
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_large_array_grows_without_a_copy() {
+        let mut words = Words::zeroed(700_000).unwrap();
+        for len in [1_400_000, 2_800_000] {
+            let last = words.len() - 1;
+            words.as_mut_slice().fill(7);
+            // A copy would bring only the one word.
+            words.resize(len, 1).unwrap();
+            assert_eq!(words.as_mut_slice()[last], 7);
         }
     }
 }
