@@ -51,11 +51,36 @@ pub fn pool() -> Option<Arc<ThreadPool>> {
     if slot.is_none() {
         let builder = ThreadPoolBuilder::new()
             .num_threads(threads)
-            .thread_name(|index| format!("lifeleap-{index}"));
+            .thread_name(|index| format!("lifeleap-{index}"))
+            .start_handler(move |index| keep_to_own_core(index, threads));
         *slot = Some((process, Arc::new(builder.build().ok()?)));
     }
     slot.as_ref().map(|(_, pool)| Arc::clone(pool))
 }
+
+/// Gives a pool's thread a core of its own, if the pool has exactly one for each.
+///
+/// Linux often wakes a thread on the core of the one that wakes it, above all in a virtual
+/// machine, and the two then share that core for milliseconds. A smaller pool is left to the
+/// system, or every such process would crowd on to the same cores.
+#[cfg(target_os = "linux")]
+fn keep_to_own_core(index: usize, threads: usize) {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    if let Ok(allowed) = sched_getaffinity(None)
+        && allowed.count() as usize == threads
+        && let Some(core) = (0..CpuSet::MAX_CPU)
+            .filter(|&core| allowed.is_set(core))
+            .nth(index)
+    {
+        let mut own = CpuSet::new();
+        own.set(core);
+        // A refusal only leaves the choice to the system.
+        let _ = sched_setaffinity(None, &own);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn keep_to_own_core(_index: usize, _threads: usize) {}
 
 /// Spins at first, since waking a sleeping thread takes longer than most waits here, and sleeps
 /// when the wait turns out to be long.
@@ -74,7 +99,7 @@ impl Backoff {
 }
 
 /// Waits until another thread makes `ready` true.
-pub fn wait_until(ready: impl Fn() -> bool) {
+pub fn wait_until(mut ready: impl FnMut() -> bool) {
     let mut backoff = Backoff::default();
     while !ready() {
         backoff.wait();
@@ -101,6 +126,13 @@ fn help_until(finished: &AtomicBool) {
             _ => backoff.wait(),
         }
     }
+}
+
+/// Inside [`with_helpers`], runs one of the pool's pending tasks, if there is any.
+pub fn help_once() {
+    let outer = IN_TASK.replace(true);
+    rayon::yield_now();
+    IN_TASK.set(outer);
 }
 
 /// Sets a flag when dropped, so that a panic cannot leave other threads waiting.

@@ -13,9 +13,10 @@ const TRIAL: Duration = Duration::from_millis(4);
 const LONGEST_TURN: u32 = 48;
 const TURN_GROWTH: u32 = 3;
 /// Threads must seem this much faster, since a trial without them starts with a cold cache.
-const LEAST_SPEED_UP: f64 = 1.15;
+const LEAST_SPEED_UP: f64 = 1.05;
+/// Threads seldom lose, so they start with this gain, and one noisy trial does not stop them.
+const FIRST_GAIN: f64 = 0.1;
 
-#[derive(Default)]
 pub struct Governor {
     started: bool,
     threaded: bool,
@@ -29,6 +30,21 @@ pub struct Governor {
     other_rate: Option<f64>,
     /// A moving average of the logarithm of the speed-up from threads, over the least.
     gain: f64,
+}
+
+impl Default for Governor {
+    fn default() -> Self {
+        Self {
+            started: false,
+            threaded: false,
+            is_trial: false,
+            turn: 0,
+            spent: Duration::ZERO,
+            measured: (0, Duration::ZERO),
+            other_rate: None,
+            gain: FIRST_GAIN,
+        }
+    }
 }
 
 impl Governor {

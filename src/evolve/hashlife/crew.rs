@@ -5,10 +5,11 @@
 //! two batches. To stop, for the clock or for a collection, all unwind with a [`Halt`].
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
 
+use super::mark::Signature;
 use super::pace::Plan;
 use super::scratch::Scratch;
 use crate::kernel::Kernel;
@@ -23,6 +24,10 @@ pub type Flow<T = ()> = Result<T, Halt>;
 /// How many nodes a worker solves between looks at the clock.
 const CLOCK_EVERY: u64 = 64;
 
+/// A worker waits this long for a colleague's result, and then works it out too. The colleague
+/// may be waiting for this one, or be gone.
+const LONGEST_WAIT: Duration = Duration::from_millis(1);
+
 /// Keeps a value that threads write off the cache lines that they only read.
 #[repr(align(128))]
 struct Apart<T>(T);
@@ -35,11 +40,16 @@ pub struct Crew<'store> {
     pub batch: usize,
     deadline: Instant,
     shared: bool,
+    signature: Signature,
+    /// How many scratches have been made.
+    workers: AtomicU32,
     halted: AtomicBool,
     /// How many workers are waiting to have the store alone.
     writers: AtomicUsize,
-    /// How many threads have nothing to do.
-    idle: Apart<AtomicUsize>,
+    /// How many threads have nothing to do, less the tasks that wait for one.
+    idle: Apart<AtomicIsize>,
+    /// How many tasks wait for a thread.
+    unstarted: Apart<AtomicUsize>,
     rest: Apart<Mutex<Rest>>,
 }
 
@@ -103,9 +113,12 @@ impl<'store> Crew<'store> {
             batch,
             deadline,
             shared: false,
+            signature: Signature::for_new_crew(),
+            workers: AtomicU32::new(0),
             halted: AtomicBool::new(false),
             writers: AtomicUsize::new(0),
-            idle: Apart(AtomicUsize::new(0)),
+            idle: Apart(AtomicIsize::new(0)),
+            unstarted: Apart(AtomicUsize::new(0)),
             rest: Apart(Mutex::default()),
         }
     }
@@ -120,7 +133,7 @@ impl<'store> Crew<'store> {
             None => self.employ(task),
             Some(pool) => {
                 self.shared = true;
-                self.idle.0.store(pool.current_num_threads() - 1, Relaxed);
+                *self.idle.0.get_mut() = pool.current_num_threads() as isize - 1;
                 threads::with_helpers(&pool, || self.employ(task))
             }
         };
@@ -144,11 +157,11 @@ impl<'store> Crew<'store> {
     }
 
     fn employ<T>(&self, task: impl FnOnce(&mut Worker<'_, '_>) -> T) -> T {
-        let scratch = self
-            .rest()
-            .scratches
-            .pop()
-            .unwrap_or_else(|| Scratch::new(self.shared, self.plan.top_level()));
+        let used = self.rest().scratches.pop();
+        let scratch = used.unwrap_or_else(|| {
+            let signature = self.signature.after(self.workers.fetch_add(1, Relaxed));
+            Scratch::new(self.shared, signature, self.plan.top_level())
+        });
         let mut worker = Worker {
             crew: self,
             store: Some(self.read()),
@@ -264,11 +277,32 @@ impl<'crew> Worker<'crew, '_> {
     /// Takes an idle thread, if there is one, for a [`Self::fork`] that must follow.
     #[inline]
     pub fn claim_helper(&self) -> bool {
-        let idle = &self.crew.idle.0;
-        idle.load(Relaxed) > 0
-            && idle
-                .fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1))
-                .is_ok()
+        let (idle, claim) = (&self.crew.idle.0, |count| (count > 0).then_some(count - 1));
+        idle.load(Relaxed) > 0 && idle.fetch_update(Relaxed, Relaxed, claim).is_ok()
+    }
+
+    /// Takes other workers' tasks until `is_ready`, or for [`LONGEST_WAIT`].
+    ///
+    /// A worker that went on to solve the same nodes would soon catch up with its colleague, and
+    /// from then on do all the same work in step with it.
+    #[inline(never)]
+    pub fn wait_for(&mut self, mut is_ready: impl FnMut(&Store) -> bool) -> Flow {
+        if is_ready(self.store()) {
+            return Ok(());
+        }
+        let (crew, until) = (self.crew, Instant::now() + LONGEST_WAIT);
+        crew.idle.0.fetch_add(1, Relaxed);
+        threads::wait_until(|| {
+            if crew.unstarted.0.load(Relaxed) > 0 || crew.writers.load(Relaxed) > 0 {
+                self.stand_aside(threads::help_once);
+            }
+            is_ready(self.store()) || crew.halted.load(Relaxed) || Instant::now() >= until
+        });
+        crew.idle.0.fetch_sub(1, Relaxed);
+        match crew.halted.load(Relaxed) {
+            true => Err(Halt),
+            false => Ok(()),
+        }
     }
 
     /// Runs two tasks side by side. The thread that finishes first becomes idle, and helps with
@@ -279,6 +313,7 @@ impl<'crew> Worker<'crew, '_> {
         theirs: impl FnOnce(&mut Worker<'_, '_>) -> Flow + Send,
     ) -> Flow {
         let crew = self.crew;
+        crew.unstarted.0.fetch_add(1, Relaxed);
         let one_finished = AtomicBool::new(false);
         let finish = |outcome: Flow| {
             if !one_finished.swap(true, Relaxed) {
@@ -292,7 +327,10 @@ impl<'crew> Worker<'crew, '_> {
                 self.store = None;
                 outcome
             },
-            || finish(crew.employ(theirs)),
+            || {
+                crew.unstarted.0.fetch_sub(1, Relaxed);
+                finish(crew.employ(theirs))
+            },
         );
         self.store = Some(crew.read());
         mine.and(theirs)

@@ -25,6 +25,7 @@
 mod batch;
 mod crew;
 mod jump;
+mod mark;
 mod motion;
 mod pace;
 mod recall;

@@ -3,21 +3,17 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::{Flow, Worker};
+use super::mark::{is_missing, turn_of};
 use super::scratch::{InNode, Shelf, prefix};
 use super::{Pace, Recursion};
-use crate::tree::{Id, UNKNOWN, deep};
+use crate::tree::table::Table;
+use crate::tree::{Id, deep};
 
 /// A batch is split between threads when it is expected to solve this many nodes in all.
 const WORTH_A_FORK: f32 = 60.0;
-
-/// Set in a result that is being worked out, with its place in the list of work below it.
-/// A mark counts only if that list agrees, so stale marks and other threads' do no harm.
-const PENDING: u32 = 1 << 31;
-
-const _: () = assert!(
-    UNKNOWN & PENDING != 0,
-    "an unknown result must read as missing"
-);
+/// Squares overlap by half, so one moving object is in four of them, and all four need the same
+/// four of the level below. The halves of a shorter list than this would mostly wait for each other.
+const SHORTEST_FORK: usize = 12;
 
 impl Worker<'_, '_> {
     /// Finds the results of `nodes` in table `S`, solving with `R` those that are not there.
@@ -55,32 +51,69 @@ impl Worker<'_, '_> {
         for place in 0..count {
             results[place] = table.load(entries[place]);
             missing[missed] = place as u32;
-            missed += (results[place][0] / PENDING) as usize;
+            missed += usize::from(is_missing(results[place][0]));
         }
-        // List each unknown entry once, and note where in the list each answer will be.
-        let mut listed = 0;
-        for &place in &missing[..missed] {
-            let entry = entries[place as usize];
-            let mark = &table.value(entry)[0];
-            let mut turn = (mark.load(Relaxed) & !PENDING) as usize;
-            if turn >= listed || todo[turn] != entry {
-                (turn, todo[listed]) = (listed, entry);
-                listed += 1;
-                mark.store(PENDING | turn as u32, Relaxed);
-            }
-            results[place as usize][0] = turn as u32;
-        }
-        if listed > 0 {
+        let mut defers = self.scratch.shared;
+        while missed > 0 {
+            let places = &mut missing[..missed];
+            let (listed, deferred) =
+                self.list::<S, KEY, N>(level, defers, entries, places, todo, results);
             let answers = &mut rest.as_chunks_mut().0[..listed];
             deep(level, || {
                 self.solve_all::<S, KEY, N, R>(level, pace, &todo[..listed], answers)
             })?;
-            for &place in &missing[..missed] {
+            for &place in &places[deferred..] {
                 results[place as usize] = answers[results[place as usize][0] as usize];
+            }
+            missed = deferred;
+            if missed > 0 {
+                self.wait_for(|store| {
+                    let table = S::of(store, level);
+                    missed = collect(table, entries, &missing[..missed], results);
+                    missed == 0
+                })?;
+                defers = false;
             }
         }
         self.scratch.buffers.push(buffer);
         Ok(())
+    }
+
+    /// Lists in `todo`, once each, the entries at `places`, and notes in `results` where in the
+    /// list each answer will be. If it `defers`, those that another worker has taken are left out,
+    /// and their places go first. It returns how many are listed, and how many places are left out.
+    #[inline(always)]
+    fn list<S: Shelf<KEY, N>, const KEY: usize, const N: usize>(
+        &self,
+        level: u32,
+        defers: bool,
+        entries: &[Id],
+        places: &mut [u32],
+        todo: &mut [Id],
+        results: &mut [[Id; N]],
+    ) -> (usize, usize) {
+        let (table, signature) = (S::of(self.store(), level), self.scratch.signature);
+        let (mut listed, mut deferred) = (0, 0);
+        for at in 0..places.len() {
+            let place = places[at] as usize;
+            let entry = entries[place];
+            let mark = &table.value(entry)[0];
+            let seen = mark.load(Relaxed);
+            if defers && (signature.is_colleagues(seen) || !is_missing(seen)) {
+                places.swap(deferred, at);
+                deferred += 1;
+                continue;
+            }
+            // A mark counts only if the list agrees with it.
+            let mut turn = turn_of(seen);
+            if turn >= listed || todo[turn] != entry {
+                (turn, todo[listed]) = (listed, entry);
+                listed += 1;
+                mark.store(signature.mark(turn), Relaxed);
+            }
+            results[place][0] = turn as u32;
+        }
+        (listed, deferred)
     }
 
     /// Solves and saves the entries `todo`, a batch at a time, sharing them with idle threads.
@@ -93,7 +126,7 @@ impl Worker<'_, '_> {
     ) -> Flow {
         while !todo.is_empty() {
             let cost = self.scratch.levels[level as usize].cost;
-            if todo.len() > 1
+            if todo.len() >= SHORTEST_FORK
                 && (cost + 1.0) * todo.len() as f32 >= WORTH_A_FORK
                 && self.claim_helper()
             {
@@ -131,4 +164,19 @@ impl Worker<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Loads the results at `places`, from the last on, and returns how many are left at the first
+/// that is missing. Watching one line at a time takes few from the thread that is writing them.
+fn collect<const KEY: usize, const N: usize>(
+    table: &Table<KEY, N>,
+    entries: &[Id],
+    places: &[u32],
+    results: &mut [[Id; N]],
+) -> usize {
+    let is_awaited = |&place: &u32| {
+        results[place as usize] = table.load(entries[place as usize]);
+        is_missing(results[place as usize][0])
+    };
+    places.iter().rposition(is_awaited).map_or(0, |at| at + 1)
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::crew::{Flow, Tally, Worker};
+use super::mark::Signature;
 use crate::tree::table::{Spare, Table};
 use crate::tree::{Id, LEAF_LEVEL, Store};
 
@@ -66,7 +67,8 @@ pub struct PerLevel {
 /// A worker's reusable memory.
 #[derive(Default)]
 pub struct Scratch {
-    shared: bool,
+    pub shared: bool,
+    pub signature: Signature,
     pub levels: Vec<PerLevel>,
     pub buffers: Vec<Vec<u32>>,
     keys: Vec<u32>,
@@ -75,9 +77,10 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(shared: bool, top_level: u32) -> Box<Self> {
+    pub fn new(shared: bool, signature: Signature, top_level: u32) -> Box<Self> {
         Box::new(Self {
             shared,
+            signature,
             levels: (0..=top_level).map(|_| PerLevel::default()).collect(),
             ..Self::default()
         })
