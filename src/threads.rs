@@ -213,3 +213,30 @@ impl<I: DoubleEndedIterator> TwoEnded<I> {
         std::iter::from_fn(|| self.0.lock().ok()?.next_back()).for_each(work);
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use rustix::thread::sched_getaffinity;
+
+    use super::keep_to_own_core;
+
+    #[test]
+    fn only_a_pool_that_fills_the_cores_is_pinned() {
+        let allowed = sched_getaffinity(None).unwrap();
+        let cores = allowed.count() as usize;
+        let cores_of = |index, threads| {
+            let thread = std::thread::spawn(move || {
+                keep_to_own_core(index, threads);
+                sched_getaffinity(None).unwrap()
+            });
+            thread.join().unwrap()
+        };
+        let sets: Vec<_> = (0..cores).map(|index| cores_of(index, cores)).collect();
+        for (index, set) in sets.iter().enumerate() {
+            assert!(set.count() == 1 && !sets[..index].contains(set));
+        }
+        assert_eq!(cores_of(0, cores + 1), allowed);
+        assert_eq!(cores_of(0, cores - 1), allowed);
+        assert_eq!(sched_getaffinity(None).unwrap(), allowed);
+    }
+}

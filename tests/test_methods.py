@@ -96,6 +96,25 @@ def test_results_do_not_depend_on_the_number_of_threads(run_python):
     assert len(set(digests)) == 1
 
 
+@pytest.mark.parametrize("memory", ["1GB", "6MB"])
+def test_threads_that_wait_for_each_others_nodes_agree_with_tiles(run_python, memory):
+    # The few active sites of a sparse pattern are in both halves of most batches.
+    code = f"""
+        start = ll.Pattern()
+        for seed in range(60):
+            start |= ll.soup(20, 20, seed=seed).shift(700 * (seed // 6), 450 * (seed % 6))
+        print(start.advance(5003, method="tiles").digest())
+        for method in ("hashlife", "streamlife"):
+            for threads in (2, 3, 9):
+                ll.clear_cache()
+                ll.configure(threads=threads, memory="{memory}")
+                print(start.advance(5003, method=method).digest())
+    """
+    digests = run_python(code).split()
+    assert len(digests) == 7
+    assert len(set(digests)) == 1
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_known_answers(method):
     def after(name, n):
