@@ -10,6 +10,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::governor::Governor;
 use super::plane::{Tiled, is_steady, tile_count};
 use super::tiles::{STRIDE, Tiles};
 use super::{Method, State, advance};
@@ -79,11 +80,12 @@ impl State {
             })? {
                 // The further tiles are ahead, the longer they go before the tree's next try.
                 let lead = (break_even / (count + 1) as f64 / 2.0).min(32.0);
-                let mut tiled = Tiled::new(&state)?;
+                let (mut tiled, mut governor) = (Tiled::new(&state)?, Governor::default());
                 let (mut goes_on, end) = (true, Instant::now() + spent.mul_f64(lead));
                 while goes_on && Instant::now() < end && tiled.bytes() < memory::budget() / 3 {
                     tiled.steps(
                         end.min(Instant::now() + Duration::from_millis(20)),
+                        &mut governor,
                         |tiled| {
                             let counts: [u64; STRIDE as usize] = tiled.tiles.step_counting()?;
                             goes_on = report_some(&counts);

@@ -39,7 +39,9 @@ pub struct Run {
     stride: Stride,
     jump: Option<Jump>,
     tiled: Option<Tiled>,
+    /// Whether threads pay in the present method's jumps, and on tiles.
     governor: Governor,
+    tile_governor: Governor,
 }
 
 /// Whether the background is back within two generations, as long steps need.
@@ -88,6 +90,7 @@ impl Run {
             jump: None,
             tiled: None,
             governor: Governor::default(),
+            tile_governor: Governor::default(),
         })
     }
 
@@ -210,15 +213,16 @@ impl Run {
             Some(tiled) => tiled,
             none => none.insert(Tiled::new(&self.cells.merged()?)?),
         };
+        let governor = &mut self.tile_governor;
         let Some(referee) = &mut self.referee else {
-            return tiled.run(&left, deadline, false).map(|_| ());
+            return tiled.run(&left, deadline, governor, false).map(|_| ());
         };
         if is_new {
             referee.note_new_tiles(started.elapsed(), tiled.tiles.population());
         }
         started = Instant::now();
         let until = deadline.min(started + referee.time_to_review());
-        let progress = tiled.run(&left, until, referee.watches_for_ash())?;
+        let progress = tiled.run(&left, until, governor, referee.watches_for_ash())?;
         if progress.generations == left {
             return Ok(());
         }

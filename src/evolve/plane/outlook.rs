@@ -5,8 +5,8 @@
 use super::trend::Trend;
 use crate::evolve::tiles::STRIDE;
 
-/// What it costs to turn a tile back into nodes.
-const TILE_TO_TREE: f64 = 1.5e-6;
+/// What it costs to turn a tile into nodes, and to make it again.
+const TILE_ROUND_TRIP: f64 = 3e-6;
 /// What it costs Hashlife to learn a tile of ash, and the tiles' worth that any jump costs.
 const LEARN_ASH: f64 = 8e-6;
 const LEARN_ANY: f64 = 12.0;
@@ -171,9 +171,9 @@ impl Outlook {
         generations * self.pace() * change
     }
 
-    /// What it takes to turn the tiles into a tree.
-    pub fn handover(&self) -> f64 {
-        self.last.count * TILE_TO_TREE
+    /// What it takes to turn the tiles into a tree, and that back into tiles.
+    pub fn round_trip(&self) -> f64 {
+        self.last.count * TILE_ROUND_TRIP
     }
 
     /// What Hashlife's first pass over the pattern takes, even if nothing in it moves.

@@ -35,7 +35,7 @@ const WAIT_PER_TILE: [f64; 2] = [0.3e-6, 5e-6];
 /// What a generation costs a tile.
 const TILE_GENERATION: f64 = 25e-9;
 /// The share of a whole run on tiles that Hashlife's races may lose between them.
-const ALL_RACES: f64 = 1.0 / 11.0;
+const ALL_RACES: f64 = 1.0 / 12.0;
 const SOUP_RACES: f64 = 1.0 / 16.0;
 /// With less than this left, a race loses more in setting up than it can be expected to win.
 const SMALL_RUN: f64 = 4e-3;
@@ -51,6 +51,9 @@ const CROWD: f64 = 64.0;
 const FIRST_SAMPLE: f64 = 10e-3;
 /// StreamLife costs some times as much per node, so it must spare this share of them.
 const MOSTLY_GLIDERS: f64 = 0.6;
+/// Streams that grow during a jump are mostly a gun's, which repeat, and which Hashlife crosses
+/// cheaply. Those that do not repeat soon make up this share of its nodes.
+const ONLY_GLIDERS: f64 = 0.85;
 /// In a shorter jump, too few gliders pass each other to repay the sorting of them.
 const SHORTEST_STREAM_JUMP: f64 = 8192.0;
 
@@ -195,7 +198,7 @@ impl Referee {
             self.forget_jump();
         }
         if report.method == Method::StreamLife {
-            return Ok((self.after_streams(report), NextJump::Any));
+            return self.after_streams(report, cells);
         }
         let mut next_jump = NextJump::Any;
         if let Some(mut race) = self.race.take() {
@@ -227,20 +230,29 @@ impl Referee {
         Ok((self.review(&cells.merged()?, report.length)?, next_jump))
     }
 
-    fn after_streams(&mut self, report: &JumpReport) -> Method {
+    fn after_streams(&mut self, report: &JumpReport, cells: &Layers) -> Result<(Method, NextJump)> {
         let spent = report.spent.as_secs_f64();
-        if let Some(stream_try) = &mut self.stream_try
-            && stream_try.goes_on(spent, report.tally, self.elapsed)
-        {
+        let stream_try = self.stream_try.as_mut().expect("StreamLife runs in a try");
+        let goes_on = stream_try.goes_on(spent, report.tally, self.elapsed);
+        // A race is called off only for a try that pays. Otherwise Hashlife goes back to it.
+        self.race.take_if(|_| stream_try.has_paid());
+        let mut next_jump = NextJump::Any;
+        if self.race.is_some() {
+            self.lost += spent;
+            if report.has_landed {
+                let population = weight(&cells.merged()?)?;
+                self.outlook.after_jump(report.length, population);
+                next_jump = NextJump::AtMost(report.length);
+            }
+        }
+        if goes_on {
             self.next_review = self.elapsed + stream_try.credit().max(TRY * FIRST_SAMPLE);
-            // The pace of tiles is out of date once the pattern has moved on.
-            self.race.take_if(|_| report.has_landed);
-            return Method::StreamLife;
+            return Ok((Method::StreamLife, next_jump));
         }
         (self.recent, self.level_sizes) = (Tally::default(), None);
         self.forget_jump();
         self.next_review = 4.0 * self.elapsed;
-        Method::Hashlife
+        Ok((Method::Hashlife, next_jump))
     }
 
     fn forget_jump(&mut self) {
@@ -305,12 +317,16 @@ impl Referee {
         };
         // The sample leaves out the base level, which StreamLife must step as well.
         let above_base = recent.solved.saturating_sub(recent.stepped);
-        if share * above_base as f64 <= MOSTLY_GLIDERS * recent.solved as f64 {
+        let cells = weight(state)?;
+        let least = match StreamTry::could_repay(cells, self.solved) {
+            true => MOSTLY_GLIDERS,
+            false => ONLY_GLIDERS,
+        };
+        if share * above_base as f64 <= least * recent.solved as f64 {
             return Ok(Method::Hashlife);
         }
-        // Streams that grew under Hashlife are mostly a gun's, which repeat.
         let is_fresh = self.stream_try.is_none() && self.jump_pace.is_none();
-        let stream_cells = if is_fresh { weight(state)? } else { 0.0 };
+        let stream_cells = if is_fresh { cells } else { 0.0 };
         self.stream_try = Some(StreamTry::new(self.elapsed, self.solved, stream_cells));
         self.next_review = (1.0 + TRY) * self.elapsed;
         self.forget_jump();
@@ -352,11 +368,11 @@ impl Referee {
         let terms = self.terms(left);
         // Hashlife met much of a machine before tiles took over.
         let is_known = self.outlook.kind() == Kind::Machine;
-        let entry = self.outlook.handover() + first_pass / if is_known { 2.0 } else { 1.0 };
+        let entry = self.outlook.round_trip() + first_pass / if is_known { 2.0 } else { 1.0 };
         let is_worth_it = match is_ash {
             true if self.doubts_ash() => terms.stake > entry,
             true => remaining > 4.0 * first_pass,
-            false => self.is_race_due() && remaining > SMALL_RUN && terms.stake > entry,
+            false => self.is_race_due(remaining) && remaining > SMALL_RUN && terms.stake > entry,
         };
         if !is_worth_it {
             return None;
@@ -373,7 +389,8 @@ impl Referee {
         self.has_lost_on_ash || self.outlook.size() == 1.0
     }
 
-    fn is_race_due(&self) -> bool {
+    /// Whether a race may start, with `remaining` seconds of work for tiles.
+    fn is_race_due(&self, remaining: f64) -> bool {
         let outlook = &self.outlook;
         if !outlook.is_measured() {
             return false;
@@ -391,6 +408,13 @@ impl Referee {
             Kind::Soup => self.next_race.max(3.0 * outlook.first_pass()),
             // Time on tiles teaches Hashlife nothing, so a machine gets just enough to measure.
             Kind::Machine if !self.has_raced => (1.0 + 2.0 * TRY) * self.stint_start,
+            // While tiles are far from finishing, a race that comes late costs more than a lost one.
+            Kind::Growth if !self.has_raced && remaining > FAR_OFF * self.elapsed => {
+                1.5 * self.stint_start
+            }
+            Kind::Growth if remaining > FAR_OFF / 8.0 * self.elapsed => {
+                self.next_race.min(2.0 * self.stint_start)
+            }
             _ => self.next_race,
         };
         self.elapsed >= earliest.max(20.0 * FIRST_REVIEW)

@@ -21,17 +21,27 @@ const SPARED_WORTH: f64 = 0.25;
 #[derive(Debug)]
 pub struct StreamTry {
     credit: f64,
+    /// All that it has earned, less all that it has spent.
+    balance: f64,
     /// What Hashlife took for each node.
     node_time: f64,
 }
 
 impl StreamTry {
+    /// Whether two streams made of these `cells` could cross in enough ways to be worth more than
+    /// the nodes `solved` so far.
+    pub fn could_repay(cells: f64, solved: f64) -> bool {
+        let gliders_each_way = cells / 5.0 / 2.0;
+        SPARED_WORTH * gliders_each_way * gliders_each_way > solved
+    }
+
     /// A try after `solved` nodes took `elapsed`, with `stream_cells` that may be in lone streams.
     pub fn new(elapsed: f64, solved: f64, stream_cells: f64) -> Self {
         let node_time = elapsed / solved.max(1.0);
         let credit = SORTING_PER_CELL * stream_cells * node_time;
         Self {
             credit: credit.clamp(SHORTEST * elapsed, LONGEST * elapsed),
+            balance: 0.0,
             node_time,
         }
     }
@@ -41,9 +51,14 @@ impl StreamTry {
         self.credit
     }
 
+    pub fn has_paid(&self) -> bool {
+        self.balance > 0.0
+    }
+
     /// Counts a turn of StreamLife, and says whether it keeps the run.
     pub fn goes_on(&mut self, spent: f64, tally: Tally, elapsed: f64) -> bool {
         let earned = SPARED_WORTH * tally.spared * self.node_time;
+        self.balance += earned - spent;
         // Credit is capped, or a run that has left its streams behind would never notice.
         self.credit = (self.credit + earned - spent).min(self.credit.max(elapsed));
         self.credit > 0.0
@@ -75,5 +90,22 @@ mod tests {
         // Sparing twice the nodes that a turn could have solved earns back only half of it.
         assert_eq!(turns_kept(6e4), 6);
         assert_eq!(turns_kept(1e6), MOST_TURNS);
+    }
+
+    #[test]
+    fn credit_alone_is_not_payment() {
+        let mut stream_try = StreamTry::new(1.0, 1e6, 1e6);
+        assert!(stream_try.goes_on(TURN, Tally::default(), 1.0) && !stream_try.has_paid());
+        let tally = Tally {
+            spared: 1e6,
+            ..Tally::default()
+        };
+        assert!(stream_try.goes_on(TURN, tally, 1.0) && stream_try.has_paid());
+    }
+
+    #[test]
+    fn a_small_pattern_holds_no_streams_worth_a_long_run() {
+        assert!(StreamTry::could_repay(300_000.0, 1e6));
+        assert!(!StreamTry::could_repay(5000.0, 1e6));
     }
 }

@@ -25,7 +25,6 @@ pub struct Tiled {
     pub ahead: BigUint,
     space: Space,
     origin: (BigInt, BigInt),
-    governor: Governor,
     /// The populations after the last three steps.
     recent: [u64; 3],
     /// The steps, and the tiles stepped, for which they have repeated.
@@ -56,7 +55,6 @@ impl Tiled {
             ahead: BigUint::ZERO,
             space: state.space.clone(),
             origin: (state.tree.x.clone(), state.tree.y.clone()),
-            governor: Governor::default(),
             recent: [u64::MAX; 3],
             steady: (0, 0),
         })
@@ -87,13 +85,14 @@ impl Tiled {
         &mut self,
         left: &BigUint,
         deadline: Instant,
+        governor: &mut Governor,
         stop_at_ash: bool,
     ) -> Result<Progress> {
         let before = self.ahead.clone();
         let whole = left / STRIDE;
         let (mut steps, mut stepped) = (0, 0);
         let most = whole.to_u64().unwrap_or(u64::MAX);
-        let outcome = self.steps(deadline, |tiled| {
+        let outcome = self.steps(deadline, governor, |tiled| {
             if steps == most || tiled.tiles.awake() == 0 {
                 return Ok(false);
             }
@@ -143,11 +142,12 @@ impl Tiled {
     pub fn steps(
         &mut self,
         deadline: Instant,
+        governor: &mut Governor,
         mut step: impl FnMut(&mut Self) -> Result<bool> + Send,
     ) -> Result<()> {
         loop {
             let (started, is_large) = (Instant::now(), self.tiles.wants_threads());
-            let (threaded, turn) = self.governor.plan();
+            let (threaded, turn) = governor.plan();
             let until = deadline.min(started + turn);
             let (mut work, mut goes_on) = (0, true);
             let mut turn = || {
@@ -170,8 +170,7 @@ impl Tiled {
                 None => turn(),
             };
             if is_large {
-                self.governor
-                    .record(work, started.elapsed(), Default::default());
+                governor.record(work, started.elapsed(), Default::default());
             }
             match outcome {
                 Err(Error::Memory(_)) => goes_on = with_room(|| step(self))?,
