@@ -66,8 +66,22 @@ TABLES = {
         Row("highlife-soup", Soup(1024, "B36/S23"), 2**16, None, "lifelib-hash"),
         Row("series", BREEDER, 10_000, 142_528, "golly-hash", job="series"),
     ],
-    # Picked after the engine was tuned, and never used to tune it.
+    # Picked after the engine was tuned, without running it. Golly's files and some well-known
+    # rules were shuffled, and the first taken that keep the fastest peer busy for a second. The
+    # generations are the first of 1,000, 3,000, 10,000 and so on up to 10^9 that do so.
     "fresh": [
+        Row("oddity-1", "golly:HashLife/hashlife-oddity1.mc", 10_000_000, None, "lifelib-hash",
+            **BRIEF),
+        Row("oddity-2", "golly:HashLife/hashlife-oddity2.mc", 100_000_000, None, "lifelib-hash",
+            **BRIEF),
+        Row("white-whale", "golly:Life-Like/white-whale.rle", 10_000_000, None, "golly-quick",
+            **BRIEF),
+        Row("ping-pong", "golly:Life/Breeders/switch-engine-ping-pong.rle", 100_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("drylife-soup", Soup(1800, "B37/S23"), 3_000, None, "golly-quick", **BRIEF),
+        Row("anneal-soup", Soup(1800, "B4678/S35678"), 10_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("broken-lines", "golly:HashLife/broken-lines.mc", 3_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("metacatacryst", "golly:HashLife/metacatacryst.mc", 1_000_000_000, None,
@@ -78,8 +92,6 @@ TABLES = {
             10_000_000, None, "lifelib-hash", **BRIEF),
         Row("eightlife-soup", Soup(2000, "B3/S238"), 9_000, None, "golly-quick", **BRIEF),
         Row("holstein-soup", Soup(1500, "B35678/S4678"), 5_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("nick-gotts-2", "golly:HashLife/nick-gotts-2.mc", 30_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("wedge", "golly:HashLife/wedge-grow.mc", 1_000_000_000, None, "lifelib-hash", **BRIEF),
