@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use fearless_simd::Simd;
+use fearless_simd::{ExtractToken, Simd, SimdBase};
 
 use super::backend::{add3, ternary};
 use super::{Lanes, Logic};
@@ -153,7 +153,7 @@ impl<N> Totalistic<N> {
     /// so without three-input instructions it is cheaper to load than to work out.
     #[inline(always)]
     fn factors<S: Simd>(&self, cells: Lanes<S>) -> [Lanes<S>; 9] {
-        let zero = cells & 0;
+        let zero = S::u64s::splat(cells.token(), 0);
         let functions = [zero, !zero, cells, !cells];
         let mut factors = [zero; 9];
         for (factor, [alone, with_centre]) in factors.iter_mut().zip(self.terms) {

@@ -12,7 +12,7 @@ use crate::tree::{Id, deep};
 /// A batch is split between threads when it is expected to solve this many nodes in all.
 const WORTH_A_FORK: f32 = 60.0;
 /// Squares overlap by half, so one moving object is in four of them, and all four need the same
-/// four of the level below. The halves of a shorter list than this would mostly wait for each other.
+/// four of the level below. The halves of a shorter list would mostly wait for each other.
 const SHORTEST_FORK: usize = 12;
 
 impl Worker<'_, '_> {

@@ -408,7 +408,7 @@ impl Referee {
             Kind::Soup => self.next_race.max(3.0 * outlook.first_pass()),
             // Time on tiles teaches Hashlife nothing, so a machine gets just enough to measure.
             Kind::Machine if !self.has_raced => (1.0 + 2.0 * TRY) * self.stint_start,
-            // While tiles are far from finishing, a race that comes late costs more than a lost one.
+            // While tiles are far from finishing, a late race costs more than a lost one.
             Kind::Growth if !self.has_raced && remaining > FAR_OFF * self.elapsed => {
                 1.5 * self.stint_start
             }
