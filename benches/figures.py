@@ -3,7 +3,9 @@
 import shutil
 import statistics
 import sys
+from argparse import Namespace
 from dataclasses import dataclass, field
+from typing import Any
 
 from inputs import Unavailable, locate
 from process import run_child
@@ -11,6 +13,8 @@ from race import rule_environment
 from workloads import CATERPILLAR, GEMINI, PROPAGATOR, TEN_MEGABYTE_RLE, Soup
 
 LIMIT = 300
+
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Figure:
     unit: str
     at_most: float | None = None
     at_least: float | None = None
-    files: list = field(default_factory=list)
+    files: list[Soup | str] = field(default_factory=list)
     repeats: int | None = None  # At most this many.
     function: str | None = None  # By default, the name.
     program: str | None = None  # One that must be on the PATH.
@@ -52,7 +56,7 @@ FIGURES = [
 # fmt: on
 
 
-def measure(figure, options):
+def measure(figure: Figure, options: Namespace) -> Record:
     """The figure as a record, with a `value`, a `skipped` or an `error`."""
     record = {
         name: getattr(figure, name)

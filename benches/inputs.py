@@ -7,10 +7,12 @@ import gzip
 import random
 import re
 import subprocess
+from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from workloads import Soup
+from workloads import Row, Soup
 
 # A macrocell can hold more cells than any RLE could list.
 CONVERSION_SECONDS = 10
@@ -27,7 +29,7 @@ class Input:
     generation: int
 
 
-def prepare(row, options):
+def prepare(row: Row, options: Namespace) -> Input:
     if row.job == "soups":
         path = options.scratch / f"{row.name}.txt"
         rng = random.Random(row.source.seed)
@@ -37,7 +39,7 @@ def prepare(row, options):
     return describe(locate(row.source, options))
 
 
-def locate(source, options):
+def locate(source: Soup | str, options: Namespace) -> Path:
     if isinstance(source, Soup):
         return write_soup(source, options.scratch)
     place, name = source.split(":", 1)
@@ -50,7 +52,7 @@ def locate(source, options):
     return path
 
 
-def describe(path):
+def describe(path: Path) -> Input:
     """Reads the rule and the generation from the head of a file."""
     with path.open("rb") as file:
         compressed = file.read(2) == b"\x1f\x8b"
@@ -61,7 +63,7 @@ def describe(path):
     return Input(path, rule[1] if rule else "B3/S23", int(generation[1]) if generation else 0)
 
 
-def soup_rows(soup, rng):
+def soup_rows(soup: Soup, rng: random.Random) -> Iterator[str]:
     """Yields each row of a soup as RLE."""
     states = "bo" if soup.colours == 1 else "." * soup.colours + "ABCDEFGH"[: soup.colours]
     for _ in range(soup.side):
@@ -69,7 +71,7 @@ def soup_rows(soup, rng):
         yield re.sub(r"(.)\1+", lambda run: f"{len(run[0])}{run[1]}", cells)
 
 
-def write_soup(soup, folder):
+def write_soup(soup: Soup, folder: Path) -> Path:
     rule = re.sub(r"\W", "_", soup.rule)
     path = folder / f"soup-{soup.side}-{rule}-{soup.colours}-{soup.seed}.rle"
     if not path.exists():
@@ -81,7 +83,7 @@ def write_soup(soup, folder):
     return path
 
 
-def converted(source, extension, options):
+def converted(source: Input, extension: str, options: Namespace) -> Input:
     """The pattern as ".mc" or ".rle", for a peer that reads no other, if Golly can convert it."""
     if extension in source.path.suffixes or not options.bgolly:
         return source

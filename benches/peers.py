@@ -3,18 +3,20 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+from argparse import Namespace
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from inputs import converted
+from inputs import Input, converted
 from process import Result, run, run_child
+from workloads import Row
 
 OWN_RULES = Path(__file__).parent / "rules"
 
 
-def family(rule):
+def family(rule: str) -> str:
     """One of "life", "two-state", "bounded" (two-state on a grid), "generations" and "table"."""
     name, _, grid = rule.lower().partition(":")
     if name.count("/") == 2:
@@ -26,11 +28,19 @@ def family(rule):
     return "life" if name in ("b3/s23", "b3s23", "s23/b3", "23/3", "life") else "two-state"
 
 
-def is_power_of_two(count):
+def is_power_of_two(count: int) -> bool:
     return count.bit_count() == 1
 
 
-def run_golly(algorithm, row, source, options, limit, *, binary_steps=False):
+def run_golly(
+    algorithm: str,
+    row: Row,
+    source: Input,
+    options: Namespace,
+    limit: float,
+    *,
+    binary_steps: bool = False,
+) -> Result:
     if algorithm == "QuickLife" and ".mc" in source.path.suffixes:
         source = converted(source, ".rle", options)
     rules = OWN_RULES if (OWN_RULES / f"{source.rule}.rule").exists() else options.golly / "Rules"
@@ -52,7 +62,7 @@ def run_golly(algorithm, row, source, options, limit, *, binary_steps=False):
     return Result(seconds, int(counts[-1][2].replace(",", "")), transcript.megabytes)
 
 
-def run_lifelib(layers, row, source, options, limit):
+def run_lifelib(layers: int, row: Row, source: Input, options: Namespace, limit: float) -> Result:
     if row.job == "advance":
         source = converted(source, ".mc", options)
     request = {
@@ -66,7 +76,9 @@ def run_lifelib(layers, row, source, options, limit):
     return run_child(options.lifelib_python, "with_lifelib.py", request, options.scratch, limit)
 
 
-def run_gol_engines(engine, workers, row, source, options, limit):
+def run_gol_engines(
+    engine: str, workers: int, row: Row, source: Input, options: Namespace, limit: float
+) -> Result:
     source = converted(source, ".mc", options)
     command = [options.gol_engines, "update", source.path, "-o", "out.mc"]
     command += ["-m", max(1, round(row.megabytes / 1024)), "-g", row.generations.bit_length() - 1]
@@ -81,7 +93,7 @@ def run_gol_engines(engine, workers, row, source, options, limit):
     return Result(seconds, int(transcript.find(counted)[0][1][1]), transcript.megabytes)
 
 
-def run_numpy(row, source, options, limit):
+def run_numpy(row: Row, source: Input, options: Namespace, limit: float) -> Result:
     request = {"side": row.source.side, "seed": row.source.seed, "generations": row.generations}
     return run_child(sys.executable, "with_numpy.py", request, options.scratch, limit)
 
@@ -92,23 +104,23 @@ class Peer:
     program: str | None  # The option that says where it is installed.
     families: tuple[str, ...]
     jobs: tuple[str, ...]
-    run: Callable
-    takes_count: Callable = lambda count: True
+    run: Callable[[Row, Input, Namespace, float], Result]
+    takes_count: Callable[[int], bool] = lambda count: True
 
-    def can_do(self, row, source):
+    def can_do(self, row: Row, source: Input) -> bool:
         return (
             row.job in self.jobs
             and family(source.rule) in self.families
             and self.takes_count(row.generations)
         )
 
-    def is_among(self, names):
+    def is_among(self, names: Collection[str]) -> bool:
         """Whether `names` has this peer's name, or its first words, as "golly" or "gol"."""
         groups = set(names) - {peer.name for peer in PEERS}
         return self.name in names or any(self.name.startswith(f"{group}-") for group in groups)
 
 
-def golly_peers(name, algorithm, families):
+def golly_peers(name: str, algorithm: str, families: tuple[str, ...]) -> Iterator[Peer]:
     whole = partial(run_golly, algorithm)
     yield Peer(name, "bgolly", families, ("advance", "series", "loop", "load"), whole)
     if algorithm != "QuickLife":
@@ -120,11 +132,11 @@ def golly_peers(name, algorithm, families):
         )
 
 
-def lifelib_peer(name, families, jobs, layers):
+def lifelib_peer(name: str, families: tuple[str, ...], jobs: tuple[str, ...], layers: int) -> Peer:
     return Peer(name, "lifelib_python", families, jobs, partial(run_lifelib, layers))
 
 
-def gol_engines_peer(name, engine, workers=1):
+def gol_engines_peer(name: str, engine: str, workers: int = 1) -> Peer:
     runner = partial(run_gol_engines, engine, workers)
     return Peer(name, "gol_engines", ("life",), ("advance",), runner, is_power_of_two)
 

@@ -19,7 +19,7 @@ SIDE = 1000
 PLAY_SECONDS = 5
 
 
-def frame(path):
+def frame(path: str) -> float:
     """The slowest frame after the first, over all zooms in steps of about a quarter."""
     pattern = ll.load(path)
     x, y, width, height = pattern.bounding_box
@@ -37,7 +37,7 @@ def frame(path):
     return 1000 * slowest
 
 
-def viewer():
+def viewer() -> float:
     """The generations painted a second, at one a frame. The viewer stops at 60."""
     sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
     from jupyter_lab import CHROMIUM, open_notebook

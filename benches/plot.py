@@ -1,7 +1,12 @@
 """Time against generations for the replicators. Each point is a cold run from generation 0."""
 
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
 from inputs import Input, Unavailable, describe, locate
 from peers import PEERS
+from process import Result
 from race import run_lifeleap
 from workloads import DEMONOID, GEMINI, PROPAGATOR, Row
 
@@ -15,14 +20,19 @@ REPLICATORS = {
     "Gemini": (GEMINI, [2**power for power in range(7, 25, 2)]),
 }
 
+Curve = list[tuple[int, float]]
+Curves = dict[str, dict[str, Curve]]
 
-def highlife_replicator(options):
+
+def highlife_replicator(options: Namespace) -> Input:
     path = options.scratch / "replicator.rle"
     path.write_text("x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!\n")
     return Input(path, "B36/S23", 0)
 
 
-def curve(run, counts, source, options):
+def curve(
+    run: Callable[..., Result], counts: list[int], source: Input, options: Namespace
+) -> Curve:
     points = []
     for count in counts:
         result = run(Row("plot", "", count), source, options, LIMIT)
@@ -32,8 +42,8 @@ def curve(run, counts, source, options):
     return points
 
 
-def measure(options):
-    """{replicator: {program: [(generations, seconds)]}}, for the replicators that were found."""
+def measure(options: Namespace) -> Curves:
+    """Generations and seconds, by replicator and program, for the replicators that were found."""
     golly = next(peer for peer in PEERS if peer.name == "golly-hash-bits")
     programs = {"lifeleap": run_lifeleap}
     if options.bgolly and "peers" in options.parts:
@@ -50,7 +60,7 @@ def measure(options):
     return curves
 
 
-def draw(curves, path):
+def draw(curves: Curves, path: Path) -> None:
     import math
 
     from matplotlib.figure import Figure

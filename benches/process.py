@@ -9,8 +9,10 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 # Loading and start-up are not timed. lifelib compiles each new rule in them.
 SETUP_SECONDS = 600
@@ -29,7 +31,7 @@ class Result:
     value: float | None = None
 
     @property
-    def finished(self):
+    def finished(self) -> bool:
         return not self.cut_off and self.error is None
 
 
@@ -40,19 +42,28 @@ class Transcript:
     status: int = 0
     megabytes: float = 0
 
-    def find(self, pattern):
+    def find(self, pattern: str) -> list[tuple[float, re.Match[str]]]:
         """The time of arrival and the match of each line that matches."""
         matches = ((when, re.match(pattern, line)) for when, line in self.lines)
         return [(when, match) for when, match in matches if match]
 
-    def unfinished(self, limit):
+    def unfinished(self, limit: float) -> Result:
         if self.cut_off:
             return Result(limit, megabytes=self.megabytes, cut_off=True)
         last = self.lines[-1][1] if self.lines else "no output"
         return Result(error=f"exit status {self.status}: {last}")
 
 
-def run(command, folder, limit, *, starts, stops=None, last=None, env=None):
+def run(
+    command: Iterable[object],
+    folder: Path,
+    limit: float,
+    *,
+    starts: str,
+    stops: str | None = None,
+    last: str | None = None,
+    env: dict[str, str] | None = None,
+) -> Transcript:
     """Runs `command`, and allows it `limit` seconds from the line `starts` to the line `stops`.
 
     Once the line `last` has come, the process is of no more use, and is ended.
@@ -99,7 +110,14 @@ def run(command, folder, limit, *, starts, stops=None, last=None, env=None):
     return transcript
 
 
-def run_child(python, script, request, folder, limit, env=None):
+def run_child(
+    python: Path | str,
+    script: str,
+    request: dict[str, Any],
+    folder: Path,
+    limit: float,
+    env: dict[str, str] | None = None,
+) -> Result:
     """Runs a script of `children`, which prints "start" and then a `Result` as JSON."""
     command = [python, CHILDREN / script, json.dumps(request, default=str)]
     transcript = run(command, folder, limit, starts="start$", stops=r"\{", env=env)

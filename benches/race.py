@@ -2,14 +2,17 @@
 
 import os
 import sys
+from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from inputs import Unavailable, prepare
+from inputs import Input, Unavailable, prepare
 from peers import MEMORY_PEERS, PEERS, family
 from process import Result, run_child, warm_memory
 from turns import Entry, fastest, is_undecided, median, take_turns
-from workloads import Soup
+from workloads import Row, Soup
 
 # A run is ended once it has taken this many times the time to beat: it can no longer matter.
 PATIENCE = 1.5
@@ -44,7 +47,7 @@ class Race:
     faults: list[str] = field(default_factory=list)
     population: int | None = None
 
-    def check(self, who, result):
+    def check(self, who: str, result: Result) -> Result:
         """Notes a population that differs from the known one, or from the first that was seen."""
         if result.finished and self.population is None:
             self.population = result.population
@@ -53,7 +56,7 @@ class Race:
         return result
 
     @property
-    def ratio(self):
+    def ratio(self) -> float | None:
         """The fastest peer's time over ours. It is a lower bound if no peer finished."""
         best = fastest(self.peers)
         peers = [self.peers[best]] if best else [p for p in self.peers.values() if p.cut_off]
@@ -62,15 +65,23 @@ class Race:
         return None
 
 
-def limit_to_beat(seconds, row):
+def limit_to_beat(seconds: float, row: Row) -> float:
     return min(row.limit, max(LEAST_LIMIT, PATIENCE * seconds))
 
 
-def rule_environment(options):
+def rule_environment(options: Namespace) -> dict[str, str]:
     return {**os.environ, "LIFELEAP_RULE_PATH": str(options.golly / "Rules")}
 
 
-def run_lifeleap(row, source, options, limit, *, method="auto", watched=False):
+def run_lifeleap(
+    row: Row,
+    source: Input,
+    options: Namespace,
+    limit: float,
+    *,
+    method: str = "auto",
+    watched: bool = False,
+) -> Result:
     request = {
         "job": row.job,
         "path": source.path,
@@ -89,14 +100,16 @@ def run_lifeleap(row, source, options, limit, *, method="auto", watched=False):
     )
 
 
-def repeat_fastest(results, run_again, repeats, repeated):
+def repeat_fastest(
+    results: dict[str, Result], run_again: Callable[[str], Result], repeats: int, repeated: set[str]
+) -> None:
     """Replaces the fastest result by its median, until the fastest is one that was repeated."""
     while (name := fastest(results)) and name not in repeated:
         repeated.add(name)
         results[name] = median([results[name], *(run_again(name) for _ in range(repeats - 1))])
 
 
-def enter_peers(race, row, source, options):
+def enter_peers(race: Race, row: Row, source: Input, options: Namespace) -> Callable[[str], Result]:
     """Runs each peer once, and returns the function that runs one again."""
     peers = {}
     for peer in sorted(PEERS, key=lambda peer: peer.name != row.favourite):
@@ -109,7 +122,7 @@ def enter_peers(race, row, source, options):
         else:
             peers[peer.name] = peer
 
-    def run(name, limit=row.limit):
+    def run(name: str, limit: float = row.limit) -> Result:
         return race.check(name, peers[name].run(row, source, options, limit))
 
     for name in peers:
@@ -123,7 +136,7 @@ def enter_peers(race, row, source, options):
     return run
 
 
-def repeats_for(row, options, entries):
+def repeats_for(row: Row, options: Namespace, entries: dict[str, Entry]) -> int:
     """Short runs are the noisiest, and the cheapest to repeat."""
     if row.repeats or options.repeats == 1:
         return min(options.repeats, row.repeats or 1)
@@ -131,7 +144,7 @@ def repeats_for(row, options, entries):
     return options.repeats * (QUICK_FACTOR if seconds < QUICK_SECONDS else 1)
 
 
-def own_repeats(options, first):
+def own_repeats(options: Namespace, first: Result) -> int:
     """The repeats for lifeleap's variants, given a run of "auto"."""
     if options.repeats == 1 or not first.finished:
         return 1
@@ -139,15 +152,17 @@ def own_repeats(options, first):
     return options.repeats * next(factors, 1)
 
 
-def compare_variants(race, row, source, options, run):
+def compare_variants(
+    race: Race, row: Row, source: Input, options: Namespace, run: Callable[..., Result]
+) -> None:
     """Times "auto" against the forced methods, and against itself when it is watched.
 
     These differ by less than a host's paging can, so each run finds the memory warm. The race with
     the peers does without that, since it would favour whichever program ends sooner.
     """
 
-    def entry(limit=row.limit, **variant):
-        def run_warm(limit=row.limit):
+    def entry(limit: float = row.limit, **variant: Any) -> Entry:
+        def run_warm(limit: float = row.limit) -> Result:
             warm_memory(race.ours.megabytes)
             return run(limit, **variant)
 
@@ -176,7 +191,7 @@ def compare_variants(race, row, source, options, run):
     race.forced |= results
 
 
-def note_failures(race, row):
+def note_failures(race: Race, row: Row) -> None:
     ours = {"auto": race.ours, "plain": race.plain, "watched": race.watched, **race.forced}
     for name, result in ours.items():
         if result and result.error:
@@ -185,7 +200,7 @@ def note_failures(race, row):
         race.faults.append(f"lifeleap did not finish in {row.limit:g} s")
 
 
-def measure(row, options):
+def measure(row: Row, options: Namespace) -> Race:
     race = Race(row.name, row.generations, row.target, population=row.population)
     try:
         source = prepare(row, options)
@@ -193,7 +208,7 @@ def measure(row, options):
         race.skipped.append(f"the whole row ({reason})")
         return race
 
-    def run_ours(limit=row.limit, **variant):
+    def run_ours(limit: float = row.limit, **variant: Any) -> Result:
         return race.check("lifeleap", run_lifeleap(row, source, options, limit, **variant))
 
     entries = {"auto": Entry([run_ours()], run_ours)} if "lifeleap" in options.parts else {}

@@ -1,22 +1,26 @@
 """The results as Markdown."""
 
 import statistics
+from collections.abc import Iterator
 
+from figures import Record
 from peers import MEMORY_PEERS, PEERS
+from process import Result
+from race import Race
 from turns import fastest
 from workloads import MEANS, TABLES, rows_named
 
 
-def table(header, lines):
+def table(header: list[str], lines: list[list[str]]) -> str:
     lines = [header, ["---"] * len(header), *lines]
     return "\n".join("| " + " | ".join(line) + " |" for line in lines)
 
 
-def number(value):
+def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def time_of(result):
+def time_of(result: Result | None) -> str:
     if result is None:
         return "-"
     if result.error:
@@ -24,22 +28,22 @@ def time_of(result):
     return (">" if result.cut_off else "") + number(result.seconds)
 
 
-def memory_of(result):
+def memory_of(result: Result | None) -> str:
     if result is None or result.error:
         return "-"
     return (">" if result.cut_off else "") + number(result.megabytes)
 
 
-def against(ratio, target):
+def against(ratio: float, target: float) -> str:
     return f"{ratio:.2f}x" + ("" if ratio >= target else f" (under {target:g}x)")
 
 
-def count(generations):
+def count(generations: int) -> str:
     is_power = generations > 64 and generations.bit_count() == 1
     return f"2^{generations.bit_length() - 1}" if is_power else f"{generations:,}"
 
 
-def times(races):
+def times(races: list[Race]) -> str:
     names = sorted(peer.name for peer in PEERS if any(peer.name in race.peers for race in races))
     lines = []
     for race in races:
@@ -58,7 +62,7 @@ def times(races):
     return table(["Row", "Generations", "Population", "lifeleap", "Ratio", *names], lines)
 
 
-def means(races):
+def means(races: list[Race]) -> Iterator[str]:
     ratios = {race.name: race.ratio for race in races if race.ratio}
     for names, target in MEANS:
         rows = [row.name for row in rows_named(names)]
@@ -68,13 +72,13 @@ def means(races):
             yield f"- Geometric mean over {', '.join(names)} ({extent}): {mean}"
 
 
-def excess(result, baseline):
+def excess(result: Result | None, baseline: Result | None) -> str:
     if result and baseline and result.finished and baseline.finished:
         return f"{result.seconds / baseline.seconds - 1:+.0%}"
     return "-"
 
 
-def methods_and_memory(races):
+def methods_and_memory(races: list[Race]) -> str:
     methods = ("hashlife", "tiles", "streamlife")
     lines = [
         [
@@ -92,7 +96,7 @@ def methods_and_memory(races):
     return table(["Row", "auto", *methods, *costs, "lifeleap, MB", "Golly hashing, MB"], lines)
 
 
-def figure_line(figure):
+def figure_line(figure: Record) -> list[str]:
     value, most, least = figure["value"], figure["at_most"], figure["at_least"]
     target = f"at most {number(most)}" if most else f"at least {number(least)}"
     met = value <= most if most else value >= least
@@ -100,7 +104,7 @@ def figure_line(figure):
     return [figure["description"], measured, target + ("" if met else " (missed)")]
 
 
-def skipped(races, figures):
+def skipped(races: list[Race], figures: list[Record]) -> Iterator[str]:
     for race in races:
         if race.skipped:
             yield f"- {race.name}: {', '.join(race.skipped)}"
@@ -110,12 +114,12 @@ def skipped(races, figures):
     yield from (f"- {f['name']}: {f['skipped']}" for f in figures if "skipped" in f)
 
 
-def faults(races, figures):
+def faults(races: list[Race], figures: list[Record]) -> Iterator[str]:
     yield from (f"- {race.name}: {fault}" for race in races for fault in race.faults)
     yield from (f"- {f['name']}: {f['error']}" for f in figures if "error" in f)
 
 
-def markdown(machine, races, figures):
+def markdown(machine: dict[str, str], races: list[Race], figures: list[Record]) -> str:
     run = [race for race in races if race.ours or race.peers]
     sections = {"Machine": "\n".join(f"- {name}: {text}" for name, text in machine.items())}
     for title, rows in TABLES.items():

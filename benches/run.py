@@ -17,7 +17,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import figures
 import plot
@@ -31,9 +33,11 @@ ROWS = [row.name for rows in TABLES.values() for row in rows]
 FIGURES = [figure.name for figure in figures.FIGURES]
 GROUPS = [*TABLES, "figures", "plot"]
 
+Outcome = TypeVar("Outcome")
 
-def names_from(choices):
-    def parse(text):
+
+def names_from(choices: list[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
         names = text.split(",")
         if unknown := [name for name in names if name not in choices]:
             raise argparse.ArgumentTypeError(f"{unknown[0]} is not one of {', '.join(choices)}")
@@ -42,12 +46,12 @@ def names_from(choices):
     return parse
 
 
-def absolute(text):
+def absolute(text: str) -> Path:
     # Not resolved: a virtual environment's Python is a link that must be called by its own name.
     return Path(text).expanduser().absolute()
 
 
-def parse_options():
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add, environment = parser.add_argument, os.environ.get
     rows = [*GROUPS, *ROWS, *FIGURES]
@@ -95,11 +99,11 @@ def parse_options():
     return options
 
 
-def output_of(*command):
+def output_of(*command: Path | str) -> str:
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
-def describe_machine(options):
+def describe_machine(options: argparse.Namespace) -> dict[str, str]:
     """Also forgets the Python given for lifelib, if lifelib is not in it."""
     processor = platform.processor()
     if (cpuinfo := Path("/proc/cpuinfo")).exists():
@@ -119,7 +123,7 @@ def describe_machine(options):
     return machine
 
 
-def announce(name, measure, *arguments):
+def announce(name: str, measure: Callable[..., Outcome], *arguments: object) -> Outcome:
     print(f"{name} ... ", end="", file=sys.stderr, flush=True)
     began = time.monotonic()
     outcome = measure(*arguments)
@@ -128,7 +132,13 @@ def announce(name, measure, *arguments):
     return outcome
 
 
-def save(folder, machine, races, records, curves):
+def save(
+    folder: Path,
+    machine: dict[str, str],
+    races: list[race.Race],
+    records: list[figures.Record],
+    curves: plot.Curves,
+) -> str:
     rows = [dataclasses.asdict(row) | {"ratio": row.ratio} for row in races]
     results = {"version": 1, "machine": machine, "rows": rows, "figures": records, "plot": curves}
     (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
@@ -137,7 +147,7 @@ def save(folder, machine, races, records, curves):
     return text
 
 
-def main():
+def main() -> int:
     options = parse_options()
     machine, races, records, curves = describe_machine(options), [], [], {}
     options.output.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """The rows of the benchmark, as data. A new row is one more line in `TABLES`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
@@ -159,7 +160,7 @@ MEANS = [
 ]
 
 
-def rows_named(names):
+def rows_named(names: Collection[str]) -> list[Row]:
     """The rows that `names` pick, by their own name or their table's."""
     return [
         row for table, rows in TABLES.items() for row in rows if table in names or row.name in names

@@ -3,11 +3,12 @@
 import json
 import sys
 import time
+from collections.abc import Callable
 
 request = json.loads(sys.argv[1])
 
 
-def timed(work):
+def timed(work: Callable[[], object]) -> tuple[object, float]:
     """Returns what `work` returns, and its seconds. The parent's time limit starts here."""
     print("start", flush=True)
     began = time.perf_counter()
@@ -15,11 +16,11 @@ def timed(work):
     return outcome, time.perf_counter() - began
 
 
-def answer(**fields):
+def answer(**fields: float) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def resident_megabytes(peak=False):
+def resident_megabytes(peak: bool = False) -> float:
     try:
         with open("/proc/self/status") as status:
             fields = dict(line.split(":", 1) for line in status)
@@ -30,7 +31,7 @@ def resident_megabytes(peak=False):
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # macOS: bytes
 
 
-def random_board():
+def random_board() -> object:
     import numpy as np
 
     shape = (request["side"], request["side"])

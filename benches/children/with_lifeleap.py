@@ -1,6 +1,7 @@
 """One run of one row in lifeleap."""
 
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 
 from stopwatch import answer, random_board, request, resident_megabytes, timed
@@ -10,7 +11,7 @@ import lifeleap as ll
 path, generations = request["path"], request["generations"]
 
 
-def advance():
+def advance() -> Callable[[], int]:
     start = ll.load(path)
     options = {"method": request["method"]}
     if request["watched"]:
@@ -18,15 +19,15 @@ def advance():
     return lambda: start.advance(generations, **options).population
 
 
-def series():
+def series() -> Callable[[], int]:
     start = ll.load(path)
     return lambda: start.populations(range(generations + 1))[-1]
 
 
-def loop():
+def loop() -> Callable[[], int]:
     start = ll.load(path)
 
-    def work():
+    def work() -> int:
         pattern = start
         for _ in range(generations):
             pattern = pattern.advance(1)
@@ -36,24 +37,24 @@ def loop():
     return work
 
 
-def soups():
+def soups() -> Callable[[], int]:
     texts, rule = Path(path).read_text().split(), request["rule"]
     return lambda: sum(
         ll.Pattern(text, rule=rule).advance(generations).population for text in texts
     )
 
 
-def board():
+def board() -> Callable[[], int]:
     grid = ll.Board(random_board())
 
-    def work():
+    def work() -> int:
         grid.step(generations)
         return grid.population
 
     return work
 
 
-def load():
+def load() -> Callable[[], int]:
     return lambda: ll.load(path).population
 
 

@@ -12,7 +12,7 @@ first, second, *others = (
 )
 
 
-def step_and_count():
+def step_and_count() -> int:
     for _ in range(request["generations"]):
         np.add(first, second, out=neighbours)
         for shifted in others:
