@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::table::Table;
-use super::{EMPTY, Id, LEAF_LEVEL, Level, Node, Store, UNKNOWN};
+use super::{EMPTY, Id, LEAF_LEVEL, Level, Node, Store, UNKNOWN, is_missing};
 use crate::{Result, interrupt};
 
 /// The nodes that an unfinished step was working on. Their results are its progress so far.
@@ -184,7 +184,7 @@ impl Store {
 
 /// Marks the children of the `live` nodes of a level, and the results of the `wanted` ones.
 fn mark(level: &Level, live: &Marks, wanted: &Marks, below: &mut Marks) -> Result<()> {
-    let known = |result: Id| result <= UNKNOWN >> 1;
+    let known = |result: Id| !is_missing(result);
     for (count, id) in live.iter().enumerate() {
         if count % 4096 == 0 {
             interrupt::check()?;
@@ -212,8 +212,7 @@ fn mark_memo<const KEY: usize, const N: usize>(
 ) {
     for entry in 1..memo.len() as Id {
         let results = memo.load(entry);
-        if results[0] <= UNKNOWN >> 1 && memo.key(entry)[..N].iter().all(|&id| wanted.contains(id))
-        {
+        if !is_missing(results[0]) && memo.key(entry)[..N].iter().all(|&id| wanted.contains(id)) {
             results.into_iter().for_each(|result| below.insert(result));
         }
     }

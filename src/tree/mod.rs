@@ -24,7 +24,7 @@ pub use algebra::SetOp;
 pub use builder::Builder;
 pub(crate) use collect::{Effort, Frontier};
 pub use leaf::Leaf;
-pub(crate) use store::{Level, UNKNOWN};
+pub(crate) use store::{Level, UNKNOWN, is_missing};
 pub use store::{Pinned, Space, Store};
 pub use transform::Mirror;
 pub use walk::LeafCursor;

@@ -14,6 +14,12 @@ use crate::{Error, Result, Rule, interrupt};
 /// A result that has not been worked out. Any value with the top bit set means the same.
 pub(crate) const UNKNOWN: u32 = u32::MAX;
 
+/// Whether a result's first word is [`UNKNOWN`] or a worker's mark. No id has the top bit set.
+#[inline(always)]
+pub(crate) const fn is_missing(word: u32) -> bool {
+    word > UNKNOWN >> 1
+}
+
 /// What results depend on besides the cells. Each space has its own [`Store`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Space {

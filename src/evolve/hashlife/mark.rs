@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::tree::UNKNOWN;
+use crate::tree::{UNKNOWN, is_missing};
 
 /// The fields of a mark, from the lowest bit up. The top bit is set, as it is in no id.
 const TURN_BITS: u32 = 13;
@@ -17,12 +17,6 @@ const TURN: u32 = (1 << TURN_BITS) - 1;
 const CREWS: u32 = (1 << CREW_BITS) - 1;
 
 const _: () = assert!(is_missing(UNKNOWN) && MISSING == 1 << 31);
-
-/// Whether a result's first word is a mark or [`UNKNOWN`].
-#[inline(always)]
-pub const fn is_missing(word: u32) -> bool {
-    word >= MISSING
-}
 
 /// The place in its worker's list that a mark claims.
 #[inline(always)]

@@ -3,11 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::{Flow, Worker};
-use super::mark::{is_missing, turn_of};
+use super::mark::turn_of;
 use super::scratch::{InNode, Shelf, prefix};
 use super::{Pace, Recursion};
 use crate::tree::table::Table;
-use crate::tree::{Id, deep};
+use crate::tree::{Id, deep, is_missing};
 
 /// A batch is split between threads when it is expected to solve this many nodes in all.
 const WORTH_A_FORK: f32 = 60.0;

@@ -16,7 +16,7 @@ use super::motion::Motion;
 use super::scratch::{InNode, Layered, Leaves};
 use super::{BASE_LEVEL, Pace, Plain, Recursion, gosper};
 use crate::tree::table::NOTE;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Store, UNKNOWN};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Store, is_missing};
 
 /// From this level up, a drift at full speed is a whole number of leaves.
 const MOVES_BY_LEAVES: u32 = LEAF_LEVEL + 4;
@@ -197,7 +197,7 @@ impl Worker<'_, '_> {
         let mut count = 0;
         for (result, &id) in results.iter_mut().zip(nodes) {
             [*result] = table.load(id);
-            count += usize::from(*result > UNKNOWN >> 1);
+            count += usize::from(is_missing(*result));
         }
         if count == 0 {
             return Ok(());
@@ -206,7 +206,7 @@ impl Worker<'_, '_> {
             [16 * count, 4 * count, count],
             |worker, buffers: [&mut [[Id; 1]]; 3]| {
                 let [sixteenths, quarters, moved] = buffers.map(<[_]>::as_flattened_mut);
-                let missing = || (0..nodes.len()).filter(|&place| results[place] > UNKNOWN >> 1);
+                let missing = || (0..nodes.len()).filter(|&place| is_missing(results[place]));
                 worker.intern::<InNode, 4, 1>(level - 3, sixteenths, |store, keys| {
                     for (keys, place) in keys.as_chunks_mut::<64>().0.iter_mut().zip(missing()) {
                         cut_out(store, level, nodes[place], starts[place], keys);
@@ -220,7 +220,7 @@ impl Worker<'_, '_> {
                 })?;
                 let (table, mut moved) = (&worker.store().level(level).nodes, moved.iter());
                 for (result, &id) in results.iter_mut().zip(nodes) {
-                    if *result > UNKNOWN >> 1 {
+                    if is_missing(*result) {
                         *result = *moved.next().expect("one for each that was missing");
                         table.store(id, [*result]);
                     }
