@@ -8,6 +8,7 @@
 
 mod coast;
 mod convert;
+mod cores;
 mod window;
 
 use std::sync::Arc;
@@ -18,7 +19,8 @@ use crate::kernel::Kernel;
 use crate::memory::{self, Charge};
 use crate::{Result, threads};
 pub use convert::MAX_LEVEL;
-use window::{Core, Outcome};
+use cores::{Core, Cores};
+use window::Outcome;
 
 /// The side of a tile.
 pub const SIDE: usize = 48;
@@ -55,7 +57,7 @@ pub struct Tiles {
     tiles: Vec<Tile>,
     censuses: Vec<Census>,
     /// Two versions of each tile's planes: the present, and room for the next.
-    cores: Vec<Core>,
+    cores: Cores,
     /// For each tile, which version in `cores` is the present.
     present: Vec<u32>,
     places: AHashMap<(i64, i64), u32>,
@@ -79,7 +81,7 @@ impl Tiles {
             kernel,
             planes,
             tiles: Vec::new(),
-            cores: Vec::new(),
+            cores: Cores::default(),
             present: Vec::new(),
             places: AHashMap::new(),
             free: Vec::new(),
@@ -259,7 +261,7 @@ impl Tiles {
         self.charge.resize(bytes)?;
         let refused = |_| memory::refused(bytes);
         self.cores
-            .try_reserve_exact(2 * self.planes * extra)
+            .reserve(2 * self.planes * extra)
             .map_err(refused)?;
         self.present.try_reserve_exact(extra).map_err(refused)?;
         self.censuses.try_reserve_exact(extra).map_err(refused)?;
@@ -275,8 +277,7 @@ impl Tiles {
             self.censuses.push(Census::default());
             self.alarms.resize(self.tiles.len().div_ceil(64), 0);
             self.present.push(2 * index);
-            self.cores
-                .resize(self.cores.len() + 2 * self.planes, Core::EMPTY);
+            self.cores.add_empty(2 * self.planes);
             index
         })
     }

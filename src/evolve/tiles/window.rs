@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, SimdBase, SimdInt};
 
+use super::cores::{BANDS, Core};
 use super::{MIDDLE, SIDE, STRIDE, TILES_PER_THREAD, Tile, Tiles};
 use crate::kernel::{Backend, Bits, Kernel, MAX_PLANES, Plane, Vectorised};
 use crate::threads::{self, TwoEnded};
@@ -12,16 +13,6 @@ const OWN: u64 = ((1 << SIDE) - 1) << STRIDE;
 /// The tile's own columns that are in its western and its eastern neighbour's window.
 const WEST: u64 = 0xff << STRIDE;
 const EAST: u64 = 0xff << SIDE;
-const BANDS: usize = SIDE / 8;
-
-/// One plane of a tile, in bands of eight rows, with the cells in their window's columns.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Core(pub [[u64; 8]; BANDS]);
-
-impl Core {
-    pub const EMPTY: Self = Self([[0; 8]; BANDS]);
-}
 
 /// What a step did to one tile.
 #[derive(Clone, Copy, Default)]
