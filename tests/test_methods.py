@@ -182,6 +182,16 @@ def test_the_cache_does_not_confuse_rules_or_steps():
         assert glider.advance(n, method="hashlife") == glider.shift(n // 4, n // 4)
 
 
+def test_tiles_keep_a_small_pattern_in_place_wherever_it_lies_in_its_tree():
+    rng = random.Random(1)
+    for seed in range(200):
+        width, height = (rng.randrange(1, rng.choice([33, 130])) for _ in range(2))
+        anchor = ll.Pattern("o!")
+        soup = ll.soup(width, height, seed=seed).shift(rng.randrange(1, 99), rng.randrange(1, 99))
+        start = (anchor | soup) - anchor
+        assert_plain_stepper_agrees(start, 19, {"tiles": start.advance(19, method="tiles")})
+
+
 def test_tiles_skip_ahead_once_everything_sleeps():
     blinker = ll.Pattern("3o!")
     assert blinker.advance(10**30 + 1, method="tiles") == blinker.advance(1)

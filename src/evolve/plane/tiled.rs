@@ -8,8 +8,8 @@ use num_traits::ToPrimitive;
 use crate::evolve::State;
 use crate::evolve::governor::Governor;
 use crate::evolve::tiles::{SIDE, STRIDE, Tiles};
-use crate::tree::Space;
 use crate::tree::engine::{with_engine, with_store};
+use crate::tree::{Space, Tree};
 use crate::{Error, Result, memory, threads};
 
 /// Ash is noticed when the population has had period 24 for this many steps.
@@ -41,20 +41,20 @@ pub struct Progress {
 
 impl Tiled {
     pub fn new(state: &State) -> Result<Self> {
-        let tiles = with_store(&state.space, |store| {
-            let root = state.tree.tree().root;
+        let (tiles, origin) = with_store(&state.space, |store| {
+            let Tree { root, x, y } = Tiles::well_placed(store, state.tree.tree())?;
             // A small tree can stand for more cells than any memory holds.
             let most = memory::budget() / Tiles::bytes_per_tile(store.planes()) * SIDE * SIDE;
             if root.level > 12 && store.weight(root)? > most as f64 {
                 return Err(memory::over_budget());
             }
-            Tiles::from_node(store, root)
+            Ok((Tiles::from_node(store, root)?, (x, y)))
         })?;
         Ok(Self {
             tiles,
             ahead: BigUint::ZERO,
             space: state.space.clone(),
-            origin: (state.tree.x.clone(), state.tree.y.clone()),
+            origin,
             recent: [u64::MAX; 3],
             steady: (0, 0),
         })

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 
 use super::window::disturbed;
 use super::{MIDDLE, SIDE, STRIDE, Tiles, VOID, members};
@@ -14,7 +15,40 @@ pub const MAX_LEVEL: u32 = 62;
 /// The origin is a leaf in from its tile's corner, so a small pattern starts on one tile, not four.
 const INSET: i64 = 16;
 
+/// Past this level, a tile more or less along each side is too small a part of a step to matter.
+const PLACED_UP_TO: u32 = 9;
+
 impl Tiles {
+    /// The same cells under a root that puts them on fewer tiles, if they are few and one does.
+    pub fn well_placed(store: &mut Store, tree: Tree) -> Result<Tree> {
+        const SIZE: i64 = SIDE as i64;
+        const MARGIN: i64 = STRIDE as i64;
+        if tree.root.level > PLACED_UP_TO {
+            return Ok(tree);
+        }
+        let Some(bounds) = store.bounding_box(&tree)? else {
+            return Ok(tree);
+        };
+        // Cells wake every tile that they are within a margin of. One that is no worse stays.
+        let shift = |start: BigInt, length: &BigUint| {
+            let first = start.to_i64().expect("it is in the root") + INSET - MARGIN;
+            let span = length.to_i64().expect("it is in the root") + 2 * MARGIN;
+            let spare = (-span).rem_euclid(SIZE);
+            match first % SIZE {
+                offset if offset <= spare => 0,
+                offset => SIZE - offset + spare / 2,
+            }
+        };
+        let dx = shift(bounds.x - &tree.x, &bounds.width);
+        let dy = shift(bounds.y - &tree.y, &bounds.height);
+        if (dx, dy) == (0, 0) {
+            return Ok(tree);
+        }
+        let (x, y, level) = (&tree.x - dx, &tree.y - dy, tree.root.level.max(6) + 1);
+        let root = store.window(&tree, &x, &y, level)?;
+        Ok(Tree { root, x, y })
+    }
+
     /// The cells of `root`, with its north-west corner at the origin. Its background must come
     /// back within two generations.
     pub fn from_node(store: &Store, root: Node) -> Result<Self> {
