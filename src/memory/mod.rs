@@ -1,6 +1,7 @@
 //! The process's memory budget, and the charges against it.
 
 mod pool;
+mod reserve;
 mod words;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,6 +10,7 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::{Error, Result};
 pub(crate) use pool::SharedPages;
+pub(crate) use reserve::Reserve;
 pub(crate) use words::{Words, prefetch};
 
 /// The least budget that can be set, in bytes.
@@ -40,6 +42,11 @@ pub fn used() -> usize {
 /// The bytes that can still be charged.
 pub fn room() -> usize {
     budget().saturating_sub(used())
+}
+
+/// Whether memory that is not charged may be spent on speed.
+fn is_far_from_budget() -> bool {
+    room() >= 256 * HUGE_PAGE
 }
 
 /// What this process could take: the least of the machine's free memory, its containers' limits

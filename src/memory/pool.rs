@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapMut;
 
-use super::{HUGE_PAGE, room};
+use super::reserve::first_write;
+use super::{HUGE_PAGE, is_far_from_budget};
 
 /// A page is lent out in this many parts.
 const PARTS: usize = u128::BITS as usize;
@@ -61,7 +62,7 @@ impl Loan {
         cfg!(target_os = "linux")
             && (PART..HUGE_PAGE).contains(&bytes)
             && IS_OPEN.load(Relaxed)
-            && room() >= 256 * HUGE_PAGE
+            && is_far_from_budget()
     }
 
     /// From 1 to [`HUGE_PAGE`] bytes of zeros.
@@ -109,9 +110,11 @@ impl Drop for Loan {
 
 impl Page {
     fn new() -> Option<Self> {
-        let map = MmapMut::map_anon(HUGE_PAGE).ok()?;
+        let mut map = MmapMut::map_anon(HUGE_PAGE).ok()?;
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::HugePage).ok()?;
+        // SAFETY: the mapping is new.
+        unsafe { first_write(map.as_mut_ptr()) };
         Some(Self {
             map,
             lent: 0,

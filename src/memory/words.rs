@@ -1,16 +1,21 @@
 //! Zeroed, resizable memory for tables.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use memmap2::MmapMut;
 
 use super::HUGE_PAGE;
 use super::pool::Loan;
+use super::reserve::{first_write, plain_write};
 use crate::{Result, memory};
 
 /// From this size on memory is mapped, not allocated, so that freeing it always returns it to
 /// the system and growing it copies nothing.
 const MAP_FROM: usize = 64 << 10;
+/// A new array comes with this many of its huge pages. More could not be interrupted soon enough.
+#[cfg(target_os = "linux")]
+const PAGES_AT_ONCE: usize = 2;
 
 enum Backing {
     Heap(Vec<u32>),
@@ -57,11 +62,16 @@ impl Words {
         {
             return Ok(Self::own(Backing::Pooled(loan), len));
         }
-        Self::unshared(len)
+        Self::unpooled(len, first_write)
     }
 
     /// Zeros for an owner that may be dropped without the engine's lock.
     pub fn unshared(len: usize) -> Result<Self> {
+        Self::unpooled(len, plain_write)
+    }
+
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    fn unpooled(len: usize, write: unsafe fn(*mut u8)) -> Result<Self> {
         let bytes = len * 4;
         if bytes < MAP_FROM {
             let mut words = Vec::new();
@@ -73,7 +83,7 @@ impl Words {
         }
         let map = MmapMut::map_anon(mapped_size(bytes)).map_err(|_| memory::refused(bytes))?;
         #[cfg(target_os = "linux")]
-        let map = prepared(map, bytes);
+        let map = prepared(map, bytes, write);
         Ok(Self::own(Backing::Mapped(map), len))
     }
 
@@ -116,6 +126,35 @@ impl Words {
         unsafe { std::slice::from_raw_parts_mut(self.as_ptr(), self.len) }
     }
 
+    /// Brings in the huge pages that start among `words`, which are about to be used.
+    ///
+    /// # Safety
+    /// The words must be in the array, hold nothing yet, and be this thread's alone.
+    pub unsafe fn bring_in(&self, words: Range<usize>) {
+        if let Backing::Mapped(_) = self.backing {
+            let whole = self.len * 4 / HUGE_PAGE;
+            let pages = (4 * words.start).div_ceil(HUGE_PAGE).max(1)
+                ..(4 * words.end).div_ceil(HUGE_PAGE).min(whole);
+            for page in pages {
+                // SAFETY: the page starts among the caller's words.
+                unsafe { first_write(self.as_ptr().cast::<u8>().add(page * HUGE_PAGE)) };
+            }
+        }
+    }
+
+    /// Zeroes `len` words from `start`, on their first use.
+    ///
+    /// # Safety
+    /// As for [`Self::bring_in`].
+    #[inline]
+    pub unsafe fn clear(&self, start: usize, len: usize) {
+        // SAFETY: the words are the caller's.
+        unsafe {
+            self.bring_in(start..start + len);
+            self.as_ptr().add(start).write_bytes(0, len);
+        }
+    }
+
     /// Starts loading word `at` into the cache. Any `at` will do.
     #[inline(always)]
     pub fn prefetch(&self, at: usize) {
@@ -126,18 +165,21 @@ impl Words {
 /// Readies a new mapping for an array of `bytes`. It is all only advice: without it the table is
 /// slower, not wrong.
 #[cfg(target_os = "linux")]
-fn prepared(mut map: MmapMut, bytes: usize) -> MmapMut {
+fn prepared(mut map: MmapMut, bytes: usize, write: unsafe fn(*mut u8)) -> MmapMut {
     if bytes >= HUGE_PAGE {
         // Huge pages spare a walk of the page table on each random access, and most page faults.
         let _ = map.advise(memmap2::Advice::HugePage);
         // Halves that were first written apart could never be joined, and so never moved.
-        map[0] = 0;
+        // SAFETY: the mapping is new.
+        unsafe { write(map.as_mut_ptr()) };
         keep_tail_on_small_pages(&map, bytes);
     }
-    // A page that is read before it is written faults twice, and one call for all the pages is
-    // cheaper still. For a large table that call could not be interrupted soon enough.
-    if map.len() <= 4 * HUGE_PAGE {
-        let _ = map.advise_range(memmap2::Advice::PopulateWrite, 0, bytes);
+    // A page that is read before it is written faults twice, and one call for all is cheaper still.
+    let whole = bytes / HUGE_PAGE * HUGE_PAGE;
+    let _ = map.advise_range(memmap2::Advice::PopulateWrite, whole, bytes - whole);
+    for start in (HUGE_PAGE..whole.min(PAGES_AT_ONCE * HUGE_PAGE)).step_by(HUGE_PAGE) {
+        // SAFETY: the mapping is new, and reaches `whole`.
+        unsafe { write(map.as_mut_ptr().add(start)) };
     }
     map
 }

@@ -13,6 +13,7 @@ use super::mark::Signature;
 use super::pace::Plan;
 use super::scratch::Scratch;
 use crate::kernel::Kernel;
+use crate::memory::Reserve;
 use crate::tree::{Frontier, Id, Node, Store, engine};
 use crate::{Error, Result, threads};
 
@@ -39,6 +40,8 @@ pub struct Crew<'store> {
     /// The most nodes that are solved at once.
     pub batch: usize,
     deadline: Instant,
+    /// The slice ends when this has news.
+    pub reserve: Option<&'store Reserve>,
     shared: bool,
     signature: Signature,
     /// How many scratches have been made.
@@ -112,6 +115,7 @@ impl<'store> Crew<'store> {
             plan,
             batch,
             deadline,
+            reserve: None,
             shared: false,
             signature: Signature::for_new_crew(),
             workers: AtomicU32::new(0),
@@ -266,6 +270,7 @@ impl<'crew> Worker<'crew, '_> {
             let had_a_turn = || (now - started).as_millis() >= 5;
             if crew.halted.load(Relaxed)
                 || now >= crew.deadline
+                || crew.reserve.is_some_and(Reserve::has_news)
                 || engine::is_wanted() && had_a_turn()
             {
                 return Err(crew.halt());

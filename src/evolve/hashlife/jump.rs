@@ -11,7 +11,7 @@ use super::streams::Streams;
 use super::{BASE_LEVEL, Plain, Recursion, motion};
 use crate::evolve::State;
 use crate::evolve::governor::Governor;
-use crate::memory::{Charge, SharedPages};
+use crate::memory::{Charge, Reserve, SharedPages};
 use crate::tree::engine::{self, Engine};
 use crate::tree::{EMPTY, Effort, Frontier, Node, Pinned, SetOp, Space, Store, Tree, side};
 use crate::{Error, Result, memory, threads};
@@ -72,6 +72,7 @@ pub struct Jump {
     frontier: Option<Arc<Mutex<Frontier>>>,
     batch: usize,
     scratch: Option<Charge>,
+    reserve: Option<Reserve>,
     /// How many collections in a row were followed by next to no work.
     stalls: u32,
     solved: u64,
@@ -101,6 +102,7 @@ impl Jump {
             frontier: None,
             batch,
             scratch: Some(set_aside_scratch()),
+            reserve: None,
             stalls: 0,
             solved: 0,
             solved_since_collection: u64::MAX / 2,
@@ -115,7 +117,8 @@ impl Jump {
     pub fn work(&mut self, deadline: Instant, governor: &mut Governor) -> Result<Option<Layers>> {
         loop {
             let (started, before) = (Instant::now(), self.tally);
-            let (threaded, turn) = match threads::count() > 1 && self.batch > 1 {
+            let is_alone = self.tend_reserve();
+            let (threaded, turn) = match threads::count() > 1 && self.batch > 1 && !is_alone {
                 true => governor.plan(),
                 false => (false, deadline.saturating_duration_since(started)),
             };
@@ -135,11 +138,13 @@ impl Jump {
                 }
             })?;
             let now = Instant::now();
-            governor.record(
-                self.tally.inserted - before.inserted,
-                now - started,
-                self.tally.stalled - before.stalled,
-            );
+            if !is_alone {
+                governor.record(
+                    self.tally.inserted - before.inserted,
+                    now - started,
+                    self.tally.stalled - before.stalled,
+                );
+            }
             if let Some(trees) = landed {
                 return Ok(Some(Layers {
                     space: self.from.space.clone(),
@@ -149,6 +154,15 @@ impl Jump {
                 return Ok(None);
             }
         }
+    }
+
+    /// Keeps a reserve while one suits, and returns whether the other cores are busy with it.
+    fn tend_reserve(&mut self) -> bool {
+        self.reserve = match self.solved >= HEAVY && Reserve::suits() {
+            true => self.reserve.take().or_else(Reserve::new),
+            false => None,
+        };
+        self.reserve.as_ref().is_some_and(Reserve::tend)
     }
 
     fn slice(
@@ -172,7 +186,9 @@ impl Jump {
         let pace = plan.pace(level);
         let mut results = [[EMPTY; 2]];
         let _pages = (self.solved >= HEAVY).then(SharedPages::open);
-        let crew = Crew::new(store, plan, self.batch, until);
+        let _reserve = self.reserve.as_ref().map(Reserve::open);
+        let mut crew = Crew::new(store, plan, self.batch, until);
+        crew.reserve = self.reserve.as_ref();
         let (outcome, mut rest) = crew.run(threaded, |worker| match &trees[..] {
             [north, rest] => Streams::advance(
                 worker,

@@ -52,6 +52,27 @@ fn on_a_grid(rng: &mut Rng, grid: Grid) -> Pattern {
     pattern(rng, &rule, [x, y], [width, height])
 }
 
+/// The light cone of `start`, and the packed stepper's cells in it. A torus of that size stands
+/// for the plane, under B0 rules too.
+fn on_a_wide_torus(
+    start: &Pattern,
+    origin: [i64; 2],
+    size: [usize; 2],
+    generations: usize,
+) -> (Rect, Vec<u8>) {
+    let rect = Rect {
+        x: BigInt::from(origin[0]) - generations,
+        y: BigInt::from(origin[1]) - generations,
+        width: (size[0] + 2 * generations).into(),
+        height: (size[1] + 2 * generations).into(),
+    };
+    let mut board = start
+        .to_board(Some(rect.clone()), "wrap".parse().ok())
+        .unwrap();
+    board.step(&generations.into(), Method::Packed).unwrap();
+    (rect, board.to_vec().unwrap())
+}
+
 #[test]
 fn all_three_steppers_agree_on_the_plane() {
     for seed in 0..120 {
@@ -63,19 +84,9 @@ fn all_three_steppers_agree_on_the_plane() {
         let case = format!("seed {seed}, {rule}");
         start.check(&generations.into()).expect(&case);
 
-        // A torus wider than the light cone stands for the plane, under B0 rules too.
-        let rect = Rect {
-            x: BigInt::from(origin[0]) - generations,
-            y: BigInt::from(origin[1]) - generations,
-            width: (size[0] + 2 * generations).into(),
-            height: (size[1] + 2 * generations).into(),
-        };
-        let mut board = start
-            .to_board(Some(rect.clone()), "wrap".parse().ok())
-            .unwrap();
-        board.step(&generations.into(), Method::Packed).unwrap();
+        let (rect, expected) = on_a_wide_torus(&start, origin, size, generations);
         let advanced = start.advance(generations).unwrap().to_array(&rect).unwrap();
-        assert!(board.to_vec().unwrap() == advanced, "{case}");
+        assert!(advanced == expected, "{case}");
     }
 }
 
@@ -163,4 +174,14 @@ fn a_check_names_the_first_differing_cell() {
             format!("at generation 1, {expected} by the plain stepper")
         );
     }
+}
+
+/// To tests all fresh memory is slow, so these jumps stop and start for their reserve of pages.
+#[test]
+fn heavy_jumps_agree_with_the_packed_stepper() {
+    let (side, generations) = (1200, 77usize);
+    let start = pattern(&mut Rng::with_seed(5), &Rule::life(), [0, 0], [side, side]);
+    let (rect, expected) = on_a_wide_torus(&start, [0, 0], [side, side], generations);
+    let advanced = start.advance_with(generations.into(), evolve::Method::Hashlife);
+    assert!(advanced.unwrap().to_array(&rect).unwrap() == expected);
 }

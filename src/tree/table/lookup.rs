@@ -15,6 +15,8 @@ use crate::tree::{Id, UNKNOWN};
 const GROUP: usize = u64::BITS as usize;
 /// How many entries are indexed in one step of a rebuild, which takes about a millisecond.
 const REBUILD_STEP: Id = 1 << 17;
+/// How many slots of a new index get their memory in one step. A virtual machine may take 10 ms.
+const BRING_IN_STEP: usize = 1 << 20;
 
 /// Ids that one thread has taken for its coming insertions.
 #[derive(Default)]
@@ -61,7 +63,10 @@ impl Index<'_> {
 
     #[inline(always)]
     fn prefetch(self, probe: Probe) {
-        prefetch(self.slots.as_ptr().wrapping_add(probe.home as usize));
+        let home = self.slots.as_ptr().wrapping_add(probe.home as usize);
+        prefetch(home);
+        // A probe that ran on into the next cache line would wait for that all by itself.
+        prefetch(home.wrapping_add(3));
     }
 
     /// The id in the first two slots whose tag matches, or else 0.
@@ -162,12 +167,10 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         let count = (end(start) - start) as usize;
         // SAFETY: the range is within the capacity of both arrays, and no other thread has it.
         unsafe {
-            self.entry(start).write_bytes(0, count * self.stride());
+            self.entries
+                .clear(start as usize * self.stride(), count * self.stride());
             if let Some(notes) = &self.notes {
-                notes
-                    .as_ptr()
-                    .add(start as usize * NOTE)
-                    .write_bytes(0, count * NOTE);
+                notes.clear(start as usize * NOTE, count * NOTE);
             }
         }
         Some(start..end(start))
@@ -197,7 +200,10 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         // SAFETY: it is given only places in `ids`, and there is a key for each.
         let key =
             |place: usize| unsafe { keys.get_unchecked(place * key_len..(place + 1) * key_len) };
+        let (entries, stride) = (self.entries.as_ptr(), self.stride());
+        let entry = |id: Id| entries.wrapping_add(id as usize * stride);
         let mut queries = [MaybeUninit::<Query>::uninit(); GROUP];
+        let take = (self.capacity / 64).clamp(4, 64);
         let mut place = 0;
         while place < ids.len() {
             let mut count = 0;
@@ -214,19 +220,23 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
                 unsafe { std::slice::from_raw_parts(queries.as_ptr().cast(), count) };
             for query in queries {
                 let candidate = index.candidate(query.probe);
-                ids[query.place] = candidate;
-                self.prefetch(candidate);
+                // SAFETY: queries have places in `ids`.
+                unsafe { *ids.get_unchecked_mut(query.place) = candidate };
+                prefetch(entry(candidate));
+                prefetch(entry(candidate).wrapping_add(stride - 1));
             }
             // One bit for each query, the last one lowest.
             let mut unsure = 0u64;
             for query in queries {
-                unsure =
-                    unsure << 1 | u64::from(!same(self.key(ids[query.place]), key(query.place)));
+                // SAFETY: as above, and a candidate is 0 or was published, so its key is written.
+                let found = unsafe {
+                    std::slice::from_raw_parts(entry(*ids.get_unchecked(query.place)), key_len)
+                };
+                unsure = unsure << 1 | u64::from(!same(found, key(query.place)));
             }
             while let Some(bit) = unsure.checked_ilog2() {
                 unsure ^= 1 << bit;
                 let Query { probe, place } = queries[count - 1 - bit as usize];
-                let take = (self.capacity / 64).clamp(4, 64);
                 match self.find_or_insert(index, key(place), probe, spare, take) {
                     Some(id) => ids[place] = id,
                     None => return false,
@@ -282,6 +292,14 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         if self.index.len() == 0 {
             self.index = Words::zeroed(self.capacity as usize * SLOTS_PER_ENTRY)?;
             self.id_mask = self.capacity.next_power_of_two() - 1;
+            self.absent = 0..self.index.len();
+        }
+        let step = self.absent.start..self.absent.end.min(self.absent.start + BRING_IN_STEP);
+        self.absent.start = step.end;
+        // SAFETY: nothing is put in the index until all of it is there.
+        unsafe { self.index.bring_in(step) };
+        if !self.absent.is_empty() {
+            return Ok(false);
         }
         let (index, end) = (self.index(), (self.len() as Id).min(start + REBUILD_STEP));
         let mut probes = [Probe { home: 0, tag: 0 }; GROUP];

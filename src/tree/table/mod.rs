@@ -10,6 +10,7 @@
 
 mod lookup;
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -40,6 +41,8 @@ pub struct Table<const KEY: usize, const VALUE: usize> {
     id_mask: u32,
     /// While the index is being rebuilt, the first entry that is not in it yet.
     unindexed: Option<Id>,
+    /// The slots of a new index whose memory has not been brought in yet.
+    absent: Range<usize>,
     charge: Charge,
     len: Apart,
 }
@@ -65,6 +68,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             capacity: 0,
             id_mask: 0,
             unindexed: Some(1),
+            absent: 0..0,
             charge: Charge::default(),
             len: Apart(AtomicU32::new(0)),
         }
