@@ -21,7 +21,7 @@ def family(rule: str) -> str:
     name, _, grid = rule.lower().partition(":")
     if name.count("/") == 2:
         return "generations"
-    if "/" not in name and not re.fullmatch(r"life|b\d.*s.*|map.{22,}|w\d+", name):
+    if "/" not in name and not re.fullmatch(r"life|b\d+|b\d.*s.*|map.{22,}|w\d+", name):
         return "table"
     if grid:
         return "bounded"

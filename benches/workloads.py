@@ -71,6 +71,18 @@ TABLES = {
     # rules were shuffled, and the first taken that keep the fastest peer busy for a second. The
     # generations are the first of 1,000, 3,000, 10,000 and so on up to 10^9 that do so.
     "fresh": [
+        Row("persian-rugs", "golly:Life-Like/persian-rugs.lif", 3_000, None, "golly-quick"),
+        Row("coral", "golly:Life-Like/coral.rle", 30_000, None, "golly-quick"),
+        Row("total-periodic", "golly:HashLife/totalperiodic.mc", 1_000_000, None,
+            "golly-hash-bits", **BRIEF),
+        Row("traffic-lights", "golly:Life/Signal-Circuitry/traffic-lights-extruder.rle",
+            30_000_000, None, "lifelib-hash", **BRIEF),
+        Row("metapixel-gun", "golly:HashLife/metapixel-p216-gun.mc.gz", 300_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("two-by-two-soup", Soup(1800, "B36/S125"), 3_000, None, "golly-quick", **BRIEF),
+        Row("34-life-soup", Soup(1800, "B34/S34"), 1_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("oddity-1", "golly:HashLife/hashlife-oddity1.mc", 10_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("oddity-2", "golly:HashLife/hashlife-oddity2.mc", 100_000_000, None, "lifelib-hash",
@@ -81,8 +93,6 @@ TABLES = {
             "lifelib-hash", **BRIEF),
         Row("drylife-soup", Soup(1800, "B37/S23"), 3_000, None, "golly-quick", **BRIEF),
         Row("anneal-soup", Soup(1800, "B4678/S35678"), 10_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("broken-lines", "golly:HashLife/broken-lines.mc", 3_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("metacatacryst", "golly:HashLife/metacatacryst.mc", 1_000_000_000, None,
