@@ -18,7 +18,7 @@ use num_bigint::BigUint;
 use super::outlook::{Kind, Outlook, TileReport};
 use super::race::{Landing, NextJump, Race, TRY, Terms};
 use super::sample::{glider_share, is_packed, level_sizes, tile_count};
-use super::stream_try::StreamTry;
+use super::stream_try::{GliderWork, StreamTry};
 use crate::evolve::hashlife::{Layers, Tally};
 use crate::evolve::tiles::Tiles;
 use crate::evolve::{Method, State};
@@ -98,6 +98,7 @@ pub struct Referee {
     has_streams: bool,
     /// The sizes of the levels at the last review.
     level_sizes: Option<Vec<usize>>,
+    glider_work: GliderWork,
     /// StreamLife's latest try.
     stream_try: Option<StreamTry>,
     /// The nodes solved by all methods.
@@ -296,12 +297,12 @@ impl Referee {
         }
         if self.has_streams && self.elapsed >= FIRST_SAMPLE / 2.0 && length >= SHORTEST_STREAM_JUMP
         {
-            return self.review_streams(state, recent);
+            return self.review_streams(state, recent, length);
         }
         Ok(Method::Hashlife)
     }
 
-    fn review_streams(&mut self, state: &State, recent: Tally) -> Result<Method> {
+    fn review_streams(&mut self, state: &State, recent: Tally, length: f64) -> Result<Method> {
         let earlier = self.level_sizes.take();
         let (share, sizes) = with_store(&state.space, |store| {
             let sizes = level_sizes(store, state.tree.level());
@@ -316,17 +317,20 @@ impl Referee {
             return Ok(Method::Hashlife);
         };
         // The sample leaves out the base level, which StreamLife must step as well.
-        let above_base = recent.solved.saturating_sub(recent.stepped);
+        let on_gliders = share * recent.solved.saturating_sub(recent.stepped) as f64;
+        self.glider_work.add(recent.solved as f64, on_gliders);
         let cells = weight(state)?;
-        let least = match StreamTry::could_repay(cells, self.solved) {
-            true => MOSTLY_GLIDERS,
-            false => ONLY_GLIDERS,
+        // If the cells are too few to account for the gliders, those grew during the jump.
+        let (least, growing_cells) = match StreamTry::could_repay(cells, self.solved) {
+            true => (MOSTLY_GLIDERS, 0.0),
+            false => (ONLY_GLIDERS, self.glider_work.growing_cells(length)),
         };
-        if share * above_base as f64 <= least * recent.solved as f64 {
+        if on_gliders <= least * recent.solved as f64 {
             return Ok(Method::Hashlife);
         }
         let is_fresh = self.stream_try.is_none() && self.jump_pace.is_none();
-        let stream_cells = if is_fresh { cells } else { 0.0 };
+        let lone_cells = if is_fresh { cells } else { 0.0 };
+        let stream_cells = lone_cells.max(growing_cells);
         self.stream_try = Some(StreamTry::new(self.elapsed, self.solved, stream_cells));
         self.next_review = (1.0 + TRY) * self.elapsed;
         self.forget_jump();

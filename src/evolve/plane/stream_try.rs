@@ -16,6 +16,33 @@ const LONGEST: f64 = 128.0;
 const SHORTEST: f64 = 0.1;
 /// What a node that is reported as spared is worth, in nodes.
 const SPARED_WORTH: f64 = 0.25;
+/// A run with this share of all its work on gliders alone has little for StreamLife to be slow at.
+const NOTHING_BUT_GLIDERS: f64 = 0.9;
+/// The tightest stream has a glider of five cells every 14 generations.
+const GROWTH_PER_GENERATION: f64 = 5.0 / 14.0;
+
+/// The nodes that Hashlife solved in all the samples of a run, and those that held only gliders.
+#[derive(Debug, Default)]
+pub struct GliderWork {
+    solved: f64,
+    on_gliders: f64,
+}
+
+impl GliderWork {
+    pub fn add(&mut self, solved: f64, on_gliders: f64) {
+        self.solved += solved;
+        self.on_gliders += on_gliders;
+    }
+
+    /// The cells to allow for in streams that grow during a jump of `length`. They need sorting
+    /// too, though the population at its start says nothing of them.
+    pub fn growing_cells(&self, length: f64) -> f64 {
+        match self.on_gliders > NOTHING_BUT_GLIDERS * self.solved {
+            true => GROWTH_PER_GENERATION * length,
+            false => 0.0,
+        }
+    }
+}
 
 /// Times are in seconds.
 #[derive(Debug)]
@@ -101,6 +128,21 @@ mod tests {
             ..Tally::default()
         };
         assert!(stream_try.goes_on(TURN, tally, 1.0) && stream_try.has_paid());
+    }
+
+    #[test]
+    fn growing_streams_get_time_only_once_they_are_nearly_all_of_the_run() {
+        let outlasts_sorting = |work: &GliderWork| {
+            let mut stream_try = StreamTry::new(0.02, 1e5, work.growing_cells(1e6));
+            stream_try.goes_on(0.2, Tally::default(), 0.22)
+        };
+        let mut work = GliderWork::default();
+        assert!(!outlasts_sorting(&work));
+        work.add(1e5, 0.7e5);
+        work.add(1e5, 0.97e5);
+        assert!(!outlasts_sorting(&work), "one high sample is not enough");
+        work.add(4e5, 3.9e5);
+        assert!(outlasts_sorting(&work));
     }
 
     #[test]
