@@ -71,6 +71,17 @@ TABLES = {
     # rules were shuffled, and the first taken that keep the fastest peer busy for a second. The
     # generations are the first of 1,000, 3,000, 10,000 and so on up to 10^9 that do so.
     "fresh": [
+        Row("memory-loop", "golly:Life/Signal-Circuitry/constructor-memory-loop.rle", 300_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("reflectors", "golly:Life/Signal-Circuitry/reflectors.rle", 10_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("four-primers", "golly:Life/Miscellaneous/four-primers.rle.gz", 100_000, None,
+            "golly-hash-bits", **BRIEF),
+        Row("jagged", "golly:HashLife/jagged.mc", 3_000_000, None, "golly-hash-bits", **BRIEF),
+        Row("honeylife-soup", Soup(1800, "B38/S238"), 10_000, None, "golly-quick", **BRIEF),
+        Row("diamoeba-soup", Soup(1800, "B35678/S5678"), 100_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("persian-rugs", "golly:Life-Like/persian-rugs.lif", 3_000, None, "golly-quick"),
         Row("coral", "golly:Life-Like/coral.rle", 30_000, None, "golly-quick"),
         Row("total-periodic", "golly:HashLife/totalperiodic.mc", 1_000_000, None,
@@ -81,8 +92,6 @@ TABLES = {
             "lifelib-hash", **BRIEF),
         Row("two-by-two-soup", Soup(1800, "B36/S125"), 3_000, None, "golly-quick", **BRIEF),
         Row("34-life-soup", Soup(1800, "B34/S34"), 1_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("oddity-1", "golly:HashLife/hashlife-oddity1.mc", 10_000_000, None, "lifelib-hash",
             **BRIEF),
         Row("oddity-2", "golly:HashLife/hashlife-oddity2.mc", 100_000_000, None, "lifelib-hash",
