@@ -2,6 +2,7 @@
 
 mod outlook;
 mod race;
+mod recurrence;
 mod referee;
 mod sample;
 mod stream_try;

@@ -5,6 +5,7 @@ use std::time::Instant;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use super::recurrence::Recurrence;
 use crate::evolve::State;
 use crate::evolve::governor::Governor;
 use crate::evolve::tiles::{SIDE, STRIDE, Tiles};
@@ -12,7 +13,7 @@ use crate::tree::engine::{with_engine, with_store};
 use crate::tree::{Space, Tree};
 use crate::{Error, Result, memory, threads};
 
-/// Ash is noticed when the population has had period 24 for this many steps.
+/// Most ash is noticed when the population has had period 24 for this many steps.
 const STEADY_STEPS: u64 = 4;
 /// It is reported only after this many steps of tiles, in which its ships may yet get clear.
 const STEADY_WORK: usize = 400;
@@ -29,6 +30,9 @@ pub struct Tiled {
     recent: [u64; 3],
     /// The steps, and the tiles stepped, for which they have repeated.
     steady: (u64, usize),
+    /// The slower search for any other period, and whether the last step found one.
+    recurrence: Recurrence,
+    has_recurred: bool,
 }
 
 pub struct Progress {
@@ -57,11 +61,13 @@ impl Tiled {
             origin,
             recent: [u64::MAX; 3],
             steady: (0, 0),
+            recurrence: Recurrence::default(),
+            has_recurred: false,
         })
     }
 
     fn is_ash(&self) -> bool {
-        self.steady.0 > STEADY_STEPS && self.steady.1 >= STEADY_WORK
+        self.has_recurred || self.steady.0 > STEADY_STEPS && self.steady.1 >= STEADY_WORK
     }
 
     pub fn bytes(&self) -> usize {
@@ -113,6 +119,7 @@ impl Tiled {
                 coasted => steps += coasted,
             }
             let population = tiled.tiles.population();
+            tiled.has_recurred = tiled.recurrence.note(population);
             tiled.recent.rotate_left(1);
             let repeats = std::mem::replace(&mut tiled.recent[2], population) == population;
             tiled.steady = if repeats {
