@@ -71,6 +71,18 @@ TABLES = {
     # rules were shuffled, and the first taken that keep the fastest peer busy for a second. The
     # generations are the first of 1,000, 3,000, 10,000 and so on up to 10^9 that do so.
     "fresh": [
+        Row("diagonal-puffer", "golly:Life/Puffers/c4-diagonal-puffer.rle", 10_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("fermat-primes", "golly:Life/Miscellaneous/fermat-primes.rle", 300_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("log-width", "golly:HashLife/logarithmic-width.mc", 30_000_000, None, "lifelib-hash",
+            **BRIEF),
+        Row("loafer-gun", "golly:HashLife/loafer-gun-p8388608-linear.mc.gz", 100_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("maze-soup", Soup(1800, "B3/S12345"), 10_000, None, "lifelib-hash", **BRIEF),
+        Row("lowdeath-soup", Soup(1800, "B368/S238"), 10_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("memory-loop", "golly:Life/Signal-Circuitry/constructor-memory-loop.rle", 300_000, None,
             "lifelib-hash", **BRIEF),
         Row("reflectors", "golly:Life/Signal-Circuitry/reflectors.rle", 10_000_000, None,
@@ -80,8 +92,6 @@ TABLES = {
         Row("jagged", "golly:HashLife/jagged.mc", 3_000_000, None, "golly-hash-bits", **BRIEF),
         Row("honeylife-soup", Soup(1800, "B38/S238"), 10_000, None, "golly-quick", **BRIEF),
         Row("diamoeba-soup", Soup(1800, "B35678/S5678"), 100_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("persian-rugs", "golly:Life-Like/persian-rugs.lif", 3_000, None, "golly-quick"),
         Row("coral", "golly:Life-Like/coral.rle", 30_000, None, "golly-quick"),
         Row("total-periodic", "golly:HashLife/totalperiodic.mc", 1_000_000, None,
