@@ -321,7 +321,18 @@ fn generation<const P: usize, const V: usize, L: Logic<P>, S: Simd>(
     }
     let mut above = prepare::<P, L, S>(logic, before_first);
     let mut middle = prepare::<P, L, S>(logic, cells[0]);
-    for v in 0..V - 1 {
+    // The compiler keeps a long loop, and copies each row from register to register. In turns of
+    // three, every row ends where the next turn wants it.
+    let turns = if P == 1 && V > 8 { (V - 1) / 3 } else { 0 };
+    for v in (0..turns).map(|turn| 3 * turn) {
+        let below = prepare::<P, L, S>(logic, cells[v + 1]);
+        cells[v] = logic.next(above, middle, below);
+        above = prepare::<P, L, S>(logic, cells[v + 2]);
+        cells[v + 1] = logic.next(middle, below, above);
+        middle = prepare::<P, L, S>(logic, cells[v + 3]);
+        cells[v + 2] = logic.next(below, above, middle);
+    }
+    for v in 3 * turns..V - 1 {
         let below = prepare::<P, L, S>(logic, cells[v + 1]);
         cells[v] = logic.next(above, middle, below);
         (above, middle) = (middle, below);
