@@ -14,7 +14,7 @@ METHODS = ["auto", "hashlife", "tiles", "streamlife"]
 TESTS = Path(__file__).parent
 
 
-@pytest.mark.parametrize("simd", ["avx512", "avx2", "neon", "portable"])
+@pytest.mark.parametrize("simd", ["avx512", "avx512vl", "avx2", "neon", "portable"])
 def test_methods_agree_with_the_plain_stepper_on_each_kernel(simd, run_python, monkeypatch):
     monkeypatch.setenv("LIFELEAP_SIMD", simd)
     if run_python("print(ll.stats().simd)").strip() != simd:

@@ -26,7 +26,7 @@ class Stats(NamedTuple):
     collections: int
     """How many times the collector has run."""
     simd: str
-    """The vector instructions in use: "avx512", "avx2", "neon" or "portable"."""
+    """The vector instructions in use: "avx512", "avx512vl", "avx2", "neon" or "portable"."""
     threads: int
     """The most threads that one call uses."""
 

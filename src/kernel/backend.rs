@@ -18,6 +18,9 @@ pub struct Backend(Token);
 enum Token {
     #[cfg(target_arch = "x86_64")]
     Avx512(fearless_simd::Avx512),
+    /// AVX2, on a CPU that can also run `early_avx512.rs`.
+    #[cfg(target_arch = "x86_64")]
+    EarlyAvx512(fearless_simd::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "aarch64")]
@@ -47,6 +50,11 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             level.as_avx512().map(Token::Avx512),
             #[cfg(target_arch = "x86_64")]
+            level
+                .as_avx2()
+                .filter(|_| super::early_avx512::is_present())
+                .map(Token::EarlyAvx512),
+            #[cfg(target_arch = "x86_64")]
             level.as_avx2().map(Token::Avx2),
             #[cfg(target_arch = "aarch64")]
             level.as_neon().map(Token::Neon),
@@ -74,6 +82,8 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Token::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
+            Token::EarlyAvx512(_) => "avx512vl",
+            #[cfg(target_arch = "x86_64")]
             Token::Avx2(_) => "avx2",
             #[cfg(target_arch = "aarch64")]
             Token::Neon(_) => "neon",
@@ -84,6 +94,11 @@ impl Backend {
     /// Whether the backend has no vector instructions of its own.
     pub(super) fn is_portable(self) -> bool {
         matches!(self.0, Token::Portable)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn is_early_avx512(self) -> bool {
+        matches!(self.0, Token::EarlyAvx512(_))
     }
 
     /// Runs `work` with this backend's instructions.
@@ -100,7 +115,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Token::Avx512(simd) => on(simd, work),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2(simd) => on(simd, work),
+            Token::EarlyAvx512(simd) | Token::Avx2(simd) => on(simd, work),
             #[cfg(target_arch = "aarch64")]
             Token::Neon(simd) => on(simd, work),
             Token::Portable => on(baseline(), work),

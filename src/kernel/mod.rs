@@ -7,6 +7,8 @@
 mod backend;
 mod background;
 mod colours;
+#[cfg(target_arch = "x86_64")]
+mod early_avx512;
 mod generations;
 mod logic;
 mod mapped;
@@ -80,5 +82,9 @@ pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> 
 }
 
 fn two_state(map: &BlockMap, backend: Backend) -> Box<dyn Kernel> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(life) = early_avx512::FusedLife::new(map, backend) {
+        return MakeKernel(backend).visit(life);
+    }
     logic::with_counts(map, MakeKernel(backend)).unwrap_or_else(|| mapped::kernel(map, backend))
 }

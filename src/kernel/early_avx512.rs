@@ -1,0 +1,105 @@
+//! Life on the first AVX-512, that of Skylake and Cascade Lake.
+//!
+//! `fearless_simd` counts these CPUs as AVX2, but they have its three-input instruction, which
+//! halves Life's circuit. It is written in assembly, on AVX2's registers: a compiler that is
+//! allowed AVX-512 also uses the wide ones, and then these CPUs slow their clock.
+
+use std::arch::asm;
+use std::arch::x86_64::__m256i;
+
+use fearless_simd::{ExtractToken, Simd, SimdBase, SimdFrom, u64x4};
+
+use super::{Backend, Lanes, Logic};
+use crate::rule::{BlockMap, Neighbourhood};
+
+/// Whether the CPU has the three-input instruction for 256-bit registers.
+pub fn is_present() -> bool {
+    is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")
+}
+
+/// B3/S23. There is one only where [`is_present`].
+pub struct FusedLife(());
+
+impl FusedLife {
+    /// The circuit, if `map` is Life and `backend` is the one for these CPUs.
+    pub fn new(map: &BlockMap, backend: Backend) -> Option<Self> {
+        let counts = map.counts().filter(|_| backend.is_early_avx512())?;
+        let rule = (counts.neighbourhood, counts.birth, counts.survival);
+        matches!(rule, (Neighbourhood::Moore, 0b1000, 0b1100)).then_some(Self(()))
+    }
+
+    /// The function whose truth table is `TABLE`. The result takes the register of `a`.
+    #[inline(always)]
+    fn ternary<const TABLE: u8, S: Simd>(&self, a: Lanes<S>, b: Lanes<S>, c: Lanes<S>) -> Lanes<S> {
+        let simd = a.token();
+        let avx2 = simd.level().as_avx2().filter(|_| S::u64s::LEN == 4);
+        let avx2 = avx2.expect("the backend runs as AVX2");
+        let (a, b, c) = (
+            u64x4::from_slice(avx2, a.as_slice()).into(),
+            u64x4::from_slice(avx2, b.as_slice()).into(),
+            u64x4::from_slice(avx2, c.as_slice()).into(),
+        );
+        // SAFETY: `self` exists only when the CPU has the instruction.
+        let bits = unsafe { ternary::<TABLE>(a, b, c) };
+        S::u64s::from_slice(simd, u64x4::simd_from(avx2, bits).as_slice())
+    }
+
+    /// The ones and the twos of `a + b + c`. The twos are found from the ones, so that `a` and
+    /// `b` can be overwritten without a copy.
+    #[inline(always)]
+    fn add3<S: Simd>(&self, a: Lanes<S>, b: Lanes<S>, c: Lanes<S>) -> [Lanes<S>; 2] {
+        let ones = self.ternary::<0x96, S>(a, b, c);
+        [ones, self.ternary::<0xd4, S>(b, c, ones)]
+    }
+}
+
+/// # Safety
+///
+/// The CPU must be one where [`is_present`].
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn ternary<const TABLE: u8>(mut a: __m256i, b: __m256i, c: __m256i) -> __m256i {
+    // SAFETY: the instruction touches only these registers.
+    unsafe {
+        asm!(
+            "vpternlogq {a}, {b}, {c}, {table}",
+            a = inout(ymm_reg) a,
+            b = in(ymm_reg) b,
+            c = in(ymm_reg) c,
+            table = const TABLE,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    a
+}
+
+impl Logic<1> for FusedLife {
+    /// The cells, and the ones and the twos of each one's count with its neighbours in the row.
+    type Row<S: Simd> = [Lanes<S>; 3];
+
+    #[inline(always)]
+    fn row<S: Simd>(
+        &self,
+        [west]: [Lanes<S>; 1],
+        [cells]: [Lanes<S>; 1],
+        [east]: [Lanes<S>; 1],
+    ) -> [Lanes<S>; 3] {
+        let [ones, twos] = self.add3::<S>(west, east, cells);
+        [cells, ones, twos]
+    }
+
+    /// The circuit is that of `totalistic.rs` for later AVX-512.
+    #[inline(always)]
+    fn next<S: Simd>(
+        &self,
+        above: [Lanes<S>; 3],
+        middle: [Lanes<S>; 3],
+        below: [Lanes<S>; 3],
+    ) -> [Lanes<S>; 1] {
+        let [ones, carry] = self.add3::<S>(above[1], middle[1], below[1]);
+        let [twos, fours] = self.add3::<S>(above[2], middle[2], below[2]);
+        let exactly_one = self.ternary::<0x16, S>(carry, ones, fours);
+        let three_or_four = self.ternary::<0xd6, S>(twos, fours, exactly_one);
+        [self.ternary::<0x54, S>(ones, middle[0], three_or_four)]
+    }
+}
