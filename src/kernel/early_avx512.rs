@@ -1,16 +1,17 @@
 //! Life on the first AVX-512, that of Skylake and Cascade Lake.
 //!
 //! `fearless_simd` counts these CPUs as AVX2, but they have its three-input instruction, which
-//! halves Life's circuit. It is written in assembly, on AVX2's registers: a compiler that is
-//! allowed AVX-512 also uses the wide ones, and then these CPUs slow their clock.
+//! halves Life's circuit. It is written in assembly, on AVX2's registers: the same kernels
+//! compiled with AVX-512 allowed run slower on these CPUs.
 
 use std::arch::asm;
 use std::arch::x86_64::__m256i;
 
 use fearless_simd::{ExtractToken, Simd, SimdBase, SimdFrom, u64x4};
 
+use super::totalistic::{EXACTLY_ONE, LIVES, THREE_OR_FOUR};
 use super::{Backend, Lanes, Logic};
-use crate::rule::{BlockMap, Neighbourhood};
+use crate::rule::{BlockMap, Counts};
 
 /// Whether the CPU has the three-input instruction for 256-bit registers.
 pub fn is_present() -> bool {
@@ -23,14 +24,17 @@ pub struct FusedLife(());
 impl FusedLife {
     /// The circuit, if `map` is Life and `backend` is the one for these CPUs.
     pub fn new(map: &BlockMap, backend: Backend) -> Option<Self> {
-        let counts = map.counts().filter(|_| backend.is_early_avx512())?;
-        let rule = (counts.neighbourhood, counts.birth, counts.survival);
-        matches!(rule, (Neighbourhood::Moore, 0b1000, 0b1100)).then_some(Self(()))
+        (backend.is_early_avx512() && map.counts() == Some(Counts::LIFE)).then_some(Self(()))
     }
 
     /// The function whose truth table is `TABLE`. The result takes the register of `a`.
     #[inline(always)]
-    fn ternary<const TABLE: u8, S: Simd>(&self, a: Lanes<S>, b: Lanes<S>, c: Lanes<S>) -> Lanes<S> {
+    fn ternary<const TABLE: i32, S: Simd>(
+        &self,
+        a: Lanes<S>,
+        b: Lanes<S>,
+        c: Lanes<S>,
+    ) -> Lanes<S> {
         let simd = a.token();
         let avx2 = simd.level().as_avx2().filter(|_| S::u64s::LEN == 4);
         let avx2 = avx2.expect("the backend runs as AVX2");
@@ -58,7 +62,7 @@ impl FusedLife {
 /// The CPU must be one where [`is_present`].
 #[inline]
 #[target_feature(enable = "avx2")]
-unsafe fn ternary<const TABLE: u8>(mut a: __m256i, b: __m256i, c: __m256i) -> __m256i {
+unsafe fn ternary<const TABLE: i32>(mut a: __m256i, b: __m256i, c: __m256i) -> __m256i {
     // SAFETY: the instruction touches only these registers.
     unsafe {
         asm!(
@@ -88,7 +92,6 @@ impl Logic<1> for FusedLife {
         [cells, ones, twos]
     }
 
-    /// The circuit is that of `totalistic.rs` for later AVX-512.
     #[inline(always)]
     fn next<S: Simd>(
         &self,
@@ -98,8 +101,8 @@ impl Logic<1> for FusedLife {
     ) -> [Lanes<S>; 1] {
         let [ones, carry] = self.add3::<S>(above[1], middle[1], below[1]);
         let [twos, fours] = self.add3::<S>(above[2], middle[2], below[2]);
-        let exactly_one = self.ternary::<0x16, S>(carry, ones, fours);
-        let three_or_four = self.ternary::<0xd6, S>(twos, fours, exactly_one);
-        [self.ternary::<0x54, S>(ones, middle[0], three_or_four)]
+        let exactly_one = self.ternary::<EXACTLY_ONE, S>(carry, ones, fours);
+        let three_or_four = self.ternary::<THREE_OR_FOUR, S>(twos, fours, exactly_one);
+        [self.ternary::<LIVES, S>(ones, middle[0], three_or_four)]
     }
 }

@@ -6,7 +6,7 @@ use super::Lanes;
 use super::colours::{Immigration, QuadLife};
 use super::totalistic::{HIGH_LIFE, Hexagonal, LIFE, Moore, Totalistic, VonNeumann};
 use crate::Rule;
-use crate::rule::{BlockMap, Definition, Neighbourhood};
+use crate::rule::{BlockMap, Counts, Definition, Neighbourhood};
 
 /// One generation of a rule with `P` planes, as bitwise operations on a register of cells at once.
 pub trait Logic<const P: usize>: Send + Sync + 'static {
@@ -53,15 +53,11 @@ pub fn with_logic<V: LogicVisitor>(rule: &Rule, background: u8, visitor: V) -> O
 pub(super) fn with_counts<V: LogicVisitor>(map: &BlockMap, visitor: V) -> Option<V::Output> {
     let counts = map.counts()?;
     let (birth, survival) = (counts.birth, counts.survival);
-    Some(match (counts.neighbourhood, birth, survival) {
-        (Neighbourhood::Hexagonal, ..) => {
-            visitor.visit(Totalistic::<Hexagonal>::new(birth, survival))
-        }
-        (Neighbourhood::VonNeumann, ..) => {
-            visitor.visit(Totalistic::<VonNeumann>::new(birth, survival))
-        }
-        (_, 0b1000, 0b1100) => visitor.visit(LIFE),
-        (_, 0b100_1000, 0b1100) => visitor.visit(HIGH_LIFE),
+    Some(match counts.neighbourhood {
+        _ if counts == Counts::LIFE => visitor.visit(LIFE),
+        _ if counts == Counts::HIGH_LIFE => visitor.visit(HIGH_LIFE),
+        Neighbourhood::Hexagonal => visitor.visit(Totalistic::<Hexagonal>::new(birth, survival)),
+        Neighbourhood::VonNeumann => visitor.visit(Totalistic::<VonNeumann>::new(birth, survival)),
         _ => visitor.visit(Totalistic::<Moore>::new(birth, survival)),
     })
 }

@@ -7,6 +7,12 @@ use fearless_simd::{ExtractToken, Simd, SimdBase};
 use super::backend::{add3, ternary};
 use super::{Lanes, Logic};
 
+// The truth tables that take a block's sum to Life in three instructions, found by a search
+// through all such circuits.
+pub const EXACTLY_ONE: i32 = 0x16;
+pub const THREE_OR_FOUR: i32 = 0xd6;
+pub const LIVES: i32 = 0x54;
+
 /// A row's cells, and the count of each cell with its two neighbours in the row.
 #[derive(Clone, Copy)]
 pub struct RowSum<S: Simd> {
@@ -70,12 +76,12 @@ impl<S: Simd> BlockSum<S> {
         ]
     }
 
-    /// Life in three instructions, found by a search through all such circuits.
+    /// Life, where the backend has three-input instructions.
     #[inline(always)]
     fn life_in_three(&self, cells: Lanes<S>) -> Option<Lanes<S>> {
-        let exactly_one = ternary::<0x16, S, _>(self.ones, self.carry, self.fours)?;
-        let three_or_four = ternary::<0xd6, S, _>(self.twos, self.fours, exactly_one)?;
-        ternary::<0x54, S, _>(self.ones, cells, three_or_four)
+        let exactly_one = ternary::<EXACTLY_ONE, S, _>(self.ones, self.carry, self.fours)?;
+        let three_or_four = ternary::<THREE_OR_FOUR, S, _>(self.twos, self.fours, exactly_one)?;
+        ternary::<LIVES, S, _>(self.ones, cells, three_or_four)
     }
 }
 

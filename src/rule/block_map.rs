@@ -33,6 +33,20 @@ pub struct Counts {
     pub survival: u16,
 }
 
+impl Counts {
+    /// B3/S23.
+    pub const LIFE: Self = Self {
+        neighbourhood: Neighbourhood::Moore,
+        birth: 1 << 3,
+        survival: 1 << 2 | 1 << 3,
+    };
+    /// B36/S23.
+    pub const HIGH_LIFE: Self = Self {
+        birth: 1 << 3 | 1 << 6,
+        ..Self::LIFE
+    };
+}
+
 /// For every [`Block`], whether its centre is alive next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockMap([u64; 8]);
