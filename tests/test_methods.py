@@ -42,6 +42,29 @@ def test_every_background_under_every_kind_of_rule(rule, background):
         assert_plain_stepper_agrees(start, n, results)
 
 
+@pytest.mark.parametrize(
+    "rule", ["B3/S23", "B36/S23", "B2-a/S12", "B03/S23", "345/2/4", "QuadLife"]
+)
+def test_hashlife_on_one_small_active_site(rule):
+    # So few nodes are new at a time that they skip the batches. Empty tables fill up on the way.
+    for seed in range(4):
+        ll.clear_cache()
+        start, n = ll.soup(5 + seed, 6, density=0.5, seed=seed, rule=rule), 128 + 21 * seed
+        assert_plain_stepper_agrees(start, n, {"hashlife": start.advance(n, method="hashlife")})
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_hashlife_on_small_active_sites_for_long_in_little_memory(run_python, threads):
+    code = f"""
+        ll.configure(threads={threads}, memory="2MB")
+        for seed in range(40):
+            start = ll.soup(9, 9, seed=seed) | ll.soup(9, 9, seed=seed + 40).shift(300, 170)
+            print(start.advance(3000, method="hashlife") == start.advance(3000, method="tiles"))
+        print(ll.stats().collections > 0)
+    """
+    assert run_python(code).split() == ["True"] * 41
+
+
 def stream(rng, count, heading):
     """Gliders in one lane, unevenly spaced, that will pass the origin."""
     glider = ll.named("glider")

@@ -3,7 +3,7 @@
 use super::crew::{Flow, Worker};
 use super::scratch::{InNode, Leaves};
 use super::{BASE_LEVEL, Pace, STRADDLERS};
-use crate::kernel::LeafPlane;
+use crate::kernel::{Kernel, LeafPlane};
 use crate::tree::{Id, LEAF_LEVEL, Store, block, grid, leaf};
 
 impl Worker<'_, '_> {
@@ -136,24 +136,36 @@ impl Worker<'_, '_> {
         let (kernel, generations) = (&self.crew.kernel, self.plan().base_generations(pace));
         self.scratch.tally.stepped += nodes.len() as u64;
         self.intern::<Leaves, 0, 0>(LEAF_LEVEL, results, |store, keys| {
-            const AT_ONCE: usize = 16;
-            let table = &store.level(BASE_LEVEL).nodes;
-            nodes
-                .iter()
-                .flat_map(|&id| table.key(id))
-                .for_each(|&leaf| store.leaves.prefetch(leaf));
-            let centres: &mut [LeafPlane] = bytemuck::cast_slice_mut(keys);
-            let centres = centres.chunks_mut(AT_ONCE * store.planes());
-            let mut squares: [[&[LeafPlane]; 4]; AT_ONCE] = [[&[]; 4]; AT_ONCE];
-            for (nodes, centres) in nodes.chunks(AT_ONCE).zip(centres) {
-                for (square, &id) in squares.iter_mut().zip(nodes) {
-                    for (leaf, id) in square.iter_mut().zip(table.words(id)) {
-                        *leaf = store.leaf_planes(id);
-                    }
-                }
-                kernel.step_squares(&squares[..nodes.len()], generations, centres);
-            }
+            step_squares(store, &**kernel, generations, nodes, keys);
         })
+    }
+}
+
+/// Writes to `keys` the centres of `nodes`, which are of the base level, `generations` later.
+#[inline(always)]
+pub fn step_squares(
+    store: &Store,
+    kernel: &dyn Kernel,
+    generations: u32,
+    nodes: &[Id],
+    keys: &mut [u32],
+) {
+    const AT_ONCE: usize = 16;
+    let table = &store.level(BASE_LEVEL).nodes;
+    nodes
+        .iter()
+        .flat_map(|&id| table.key(id))
+        .for_each(|&leaf| store.leaves.prefetch(leaf));
+    let centres: &mut [LeafPlane] = bytemuck::cast_slice_mut(keys);
+    let centres = centres.chunks_mut(AT_ONCE * store.planes());
+    let mut squares: [[&[LeafPlane]; 4]; AT_ONCE] = [[&[]; 4]; AT_ONCE];
+    for (nodes, centres) in nodes.chunks(AT_ONCE).zip(centres) {
+        for (square, &id) in squares.iter_mut().zip(nodes) {
+            for (leaf, id) in square.iter_mut().zip(table.words(id)) {
+                *leaf = store.leaf_planes(id);
+            }
+        }
+        kernel.step_squares(&squares[..nodes.len()], generations, centres);
     }
 }
 

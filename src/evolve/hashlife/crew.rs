@@ -259,12 +259,13 @@ impl<'crew> Worker<'crew, '_> {
     /// work has been saved, so every slice gets somewhere however deep the tree is.
     #[inline]
     pub fn check_in(&mut self, solved: usize) -> Flow {
-        let (crew, before) = (self.crew, self.scratch.tally.solved);
+        let crew = self.crew;
         self.scratch.tally.solved += solved as u64;
         if crew.writers.load(Relaxed) > 0 {
             self.stand_aside(|| ());
         }
-        if before / CLOCK_EVERY != self.scratch.tally.solved / CLOCK_EVERY {
+        if self.scratch.tally.solved - self.scratch.solved_at_look >= CLOCK_EVERY {
+            self.scratch.solved_at_look = self.scratch.tally.solved;
             let now = Instant::now();
             let started = *self.scratch.started.get_or_insert(now);
             let had_a_turn = || (now - started).as_millis() >= 5;

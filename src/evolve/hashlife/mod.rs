@@ -16,6 +16,7 @@
 //!
 //! Nearly all the time goes on table lookups that miss the CPU's cache. Every function here takes
 //! many nodes of one level, so that those misses overlap, and so that threads can share a batch.
+//! Where few nodes are new at a time, `narrow.rs` takes over.
 
 #![allow(
     clippy::needless_range_loop,
@@ -27,6 +28,7 @@ mod crew;
 mod jump;
 mod mark;
 mod motion;
+mod narrow;
 mod pace;
 mod recall;
 mod scratch;
@@ -42,6 +44,8 @@ use crate::tree::{Id, LEAF_LEVEL};
 
 /// The level that the kernel steps directly.
 const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
+/// The generations in a full-speed step there.
+const FULL_BASE_STEP: u32 = 1 << (BASE_LEVEL - 2);
 
 /// Where the five squares that are not children lie in the 4 x 4 grid of grandchildren.
 const STRADDLERS: [(usize, usize); 5] = [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)];
@@ -94,8 +98,10 @@ impl Recursion<1> for Plain {
         nodes: &[[Id; 1]],
         results: &mut [[Id; 1]],
     ) -> Flow {
+        let (ids, result_ids) = (nodes.as_flattened(), results.as_flattened_mut());
         match level {
-            BASE_LEVEL => worker.run_kernel(pace, nodes.as_flattened(), results.as_flattened_mut()),
+            BASE_LEVEL => worker.run_kernel(pace, ids, result_ids),
+            _ if pace == Pace::Full && worker.solve_if_narrow(level, ids, result_ids) => Ok(()),
             _ => gosper::<1, Self>(worker, level, pace, nodes, results),
         }
     }

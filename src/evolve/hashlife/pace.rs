@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::BASE_LEVEL;
+use super::{BASE_LEVEL, FULL_BASE_STEP};
 use crate::Result;
 use crate::tree::Store;
 
@@ -81,7 +81,7 @@ impl Plan {
     /// The generations that the kernel runs.
     pub fn base_generations(&self, pace: Pace) -> u32 {
         match pace {
-            Pace::Full => 1 << (BASE_LEVEL - 2),
+            Pace::Full => FULL_BASE_STEP,
             Pace::Short => self.keys[BASE_LEVEL as usize],
         }
     }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::crew::{Flow, Tally, Worker};
 use super::mark::Signature;
+use super::narrow::Frame;
 use crate::tree::table::{Spare, Table};
 use crate::tree::{Id, LEAF_LEVEL, Store};
 
@@ -57,7 +58,6 @@ impl Shelf<0, 0> for Leaves {
 }
 
 /// A worker's own state for one level.
-#[derive(Default)]
 pub struct PerLevel {
     spares: [Spare; 3],
     /// A moving average of how many nodes get solved for each one solved at this level.
@@ -71,19 +71,54 @@ pub struct Scratch {
     pub signature: Signature,
     pub levels: Vec<PerLevel>,
     pub buffers: Vec<Vec<u32>>,
+    pub frames: Vec<Frame>,
     keys: Vec<u32>,
     pub tally: Tally,
+    /// The tally of solved nodes at the last look at the clock.
+    pub solved_at_look: u64,
     pub started: Option<Instant>,
 }
 
 impl Scratch {
     pub fn new(shared: bool, signature: Signature, top_level: u32) -> Box<Self> {
+        let level = |_| PerLevel {
+            spares: std::array::from_fn(|_| Spare::new(shared)),
+            cost: 0.0,
+        };
         Box::new(Self {
             shared,
             signature,
-            levels: (0..=top_level).map(|_| PerLevel::default()).collect(),
+            levels: (0..=top_level).map(level).collect(),
             ..Self::default()
         })
+    }
+
+    /// The ids that this worker has taken in a table.
+    #[inline(always)]
+    pub fn spare<S: Shelf<KEY, VALUE>, const KEY: usize, const VALUE: usize>(
+        &mut self,
+        level: u32,
+    ) -> &mut Spare {
+        &mut self.levels[level as usize].spares[S::SPARE]
+    }
+
+    /// Room for `words` of keys.
+    #[inline(always)]
+    pub fn keys(&mut self, words: usize) -> &mut [u32] {
+        prefix(&mut self.keys, words)
+    }
+
+    /// Interns the first `words` of the keys. Returns `false` if the table must make room first.
+    #[inline(always)]
+    pub fn try_intern<S: Shelf<KEY, VALUE>, const KEY: usize, const VALUE: usize>(
+        &mut self,
+        store: &Store,
+        level: u32,
+        words: usize,
+        ids: &mut [Id],
+    ) -> bool {
+        let spare = &mut self.levels[level as usize].spares[S::SPARE];
+        S::of(store, level).intern_all(&self.keys[..words], ids, spare)
     }
 
     pub fn give_back(&mut self, store: &Store) {
@@ -144,7 +179,7 @@ impl Worker<'_, '_> {
     ) -> Flow {
         let (store, scratch) = self.parts();
         let words = ids.len() * S::of(store, level).key_len();
-        write(store, prefix(&mut scratch.keys, words));
+        write(store, scratch.keys(words));
         self.intern_keys::<S, KEY, VALUE>(level, words, ids)
     }
 
@@ -157,9 +192,7 @@ impl Worker<'_, '_> {
     ) -> Flow {
         loop {
             let (store, scratch) = self.parts();
-            let spare = &mut scratch.levels[level as usize].spares[S::SPARE];
-            spare.shared = scratch.shared;
-            if S::of(store, level).intern_all(&scratch.keys[..words], ids, spare) {
+            if scratch.try_intern::<S, KEY, VALUE>(store, level, words, ids) {
                 return Ok(());
             }
             self.grow(|store| S::of_mut(store, level).make_room())?;

@@ -23,14 +23,23 @@ const BRING_IN_STEP: usize = 1 << 20;
 pub struct Spare {
     ids: Range<Id>,
     /// Whether other threads may be inserting too.
-    pub shared: bool,
+    shared: bool,
     /// How many entries the thread has inserted.
     pub inserted: u64,
 }
 
+impl Spare {
+    pub fn new(shared: bool) -> Self {
+        Self {
+            shared,
+            ..Self::default()
+        }
+    }
+}
+
 /// Where a key's probe starts, and the piece of its hash that its slot will have.
-#[derive(Clone, Copy)]
-struct Probe {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Probe {
     home: u32,
     tag: u32,
 }
@@ -44,7 +53,7 @@ struct Query {
 
 /// An allocated index, copied out of its table so that it stays in registers.
 #[derive(Clone, Copy)]
-struct Index<'a> {
+pub(super) struct Index<'a> {
     /// One more than the number of homes, so that every home has a slot after it.
     slots: &'a [AtomicU32],
     id_mask: u32,
@@ -52,7 +61,7 @@ struct Index<'a> {
 
 impl Index<'_> {
     #[inline(always)]
-    fn probe(self, key: &[u32]) -> Probe {
+    pub(super) fn probe(self, key: &[u32]) -> Probe {
         let hash = hash(key);
         let home = ((hash >> 32) * (self.slots.len() as u64 - 1)) >> 32;
         Probe {
@@ -62,11 +71,22 @@ impl Index<'_> {
     }
 
     #[inline(always)]
+    pub(super) fn prefetch_home(self, probe: Probe) {
+        prefetch(self.slots.as_ptr().wrapping_add(probe.home as usize));
+    }
+
+    #[inline(always)]
     fn prefetch(self, probe: Probe) {
-        let home = self.slots.as_ptr().wrapping_add(probe.home as usize);
-        prefetch(home);
+        self.prefetch_home(probe);
         // A probe that ran on into the next cache line would wait for that all by itself.
-        prefetch(home.wrapping_add(3));
+        prefetch(self.slots.as_ptr().wrapping_add(probe.home as usize + 3));
+    }
+
+    /// The id in the first slot, if its tag matches.
+    #[inline(always)]
+    pub(super) fn at_home(self, probe: Probe) -> Option<Id> {
+        let id = self.slots[probe.home as usize].load(Acquire) ^ probe.tag;
+        (id <= self.id_mask).then_some(id)
     }
 
     /// The id in the first two slots whose tag matches, or else 0.
@@ -91,7 +111,7 @@ impl Index<'_> {
 
 impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     #[inline(always)]
-    fn index(&self) -> Index<'_> {
+    pub(super) fn index(&self) -> Index<'_> {
         // SAFETY: the words live as long as `self`, and are only touched as atomics.
         let slots =
             unsafe { std::slice::from_raw_parts(self.index.as_ptr().cast(), self.index.len()) };
@@ -118,7 +138,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
 
     /// The id of a key that is not all zeros, or `None` when the table is full.
     #[inline(always)]
-    fn find_or_insert(
+    pub(super) fn find_or_insert(
         &self,
         index: Index<'_>,
         key: &[u32],
@@ -157,6 +177,12 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             spare.inserted += 1;
             return Some(id);
         }
+    }
+
+    /// How many ids a thread takes when it runs out.
+    #[inline(always)]
+    pub(super) fn ids_at_once(&self) -> Id {
+        (self.capacity / 64).clamp(4, 64)
     }
 
     #[cold]
@@ -203,7 +229,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         let (entries, stride) = (self.entries.as_ptr(), self.stride());
         let entry = |id: Id| entries.wrapping_add(id as usize * stride);
         let mut queries = [MaybeUninit::<Query>::uninit(); GROUP];
-        let take = (self.capacity / 64).clamp(4, 64);
+        let take = self.ids_at_once();
         let mut place = 0;
         while place < ids.len() {
             let mut count = 0;
@@ -302,7 +328,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             return Ok(false);
         }
         let (index, end) = (self.index(), (self.len() as Id).min(start + REBUILD_STEP));
-        let mut probes = [Probe { home: 0, tag: 0 }; GROUP];
+        let mut probes = [Probe::default(); GROUP];
         // Each entry is put in one group's length after its slot was asked for.
         for turn in start..end + GROUP as Id {
             let probe = &mut probes[turn as usize % GROUP];

@@ -8,6 +8,7 @@
 //! Threads may look up and insert at once. An entry is written in full, then published by a
 //! compare-and-swap on its slot, and its key never changes afterwards. Resizing needs `&mut`.
 
+mod finder;
 mod lookup;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ use super::Id;
 use crate::memory::Words;
 use crate::memory::{self, Charge};
 use crate::{Error, Result};
+pub use finder::{Asked, Finder, Halves};
 pub use lookup::Spare;
 
 const SLOTS_PER_ENTRY: usize = 2;
