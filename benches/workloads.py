@@ -71,6 +71,18 @@ TABLES = {
     # rules were shuffled, and the first taken that keep the fastest peer busy for a second. The
     # generations are the first of 1,000, 3,000, 10,000 and so on up to 10^9 that do so.
     "fresh": [
+        Row("hasslers", "golly:Life/Oscillators/traffic-light-hasslers.rle", 3_000_000, None,
+            "golly-quick", **BRIEF),
+        Row("phase-shift", "golly:Life/Oscillators/phase-shift.rle", 10_000_000, None,
+            "golly-quick", **BRIEF),
+        Row("cambrian", "golly:Life/Miscellaneous/Cambrian-Explosion.rle", 100_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("cordership-gun", "golly:Life/Guns/7-in-a-row-Cordership-V-gun.rle", 10_000_000, None,
+            "lifelib-hash", **BRIEF),
+        Row("geology-soup", Soup(1800, "B3578/S24678"), 1_000, None, "golly-quick", **BRIEF),
+        Row("land-rush-soup", Soup(1800, "B35/S234578"), 3_000, None, "golly-quick", **BRIEF),
+    ],
+    "more": [
         Row("diagonal-puffer", "golly:Life/Puffers/c4-diagonal-puffer.rle", 10_000_000, None,
             "lifelib-hash", **BRIEF),
         Row("fermat-primes", "golly:Life/Miscellaneous/fermat-primes.rle", 300_000, None,
@@ -81,8 +93,6 @@ TABLES = {
             "lifelib-hash", **BRIEF),
         Row("maze-soup", Soup(1800, "B3/S12345"), 10_000, None, "lifelib-hash", **BRIEF),
         Row("lowdeath-soup", Soup(1800, "B368/S238"), 10_000, None, "golly-quick", **BRIEF),
-    ],
-    "more": [
         Row("memory-loop", "golly:Life/Signal-Circuitry/constructor-memory-loop.rle", 300_000, None,
             "lifelib-hash", **BRIEF),
         Row("reflectors", "golly:Life/Signal-Circuitry/reflectors.rle", 10_000_000, None,
