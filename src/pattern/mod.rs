@@ -5,6 +5,7 @@ mod cells;
 mod dense;
 mod edit;
 mod files;
+mod marks;
 mod named;
 mod soup;
 

@@ -1,0 +1,1 @@
+//! Patterns under History and Super rules, and their live cells.
