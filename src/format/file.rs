@@ -1,24 +1,15 @@
 //! Files on disk.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::atomic::{CHUNK, failed, write_atomically};
 use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
-use crate::{Error, Result, interrupt};
-
-/// How many bytes pass between looks for an interrupt.
-const CHUNK: usize = 1 << 18;
-
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error + Copy {
-    move |source| Error::Io {
-        path: path.to_owned(),
-        source,
-    }
-}
+use crate::{Result, interrupt};
 
 /// The bytes of the file at `path`.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -59,64 +50,16 @@ pub fn asks_for_gzip(path: &Path) -> bool {
 
 /// Replaces the file at `path` by `text`, all at once or not at all.
 pub fn write_file(path: &Path, text: &str) -> Result<()> {
-    if asks_for_gzip(path) && text.len() > MAX_UNPACKED {
+    if !asks_for_gzip(path) {
+        return write_atomically(path, text.as_bytes());
+    }
+    if text.len() > MAX_UNPACKED {
         return Err(unpacks_too_long());
     }
-    let failed = failed(path);
-    let fill = |file: &File| {
-        if !asks_for_gzip(path) {
-            return copy(text, &mut { file }, failed);
-        }
-        let mut packer = GzEncoder::new(file, Compression::default());
-        copy(text, &mut packer, failed)?;
-        packer.try_finish().map_err(failed)
-    };
-    // Opening the old file refuses one that is read-only, which a rename would not.
-    let old = match OpenOptions::new().write(true).open(path) {
-        Ok(file) => Some((file.metadata().map_err(failed)?, file)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(failed(error)),
-    };
-    let permissions = match old {
-        // A pipe or a device has nothing to keep, and must not be replaced.
-        Some((metadata, file)) if !metadata.is_file() => return fill(&file),
-        old => old.map(|(metadata, _)| metadata.permissions()),
-    };
-    let target = follow_links(path);
-    let folder = target
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    // tempfile's own way to create a file would make it private, and hide the error's number.
-    let draft = tempfile::Builder::new()
-        .prefix(".lifeleap-")
-        .make_in(folder.unwrap_or(Path::new(".")), |name| {
-            File::create_new(name)
-        })
-        .map_err(failed)?;
-    if let Some(permissions) = permissions {
-        // Some file systems have no permissions to set.
-        let _ = draft.as_file().set_permissions(permissions);
-    }
-    fill(draft.as_file())?;
-    draft.as_file().sync_all().map_err(failed)?;
-    draft
-        .persist(target)
-        .map_err(|refusal| failed(refusal.error))?;
-    Ok(())
-}
-
-fn copy(text: &str, to: &mut impl Write, failed: impl Fn(io::Error) -> Error) -> Result<()> {
-    text.as_bytes().chunks(CHUNK).try_for_each(|chunk| {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    for chunk in text.as_bytes().chunks(CHUNK) {
         interrupt::check()?;
-        to.write_all(chunk).map_err(&failed)
-    })
-}
-
-/// The file that `path` leads to, which need not exist. Opening it has ruled out a loop.
-fn follow_links(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    while let Ok(target) = fs::read_link(&path) {
-        path.set_file_name(target);
+        packer.write_all(chunk).map_err(failed(path))?;
     }
-    path
+    write_atomically(path, &packer.finish().map_err(failed(path))?)
 }

@@ -4,6 +4,7 @@
 //! from the content and reads the header, so that the rule, and with it the store, is known.
 //! [`Document::build`] then makes the tree.
 
+mod atomic;
 mod count;
 mod decode;
 mod detect;
@@ -28,6 +29,7 @@ use num_bigint::BigInt;
 
 use crate::tree::{Store, Tree};
 use crate::{Error, Result, Rule};
+pub use atomic::write_atomically;
 pub use decode::{decode, normalise};
 use detect::Kind;
 pub use file::{append, read_file, write_file};

@@ -128,13 +128,20 @@ impl FromPyObject<'_, '_> for Rect {
     }
 }
 
+static BOX: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+
+/// Takes the class that boxes are returned as. The package hands it over when it is imported.
+#[pyfunction]
+pub fn _set_box_class(py: Python<'_>, class: Py<PyType>) {
+    BOX.get_or_init(py, || class);
+}
+
 impl<'py> IntoPyObject<'py> for Rect {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        static BOX: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         BOX.import(py, "lifeleap._box", "Box")?
             .call1((self.x, self.y, self.width, self.height))
     }

@@ -32,7 +32,7 @@ type State = (
 const CHUNK: usize = 1 << 20;
 
 /// A `str`, `bytes` or path object that names a file.
-struct FilePath(PathBuf);
+pub struct FilePath(pub PathBuf);
 
 impl FromPyObject<'_, '_> for FilePath {
     type Error = PyErr;
@@ -277,6 +277,12 @@ fn read_to_end(file: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
     }
 }
 
+/// Replaces the file at `path` by `data`, all at once or not at all.
+#[pyfunction]
+fn _write_atomically(py: Python<'_>, path: FilePath, data: PyBackedBytes) -> PyResult<()> {
+    call(py, || format::write_atomically(&path.0, &data))
+}
+
 /// A classic pattern, such as "glider". `names()` lists them.
 #[pyfunction]
 #[pyo3(signature = (name, *, rule = None))]
@@ -292,6 +298,7 @@ fn names() -> Vec<&'static str> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(load, module)?)?;
+    module.add_function(wrap_pyfunction!(_write_atomically, module)?)?;
     module.add_function(wrap_pyfunction!(named, module)?)?;
     module.add_function(wrap_pyfunction!(names, module)?)
 }

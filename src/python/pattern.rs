@@ -270,5 +270,6 @@ impl CellIterator {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(super::convert::_set_box_class, module)?)?;
     module.add_class::<PyPattern>()
 }

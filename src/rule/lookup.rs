@@ -1,10 +1,10 @@
 //! Finding the rule that a name stands for, among those built in and in `.rule` files.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::table::{self, Table};
+use super::table::{self, RuleTable};
 use super::{Rule, names, notation};
 use crate::{Error, Result};
 
@@ -32,13 +32,24 @@ pub fn is_nickname(name: &str) -> bool {
         && !name.eq_ignore_ascii_case("Life")
 }
 
+/// Fails if a new table cannot be called `name`, because that would mean a built-in rule.
+pub fn check_unreserved(name: &str) -> Result<()> {
+    if Rule::built_in(name).is_err() || is_nickname(name) {
+        return Ok(());
+    }
+    Err(Error::Value(format!(
+        "{} is a built-in rule: choose another name",
+        names::quote(name)
+    )))
+}
+
 /// The rule called `name`, with no grid.
 pub fn named(name: &str, beside: Option<&Path>) -> Result<Rule> {
     match Rule::built_in(name) {
         // Golly knows no nicknames, so someone's own Replicator.rule must not be passed over.
         Ok(built_in) if is_nickname(name) => {
             let differs = |found: &Rule| {
-                let agrees = |table: &Table| {
+                let agrees = |table: &RuleTable| {
                     table
                         .diagram
                         .agrees_with(|block| built_in.next_state(block))
@@ -66,7 +77,7 @@ pub fn load(path: &Path, name: Option<&str>) -> Result<Option<Rule>> {
         if table::section(&source, "@COLORS").is_none() {
             source.extend(shared_colours(path));
         }
-        Table::from_source(&source)
+        RuleTable::from_source(&source)
     };
     let file = path.display();
     match compile(read(path)?) {
@@ -117,18 +128,7 @@ fn read(path: &Path) -> Result<String> {
 
 /// Writes a rule file. A failure leaves an earlier file as it was.
 pub fn write(path: &Path, source: &str) -> Result<()> {
-    let folder = path.parent().filter(|at| !at.as_os_str().is_empty());
-    let create = |path: &Path| File::create_new(path);
-    let written = tempfile::Builder::new()
-        .make_in(folder.unwrap_or(Path::new(".")), create)
-        .and_then(|mut file| {
-            file.write_all(source.as_bytes())?;
-            Ok(file.persist(path)?)
-        });
-    written.map(drop).map_err(|source| Error::Io {
-        path: path.into(),
-        source,
-    })
+    crate::format::write_atomically(path, source.as_bytes())
 }
 
 fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Rule>> {
@@ -154,7 +154,7 @@ fn folders(beside: Option<&Path>) -> Vec<PathBuf> {
 }
 
 fn explain(name: &str, folders: &[PathBuf], fault: &str) -> String {
-    let quoted = super::quote(name);
+    let quoted = names::quote(name);
     if name.is_empty() {
         return "the rule is empty: write one such as \"B3/S23\"".into();
     }

@@ -89,3 +89,11 @@ pub fn nearest<'a>(name: &str, others: &'a [String]) -> Option<&'a str> {
     let (likeness, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (likeness >= LEAST_LIKENESS).then_some(name)
 }
+
+/// A user's text in quotes, cut short if it would swamp a message.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

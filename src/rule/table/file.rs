@@ -7,7 +7,7 @@ use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Offset, Parser};
 
 use super::lines::{Line, error_at};
-use crate::rule::{lookup, quote};
+use crate::rule::{lookup, names::quote};
 use crate::{Error, Result};
 
 /// A line such as `@TABLE`, and all that follows up to the next such line.

@@ -7,13 +7,13 @@ use super::diagram::Nodes;
 use super::effort::Effort;
 use super::tree;
 use crate::rule::neighbourhood::CENTRE;
-use crate::rule::{Neighbourhood, Rule, lookup, quote};
+use crate::rule::{Neighbourhood, lookup, names::quote};
 use crate::{Error, Result};
 
 /// The most neighbourhoods that a function is asked about.
 const MAX_CALLS: u128 = 1 << 24;
 
-/// All that [`Rule::from_function`] needs to know besides the function itself.
+/// All that [`crate::Rule::from_function`] needs to know besides the function itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
     /// The number of states, from 2 to 256.
@@ -42,12 +42,7 @@ impl Function<'_> {
                     lookup::NOT_A_NAME
                 )));
             }
-            if Rule::built_in(name).is_ok() && !lookup::is_nickname(name) {
-                let name = quote(name);
-                return Err(Error::Value(format!(
-                    "{name} is a built-in rule: choose another name"
-                )));
-            }
+            lookup::check_unreserved(name)?;
         }
         let (states, neighbours) = (states as u128, self.neighbourhood.neighbours().len() as u32);
         let sorted = (1..=u128::from(neighbours)).fold(1, |ways, k| ways * (states + k - 1) / k);

@@ -44,7 +44,7 @@ impl<'a> Line<'a> {
         match word.parse() {
             Ok(number) if is_number(word) && (least..=most).contains(&number) => Ok(number),
             _ => {
-                let word_quoted = crate::rule::quote(word);
+                let word_quoted = crate::rule::names::quote(word);
                 let message = format!("{what} must be from {least} to {most}, not {word_quoted}");
                 Err(self.error(word, message))
             }

@@ -19,7 +19,9 @@ mod tree;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use diagram::Diagram;
+pub use RuleTable as Table;
+pub use diagram::{Diagram, Nodes};
+pub use effort::Effort;
 pub use file::{renamed, section};
 pub use function::{Function, source_of};
 pub use stages::Stages;
@@ -27,7 +29,7 @@ pub use stages::Stages;
 use crate::Result;
 
 /// A compiled rule file.
-pub struct Table {
+pub struct RuleTable {
     pub name: String,
     pub source: String,
     pub diagram: Diagram,
@@ -37,12 +39,12 @@ pub struct Table {
     isotropic: OnceLock<bool>,
 }
 
-impl Table {
+impl RuleTable {
     /// Compiles the text of a rule file. Gives `None` if it has no table and no tree.
     pub fn from_source(source: &str) -> Result<Option<Arc<Self>>> {
         // Every pattern that is loaded or unpickled brings its rule's text again.
         const KEPT: usize = 8;
-        static RECENT: Mutex<VecDeque<Arc<Table>>> = Mutex::new(VecDeque::new());
+        static RECENT: Mutex<VecDeque<Arc<RuleTable>>> = Mutex::new(VecDeque::new());
         // Never wait: after a fork, the lock's holder may be gone.
         if let Ok(recent) = RECENT.try_lock()
             && let Some(table) = recent.iter().find(|table| table.source == source)
@@ -59,7 +61,7 @@ impl Table {
 
     fn compile(source: &str) -> Result<Option<Self>> {
         let name = file::name(source)?.to_owned();
-        let effort = &mut effort::Effort::default();
+        let effort = &mut Effort::default();
         let diagram = match file::sections(source).find(|s| matches!(s.title, "@TABLE" | "@TREE")) {
             Some(table) if table.title == "@TABLE" => {
                 compile::compile(transitions::read(table, effort)?, effort)?
@@ -91,10 +93,10 @@ impl Table {
 }
 
 /// Prose, colours and the way that the table was written make no difference.
-impl PartialEq for Table {
+impl PartialEq for RuleTable {
     fn eq(&self, other: &Self) -> bool {
         self.diagram == other.diagram
     }
 }
 
-impl Eq for Table {}
+impl Eq for RuleTable {}

@@ -16,7 +16,7 @@ use super::file::Section;
 use super::lines::{Line, is_number};
 use super::symmetry::Symmetry;
 use crate::Result;
-use crate::rule::{Neighbourhood, quote};
+use crate::rule::{Neighbourhood, names::quote};
 
 /// The most transitions, once each repeated variable has taken each of its values.
 const MAX_TRANSITIONS: usize = 1 << 20;
