@@ -52,7 +52,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             level
                 .as_avx2()
-                .filter(|_| super::early_avx512::is_present())
+                .filter(|_| has_early_avx512())
                 .map(Token::EarlyAvx512),
             #[cfg(target_arch = "x86_64")]
             level.as_avx2().map(Token::Avx2),
@@ -121,6 +121,12 @@ impl Backend {
             Token::Portable => on(baseline(), work),
         }
     }
+}
+
+/// Whether the CPU has the three-input instruction for 256-bit registers.
+#[cfg(target_arch = "x86_64")]
+fn has_early_avx512() -> bool {
+    is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")
 }
 
 /// What every CPU of this architecture has. SSE2 is what portable code would compile to, and

@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::squares::step_in_windows;
-use super::{Kernel, LeafPlane, MAX_PLANES, Plane};
+use super::window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 use crate::Rule;
 
 /// Makes `literal` work on the differences from a background that starts as `background`.

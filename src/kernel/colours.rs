@@ -2,9 +2,9 @@
 
 use fearless_simd::Simd;
 
-use super::backend::{add3, select};
+use super::backend::{Lanes, add3, select};
+use super::logic::Logic;
 use super::totalistic::{LIFE, RowSum};
-use super::{Lanes, Logic};
 
 /// One plane's rows above, through and below a cell.
 type Column<S> = [RowSum<S>; 3];

@@ -9,16 +9,12 @@ use std::arch::x86_64::__m256i;
 
 use fearless_simd::{ExtractToken, Simd, SimdBase, SimdFrom, u64x4};
 
+use super::backend::{Backend, Lanes};
+use super::logic::Logic;
 use super::totalistic::{EXACTLY_ONE, LIVES, THREE_OR_FOUR};
-use super::{Backend, Lanes, Logic};
 use crate::rule::{BlockMap, Counts};
 
-/// Whether the CPU has the three-input instruction for 256-bit registers.
-pub fn is_present() -> bool {
-    is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")
-}
-
-/// B3/S23. There is one only where [`is_present`].
+/// B3/S23. There is one only where the CPU has the instruction.
 pub struct FusedLife(());
 
 impl FusedLife {
@@ -59,7 +55,7 @@ impl FusedLife {
 
 /// # Safety
 ///
-/// The CPU must be one where [`is_present`].
+/// The CPU must have AVX-512F and AVX-512VL.
 #[inline]
 #[target_feature(enable = "avx2")]
 unsafe fn ternary<const TABLE: i32>(mut a: __m256i, b: __m256i, c: __m256i) -> __m256i {

@@ -6,8 +6,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, SimdBase};
 
+use super::backend::{Backend, Bits, Vectorised};
 use super::squares::step_in_windows;
-use super::{Backend, Bits, Kernel, LeafPlane, MAX_PLANES, Plane, Vectorised};
+use super::window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 
 /// The kernel for `states` states, where `living` steps the cells in state 1.
 pub fn kernel(living: Box<dyn Kernel>, states: u16, backend: Backend) -> Box<dyn Kernel> {

@@ -10,9 +10,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::{Bytes, Select, Simd, SimdBase, SimdMask, u8x16};
 
-use super::backend::rows_with_cells;
+use super::backend::{Backend, Vectorised, rows_with_cells};
 use super::squares::step_in_windows;
-use super::{Backend, Kernel, LeafPlane, Plane, Vectorised};
+use super::window::{Kernel, LeafPlane, Plane};
 use crate::rule::BlockMap;
 
 /// The kernel for `map`.

@@ -6,6 +6,7 @@
 
 mod backend;
 mod background;
+mod circuits;
 mod colours;
 #[cfg(target_arch = "x86_64")]
 mod early_avx512;
@@ -18,50 +19,17 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod totalistic;
-
-use std::ops::Range;
+mod window;
 
 pub use backend::{Backend, Bits, Lanes, Vectorised};
-pub use logic::{Logic, LogicVisitor, with_logic};
+pub use circuits::with_logic;
+pub use logic::{Logic, LogicVisitor};
 pub(crate) use table::forget_memos;
+pub use window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 
 use crate::Rule;
 use crate::rule::{BlockMap, Definition};
 use sliced::MakeKernel;
-
-/// The most bit planes that a rule can have.
-pub const MAX_PLANES: usize = 8;
-
-/// One bit plane of a 64 x 64 window, row by row.
-#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-pub struct Plane(pub [u64; 64]);
-
-/// One bit plane of a 16 x 16 leaf, row by row.
-pub type LeafPlane = [u16; 16];
-
-/// Steps blocks under one rule, starting from one background.
-pub trait Kernel: Send + Sync {
-    /// Steps a window, which has one [`Plane`] for each of the rule's planes. Each generation
-    /// spoils one more ring of cells along the edge. Generations count from the kernel's
-    /// background; where they start matters only to rules whose background changes.
-    fn step(&self, window: &mut [Plane], generations: Range<u32>);
-
-    /// Steps a window by the 8 generations from `first`, and returns the population of its central
-    /// 48 x 48 cells after each. A kernel that can do this no faster than its caller does nothing.
-    fn step_counting(&self, _window: &mut [Plane], _first: u32) -> Option<[u16; 8]> {
-        None
-    }
-
-    /// Steps each 32 x 32 square of leaves (NW, NE, SW, SE) by up to 8 generations, and writes
-    /// its central leaf to `centres`, plane by plane.
-    fn step_squares(
-        &self,
-        squares: &[[&[LeafPlane]; 4]],
-        generations: u32,
-        centres: &mut [LeafPlane],
-    );
-}
 
 /// The kernel for `rule`, among surroundings in state `background`.
 pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> {
@@ -86,5 +54,5 @@ fn two_state(map: &BlockMap, backend: Backend) -> Box<dyn Kernel> {
     if let Some(life) = early_avx512::FusedLife::new(map, backend) {
         return MakeKernel(backend).visit(life);
     }
-    logic::with_counts(map, MakeKernel(backend)).unwrap_or_else(|| mapped::kernel(map, backend))
+    circuits::with_counts(map, MakeKernel(backend)).unwrap_or_else(|| mapped::kernel(map, backend))
 }

@@ -13,9 +13,10 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, SimdBase, SimdInt};
 
-use super::backend::{add3, rows_with_cells};
+use super::backend::{Backend, Lanes, Vectorised, add3, rows_with_cells};
+use super::logic::{Logic, LogicVisitor};
 use super::squares::{lay_out, take_centres};
-use super::{Backend, Kernel, Lanes, LeafPlane, Logic, LogicVisitor, Plane, Vectorised};
+use super::window::{Kernel, LeafPlane, Plane};
 
 /// Evaluates `$work` with `$vectors` as the number of backend `S`'s vectors in `$rows` rows.
 macro_rules! for_rows {

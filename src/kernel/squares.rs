@@ -1,6 +1,6 @@
 //! Stepping 32 x 32 squares of leaves with a kernel that steps windows.
 
-use super::{Kernel, LeafPlane, Plane};
+use super::window::{Kernel, LeafPlane, Plane};
 
 /// [`Kernel::step_squares`] by way of [`Kernel::step`] on the scratch `window`.
 ///

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use fearless_simd::{ExtractToken, Simd, SimdBase};
 
-use super::backend::{add3, ternary};
-use super::{Lanes, Logic};
+use super::backend::{Lanes, add3, ternary};
+use super::logic::Logic;
 
 // The truth tables that take a block's sum to Life in three instructions, found by a search
 // through all such circuits.

@@ -12,7 +12,8 @@ use fearless_simd::{u64x2, u64x4};
 
 use super::entries::{Entries, Patch};
 use super::patches::{SQUARE, SetBits, across};
-use crate::kernel::{Bits, MAX_PLANES, Vectorised};
+use crate::kernel::backend::{Bits, Vectorised};
+use crate::kernel::window::MAX_PLANES;
 
 /// The generations that [`Leaps`] takes.
 pub const GENERATIONS: usize = 8;

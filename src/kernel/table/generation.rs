@@ -8,7 +8,7 @@ use fearless_simd::{mask8x64, u8x64, u16x32};
 
 use super::lookup::{Lists, is_compact};
 use super::patches::{self, SQUARE, SetBits, WINDOW};
-use crate::kernel::{Bits, Vectorised};
+use crate::kernel::backend::{Bits, Vectorised};
 use crate::rule::Stages;
 
 /// Room before and after the patches, for the neighbours of those at the edge.

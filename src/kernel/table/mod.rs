@@ -21,7 +21,8 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use fearless_simd::Simd;
 
-use super::{Backend, Kernel, LeafPlane, MAX_PLANES, Plane, Vectorised};
+use crate::kernel::backend::{Backend, Vectorised};
+use crate::kernel::window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 use crate::rule::Stages;
 use blocks::{Leaps, Recalled};
 use generation::{Centres, Generations, Scratch};
@@ -31,7 +32,7 @@ use patches::{SQUARE, WINDOW};
 
 /// The kernel for a table with `planes` planes.
 pub fn kernel(stages: Arc<Stages>, planes: usize, backend: Backend) -> Box<dyn Kernel> {
-    Box::new(Table {
+    Box::new(TableKernel {
         stages,
         planes,
         backend,
@@ -39,7 +40,7 @@ pub fn kernel(stages: Arc<Stages>, planes: usize, backend: Backend) -> Box<dyn K
     })
 }
 
-struct Table {
+struct TableKernel {
     stages: Arc<Stages>,
     planes: usize,
     backend: Backend,
@@ -50,7 +51,7 @@ thread_local! {
     static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::zeroed()));
 }
 
-impl Kernel for Table {
+impl Kernel for TableKernel {
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
         self.backend.run(StepWindow {
             table: self,
@@ -74,7 +75,7 @@ impl Kernel for Table {
     }
 }
 
-impl Table {
+impl TableKernel {
     /// Steps patches once for each of `rings`: the outer rings that by then are not needed.
     fn advance<const N: usize>(&self, planes: &mut [[u64; N]], rings: Range<usize>) {
         let can_leap = rings == (0..blocks::GENERATIONS) && self.stages.quiet_states.contains(&0);
@@ -122,7 +123,7 @@ impl Table {
 }
 
 struct StepWindow<'a> {
-    table: &'a Table,
+    table: &'a TableKernel,
     planes: &'a mut [[u64; WINDOW]],
     generations: usize,
 }
@@ -139,7 +140,7 @@ impl Vectorised for StepWindow<'_> {
 }
 
 struct StepSquares<'a> {
-    table: &'a Table,
+    table: &'a TableKernel,
     squares: &'a [[&'a [LeafPlane]; 4]],
     generations: usize,
     centres: &'a mut [LeafPlane],

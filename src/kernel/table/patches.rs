@@ -6,7 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
 
-use crate::kernel::{Bits, LeafPlane};
+use crate::kernel::backend::Bits;
+use crate::kernel::window::LeafPlane;
 
 const _: () = assert!(cfg!(target_endian = "little"), "rows are read as bytes");
 

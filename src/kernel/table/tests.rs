@@ -25,7 +25,7 @@ fn clumps<const N: usize>(random: &mut Rng, rule: &Rule) -> Vec<[u64; N]> {
 fn check<const N: usize>(
     random: &mut Rng,
     rule: &Rule,
-    table: &Table,
+    table: &TableKernel,
     entries: &mut [u64],
 ) -> usize {
     let inside = const { patches::interiors::<N>()[blocks::GENERATIONS] };
@@ -65,7 +65,7 @@ fn leaps_agree_with_single_generations() {
                 }
             };
             for backend in Backend::available() {
-                let table = Table {
+                let table = TableKernel {
                     stages: Arc::clone(&stages),
                     planes: rule.planes(),
                     backend,
