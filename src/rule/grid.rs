@@ -20,7 +20,7 @@ pub struct Grid {
 
 /// How edges are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Topology {
+pub(crate) enum Topology {
     Plane,
     /// At most one pair of edges is shifted.
     Torus {
@@ -36,7 +36,7 @@ enum Topology {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Edges {
+pub(crate) enum Edges {
     TopAndBottom,
     LeftAndRight,
 }
@@ -76,6 +76,11 @@ impl Grid {
     /// False for `T0,0` and `P0,0`, which are the infinite plane.
     pub fn is_bounded(&self) -> bool {
         self.width != 0 || self.height != 0
+    }
+
+    /// How the edges are joined.
+    pub(crate) fn topology(&self) -> Topology {
+        self.topology
     }
 
     /// Whether the edges are joined to nothing.
