@@ -35,7 +35,8 @@ pub struct Pattern {
 
 /// The space of a rule's patterns with this background.
 fn space(rule: &Rule, background: u8) -> Result<Space> {
-    if background > 1 || background == 1 && rule.states() > 2 {
+    let can_change = rule.states() == 2 || rule.next_background(0) != 0;
+    if u16::from(background) >= rule.states() || background != 0 && !can_change {
         return Err(Error::Value(format!(
             "the background must be 0, or 1 under a two-state rule, not {background} under {rule}"
         )));
