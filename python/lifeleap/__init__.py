@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from . import _native, _pictures  # noqa: F401 (it gives Pattern and Board their pictures)
 from ._box import Box
 from ._engine import Stats, configure, stats
 from ._errors import (
@@ -59,17 +60,25 @@ __all__ = [
     "named",
     "names",
     "plot_population",
+    "read_sweep",
     "soup",
     "stats",
     "sweep",
 ]
 
+_native._set_box_class(Box)
+
 if _typing.TYPE_CHECKING:
     from ._plots import plot_population
-    from ._sweep import SweepError, sweep
+    from ._sweep import SweepError, read_sweep, sweep
 else:
     # Loaded on first use, so that importing lifeleap stays quick.
-    _LAZY = {"sweep": "._sweep", "SweepError": "._sweep", "plot_population": "._plots"}
+    _LAZY = {
+        "SweepError": "._sweep",
+        "plot_population": "._plots",
+        "read_sweep": "._sweep",
+        "sweep": "._sweep",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
