@@ -1,7 +1,6 @@
 //! `Rule`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -9,6 +8,7 @@ use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::call::{call, carry};
 use super::convert::{Int, type_name};
+use super::format::FilePath;
 use crate::Rule;
 use crate::rule::{Family, Function};
 
@@ -29,8 +29,8 @@ impl PyRule {
 
     /// The rule that a Golly `.rule` file defines.
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        call(py, || Rule::load(&path)).map(Self)
+    fn load(py: Python<'_>, path: FilePath) -> PyResult<Self> {
+        call(py, || Rule::load(&path.0)).map(Self)
     }
 
     /// The rule that the text of a Golly `.rule` file defines.
@@ -65,11 +65,6 @@ impl PyRule {
         };
         let next_state = |cell, neighbours: &[u8]| ask(f, cell, neighbours).map_err(carry);
         Ok(Self(Rule::from_function(function, next_state)?))
-    }
-
-    /// Writes a table rule's `.rule` file. Patterns find it if it is called `NAME.rule`.
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        call(py, || self.0.save(&path))
     }
 
     /// The same rule on a bounded grid such as `"T64,64"`, or with `None` on the infinite plane.

@@ -28,8 +28,9 @@ pub(crate) use table::Stages;
 pub(crate) use table::tests::RandomTable;
 
 use crate::{Error, Result};
+use names::quote;
 use neighbourhood::CENTRE;
-use table::Table;
+use table::RuleTable;
 
 /// A cellular-automaton rule, on the infinite plane or on a bounded grid. Cloning, comparing and
 /// hashing are cheap, and rules are equal however they were spelt.
@@ -67,7 +68,7 @@ pub(crate) enum Definition {
     /// By which cells are in state 1. With more than two states, a Generations rule.
     Map(BlockMap),
     Colours,
-    Table(Arc<Table>),
+    Table(Arc<RuleTable>),
 }
 
 impl Hash for Law {
@@ -129,7 +130,7 @@ impl Rule {
 
     /// The rule that the text of a `.rule` file defines.
     pub fn from_source(text: &str) -> Result<Self> {
-        let table = Table::from_source(text)?;
+        let table = RuleTable::from_source(text)?;
         table
             .map(Self::from_table)
             .ok_or_else(|| no_table("the rule file"))
@@ -150,26 +151,16 @@ impl Rule {
         function: Function<'_>,
         mut next_state: impl FnMut(u8, &[u8]) -> Result<i64>,
     ) -> Result<Self> {
+        function.name.map_or(Ok(()), lookup::check_unreserved)?;
         Self::from_source(&table::source_of(function, &mut next_state)?)
     }
 
-    fn from_table(table: Arc<Table>) -> Self {
+    fn from_table(table: Arc<RuleTable>) -> Self {
         let states = table.diagram.states() as u16;
         Self::new(table.name.clone(), states, Definition::Table(table))
     }
 
-    /// Writes a table rule's file, which Golly can run too.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let built_in = || {
-            Error::Value(format!(
-                "{} is built in, and needs no rule file",
-                self.name()
-            ))
-        };
-        lookup::write(path, self.source().ok_or_else(built_in)?)
-    }
-
-    fn table(&self) -> Option<&Table> {
+    fn table(&self) -> Option<&RuleTable> {
         match self.definition() {
             Definition::Table(table) => Some(table),
             _ => None,
@@ -316,12 +307,4 @@ fn no_table(file: &str) -> Error {
     Error::Rule(format!(
         "{file} has no @TABLE and no @TREE, so it defines no rule"
     ))
-}
-
-/// A user's text in quotes, cut short if it would swamp a message.
-fn quote(text: &str) -> String {
-    match text.char_indices().nth(200) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
 }

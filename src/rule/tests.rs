@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::block_map::BlockMap;
-use super::{Rule, hensel, names, notation, spelling};
+use super::{Rule, hensel, notation, spelling};
 
 #[test]
 fn every_kind_of_map_is_read_back_from_its_spelling() {
@@ -35,13 +35,6 @@ fn hensel_letters_cover_every_shape_once() {
     }
     for (letter, shape) in (1..8).flat_map(hensel::shapes) {
         assert_eq!(hensel::letter(shape), Some(letter));
-    }
-}
-
-#[test]
-fn every_name_stands_for_a_canonical_spelling() {
-    for &(name, spelling) in names::NAMES {
-        assert_eq!(Rule::built_in(name).unwrap().to_string(), spelling);
     }
 }
 
