@@ -148,28 +148,49 @@ def test_a_missing_folder_is_found_before_any_work(tmp_path):
     with pytest.raises(FileNotFoundError) as caught:
         ll.Pattern(ACORN).advance(5, checkpoint=path, progress=lambda *_: pytest.fail("it ran"))
     assert caught.value.filename == str(path)
+    assert os.listdir(tmp_path) == []
 
 
-def test_a_failed_write_keeps_the_old_file_and_the_result(path, monkeypatch):
-    def full_disk(descriptor):
-        raise OSError(28, "No space left on device")
-
-    acorn = ll.Pattern(ACORN)
-    acorn.advance(10, checkpoint=path)
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.warns(RuntimeWarning, match="No space left"):
-        assert acorn.advance(5206, checkpoint=path).population == 633
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_failed_write_keeps_the_old_file_and_the_result(path, run_python):
+    ll.Pattern(ACORN).advance(10, checkpoint=path)
+    printed = run_python(f"""
+        import resource, warnings
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+        with warnings.catch_warnings(record=True) as caught:
+            print(ll.Pattern("{ACORN}").advance(5206, checkpoint="run.mc").population)
+        print(caught[0].message)
+    """)
+    assert printed.startswith("633\nthe checkpoint run.mc was not written")
     assert ll.load(path).generation == 10
     assert os.listdir(path.parent) == [path.name]
 
 
-def test_a_path_taken_during_the_run_is_not_overwritten(path):
+def test_a_second_run_is_refused_and_cannot_move_the_file_back(path):
     def rival(done, total):
-        ll.named("glider").advance(4, checkpoint=path)
+        assert_refused(acorn, 20, path, "in use by another run")
 
-    with pytest.warns(RuntimeWarning, match="another start"):
-        ll.Pattern(ACORN).advance(5, checkpoint=path, progress=rival)
-    assert ll.load(path).population == 5
+    acorn = ll.Pattern(ACORN)
+    acorn.advance(10, checkpoint=path)
+    acorn.advance(100, checkpoint=path, progress=rival)
+    assert ll.load(path).generation == 100
+    assert os.listdir(path.parent) == [path.name]
+
+
+def test_a_file_saved_under_the_name_during_the_run_is_not_overwritten(path):
+    with pytest.warns(RuntimeWarning, match="some other file"):
+        ll.Pattern(ACORN).advance(
+            5, checkpoint=path, progress=lambda *_: ll.Pattern("o!").save(path)
+        )
+    assert ll.load(path).population == 1
+
+
+def test_only_its_own_drafts_are_cleared(path):
+    ours, theirs = (path.with_name(f".{name}.aB3xY9.partial") for name in ("run.mc", "run.mc.gz"))
+    ours.touch()
+    theirs.touch()
+    ll.Pattern(ACORN).advance(5, checkpoint=path)
+    assert (ours.exists(), theirs.exists()) == (False, True)
 
 
 def test_a_timeout_stores_its_pattern(path):

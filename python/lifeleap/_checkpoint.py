@@ -7,21 +7,23 @@
 from __future__ import annotations
 
 import contextlib
-import glob
+import errno
 import gzip
 import hashlib
 import os
 import re
-import threading
+import time
 import warnings
 import zlib
 from pathlib import Path
 
 from ._digits import legible
 from ._errors import CheckpointError, LifeleapError, ParseError
-from ._native import Pattern
+from ._lock import sole_writer
+from ._native import Pattern, _write_atomically
 
 VERSION = 1
+DRAFT_NAME_LENGTH = 50
 MARK = re.compile(rb"#C lifeleap checkpoint (\d{1,9}) (.*)\n")
 FIELDS = re.compile(rb"start=([0-9a-f]{64}) sum=([0-9a-f]{64})")
 
@@ -40,18 +42,29 @@ def checksum(start: str, first_line: bytes, rest: bytes) -> str:
 
 
 class Checkpoint:
-    """The checkpoint file of one start."""
+    """The checkpoint file of one start. Inside a `with` block, no other run can write it."""
 
     def __init__(self, path: str | os.PathLike[str], start: Pattern) -> None:
         if not isinstance(path, str | os.PathLike):
             raise TypeError(f"checkpoint is a path, not {type(path).__name__}")
-        self._name = os.fspath(path)
+        self._name = os.path.expanduser(path)
         # Resolved once, so that a link stays a link and a change of folder does no harm.
-        self._path = Path(os.path.realpath(path))
+        self._path = Path(os.path.realpath(self._name))
         self._start = start
         self._identity = identity(start)
         self._stored_generation: int | None = None
-        self._draft_prefix = f".{self._path.name[:50]}.{self._identity[:12]}."
+        self._lock = contextlib.ExitStack()
+        self._unwritable: OSError | None = None
+
+    def __enter__(self) -> Checkpoint:
+        try:
+            self._lock.enter_context(sole_writer(self._name, "checkpoint"))
+        except OSError as error:
+            self._unwritable = error  # No matter if the file is already at the target.
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.close()
 
     def resume(self, target: int) -> Pattern | None:
         """The stored pattern, if there is a file. Fails now if none could be written later."""
@@ -62,7 +75,7 @@ class Checkpoint:
                 f"{legible(target)}"
             )
         if stored is None or stored.generation < target:
-            self._check_folder()
+            self._prepare_to_write()
         return stored
 
     def store(self, pattern: Pattern) -> None:
@@ -113,19 +126,20 @@ class Checkpoint:
         self._stored_generation = stored.generation
         return stored.with_metadata(name=start.name, author=start.author, comments=start.comments)
 
-    def _draft(self) -> Path:
-        writer = f"{os.getpid()}-{threading.get_ident():x}"
-        return self._path.with_name(f"{self._draft_prefix}{writer}.partial")
-
-    def _check_folder(self) -> None:
-        try:
-            self._draft().touch()
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, self._name) from None
-        # This also clears the drafts of runs that were killed while they wrote.
-        for draft in self._path.parent.glob(f"{glob.escape(self._draft_prefix)}*.partial"):
+    def _prepare_to_write(self) -> None:
+        if self._unwritable:
+            raise self._unwritable
+        if self._path.exists() and not os.access(self._path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), self._name)
+        # Clears the drafts of runs that were killed while they wrote. A draft bears only the start
+        # of a long name, so then a recent one may be another checkpoint's.
+        name = self._path.name
+        draft = re.compile(rf"\.{re.escape(name[:DRAFT_NAME_LENGTH])}\.\w+\.partial")
+        for path in self._path.parent.glob(".*.partial"):
             with contextlib.suppress(OSError):
-                draft.unlink()
+                is_old = time.time() - path.stat().st_mtime > 3600
+                if draft.fullmatch(path.name) and (len(name) < DRAFT_NAME_LENGTH or is_old):
+                    path.unlink()
 
     def _write(self, pattern: Pattern) -> None:
         with warnings.catch_warnings():
@@ -134,28 +148,10 @@ class Checkpoint:
             first_line, rest = pattern.to_macrocell().encode().split(b"\n", 1)
         first_line += b"\n"
         fields = f"start={self._identity} sum={checksum(self._identity, first_line, rest)}"
-        parts = [first_line, f"#C lifeleap checkpoint {VERSION} {fields}\n".encode(), rest]
+        mark = f"#C lifeleap checkpoint {VERSION} {fields}\n".encode()
+        data = b"".join([first_line, mark, rest])
         if self._name.lower().endswith(".gz"):
-            parts = [gzip.compress(b"".join(parts), compresslevel=1)]
-        draft = self._draft()
-        try:
-            with draft.open("wb") as file:
-                file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
-            self._read_text()  # Another run may have taken this path in the meantime.
-            draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
+            data = gzip.compress(data, compresslevel=1)
+        self._read_text()  # Something else may have been saved under this name in the meantime.
+        _write_atomically(self._path, data)
         self._stored_generation = pattern.generation
-        sync_folder(self._path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    """Makes a rename survive a power cut, on the systems that can."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
