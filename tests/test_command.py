@@ -104,6 +104,26 @@ def test_a_result_too_large_for_its_format_is_not_lost(lifeleap, tmp_path):
     assert ll.load(tmp_path / "out.rle.mc").population == 1_649_267_441_664
 
 
+def test_nor_is_it_lost_when_that_name_is_taken_or_there_is_none(lifeleap, tmp_path):
+    (tmp_path / "result.mc").write_text("mine")
+    assert "result.1.mc" in lifeleap("run", "replicator", "12e30", "-o", "-", status=1)
+    assert ll.load(tmp_path / "result.1.mc").population == 1_649_267_441_664
+    assert (tmp_path / "result.mc").read_text() == "mine"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_failed_render_keeps_the_old_picture(run_python, tmp_path):
+    (tmp_path / "out.png").write_text("old")
+    printed = run_python("""
+        import resource
+        from lifeleap._cli import main
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        print(main(["render", "acorn", "out.png"]))
+    """)
+    assert printed == "1\n"
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
 def test_a_timeout_leaves_a_checkpoint(lifeleap, tmp_path):
     message = lifeleap(*ENDLESS, "--timeout", "0.1", status=124)
     assert f"at generation {ll.load(tmp_path / 'run.mc').generation};" in message

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import io
+import itertools
 import json
 import os
 import re
@@ -20,7 +21,7 @@ from typing import Any, NoReturn
 from ._cli_arguments import build_parser
 from ._engine import configure
 from ._errors import LifeleapError, Timeout
-from ._native import Pattern, load, named, names
+from ._native import Pattern, _write_atomically, load, named, names
 
 TIMED_OUT = 124  # As the `timeout` command has it.
 
@@ -69,12 +70,19 @@ def check_output(output: str) -> None:
             tempfile.TemporaryFile(dir=Path(output).parent).close()
         except OSError as error:
             raise OSError(error.errno, error.strerror, output) from None
+    elif not os.access(output, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), output)
     with tempfile.TemporaryDirectory() as folder:
         trial = os.path.join(folder, Path(output).name)
         try:
             Pattern.from_cells([]).save(trial)
         except ValueError as error:
             raise ValueError(str(error).replace(trial, output)) from None
+
+
+def unused_name(stem: str, suffix: str) -> str:
+    names = (f"{stem}{f'.{number}' if number else ''}{suffix}" for number in itertools.count())
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def run(pattern: Pattern, options: Namespace) -> dict[str, Any]:
@@ -101,9 +109,7 @@ def run(pattern: Pattern, options: Namespace) -> dict[str, Any]:
         write_pattern(result, output)
     except (LifeleapError, ValueError) as error:
         # The result may have taken hours, and a macrocell can hold any pattern.
-        rescue = f"{output}.mc"
-        if output == "-" or os.path.lexists(rescue):
-            raise
+        rescue = unused_name("result" if output == "-" else output, ".mc")
         result.save(rescue)
         raise ValueError(f"{error}. The result was saved as {rescue} instead") from None
     return facts | {"output": output}
@@ -129,9 +135,9 @@ def render(pattern: Pattern, options: Namespace) -> dict[str, Any]:
     image = pattern.to_image(
         options.box and tuple(options.box), size=options.size, theme=options.theme
     )
-    encoded = io.BytesIO()  # So that a format which refuses the picture spoils no file.
+    encoded = io.BytesIO()
     image.save(encoded, kind)
-    Path(options.output).write_bytes(encoded.getvalue())
+    _write_atomically(options.output, encoded.getvalue())
     return facts_about(pattern) | {"output": options.output, "size": list(image.size)}
 
 
