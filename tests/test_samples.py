@@ -57,7 +57,7 @@ def test_a_sweep_resumes(path, tmp_path):
 
     inputs = sweep_inputs() if path.stem == "values" else range(6)
     copy = shutil.copy(path, tmp_path)
-    for _ in range(2):
+    for keep in True, False:
         with ThreadPoolExecutor(1) as executor:
-            results = ll.sweep(never, inputs, executor=executor, results=copy)
+            results = ll.sweep(never, inputs, executor=executor, results=copy, keep_results=keep)
         assert facts_of(results) == FACTS[path]

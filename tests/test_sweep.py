@@ -65,6 +65,16 @@ def test_an_executor_takes_a_lambda_and_stays_open(pool):
     assert share(None) == before
 
 
+def test_workers_do_not_repeat_each_other_s_random_numbers():
+    from random import getrandbits
+
+    from numpy.random import rand
+
+    first, second = ll.sweep(lambda _: (getrandbits(64), rand()), range(2), workers=2)
+    assert first[0] != second[0]
+    assert first[1] != second[1]
+
+
 def test_a_dask_cluster_gives_the_results_of_a_serial_run(tmp_path):
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(
@@ -142,6 +152,26 @@ def test_a_function_that_cannot_travel_is_refused_but_runs_on_threads():
         assert ll.sweep(lambda n: lock.locked(), [1], executor=executor) == [False]
 
 
+def test_a_class_whose_instances_came_back_still_sees_the_present_variables(run_python):
+    printed = run_python("""
+        import dataclasses
+        @dataclasses.dataclass
+        class Trial:
+            seed: int
+            def scaled(self):
+                return self.seed * factor
+        for factor in 2, 3:
+            ((trial, scaled),) = ll.sweep(lambda n: (Trial(n), Trial(n).scaled()), [5])
+            print(scaled, trial.scaled(), end=" ")
+        def local(_):
+            class Made:
+                size = 7
+            return Made()
+        print(ll.sweep(local, [0])[0].size)
+    """)
+    assert printed == "10 10 15 15 7\n"
+
+
 STUCK_SWEEP = """
 import os, signal, time, lifeleap as ll
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -165,11 +195,16 @@ def test_a_stopped_sweep_leaves_no_worker_and_resumes(tmp_path, name):
     seen = set()
     while seen != {"stuck\n", "stored\n"}:
         seen.add(child.stdout.readline() or pytest.fail("the sweep ended"))
-    child.send_signal(getattr(signal, name))
+    try:
+        with pytest.raises(ll.CheckpointError, match="in use by another run"):
+            ll.sweep(str, range(6), results=tmp_path / "out.jsonl")
+    finally:
+        child.send_signal(getattr(signal, name))
     child.communicate(timeout=300)  # The pipe closes only when every worker has gone.
     with ThreadPoolExecutor(1) as executor:
-        results = ll.sweep(str, range(6), executor=executor, results=tmp_path / "out.jsonl")
-    assert results == [0, 1, 4, "3", 16, 25]
+        options = {"results": tmp_path / "out.jsonl", "keep_results": True}
+        assert ll.sweep(str, range(6), executor=executor, **options) == [0, 1, 4, "3", 16, 25]
+    assert os.listdir(tmp_path) == ["out.jsonl"]
 
 
 @pytest.mark.parametrize(
@@ -180,6 +215,7 @@ def test_a_stopped_sweep_leaves_no_worker_and_resumes(tmp_path, name):
         (abs, {"workers": 0}, ValueError, "workers"),
         (abs, {"workers": 1, "executor": ThreadPoolExecutor(1)}, ValueError, "not both"),
         (abs, {"results": 1}, TypeError, "results is a path"),
+        (abs, {"keep_results": True}, ValueError, "needs a results file"),
         (abs, {"progress": "bar"}, TypeError, "progress"),
     ],
 )

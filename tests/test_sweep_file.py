@@ -3,8 +3,12 @@
 import collections
 import dataclasses
 import enum
+import errno
+import hashlib
 import json
 import math
+import operator
+import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -30,13 +34,36 @@ class Verdict(enum.Enum):
     GROWS = 1
 
 
-def sweep(function, inputs, path):
+class Direction(enum.Flag):
+    NORTH = 1
+    EAST = 2
+
+
+@dataclasses.dataclass
+class Measured:
+    side: int
+
+    def __post_init__(self):
+        self.area = self.side**2
+
+
+def sweep(function, inputs, path, **options):
     with ThreadPoolExecutor(1) as executor:
-        return ll.sweep(function, inputs, executor=executor, results=path)
+        return ll.sweep(function, inputs, executor=executor, results=path, **options)
 
 
 def never(value):
     raise AssertionError("this result was already in the file")
+
+
+def stored(inputs, path):
+    return sweep(never, inputs, path, keep_results=True)
+
+
+def announced(value):
+    """Prints its input, since a list of the calls would be a variable that changes."""
+    print(repr(value))
+    return (value,)
 
 
 @pytest.fixture
@@ -47,7 +74,7 @@ def path(tmp_path):
 def assert_refused(inputs, path, words):
     before = path.read_bytes()
     with pytest.raises(ll.CheckpointError, match=words) as caught:
-        sweep(never, inputs, path)
+        stored(inputs, path)
     assert str(path) in str(caught.value)
     assert path.read_bytes() == before
 
@@ -80,13 +107,13 @@ def test_other_values_come_back_with_their_types(path):
     values = [*standard_values(), Trial(1, (2, 3)), Verdict.GROWS]
     values.append(collections.defaultdict(list, {1: [2]}))
     sweep(lambda value: value, values, path)
-    assert list(map(repr, sweep(never, values, path))) == list(map(repr, values))
+    assert list(map(repr, stored(values, path))) == list(map(repr, values))
 
 
 def test_lifeleap_values_and_the_longest_ints_come_back(path):
     values = [*lifeleap_values(), -(10**5000)]
     sweep(lambda value: value, values, path)
-    resumed = sweep(never, values, path)
+    resumed = stored(values, path)
     assert resumed == values
     assert list(map(type, resumed)) == list(map(type, values))
     assert resumed[0].generation == 12 * 10**30
@@ -94,9 +121,49 @@ def test_lifeleap_values_and_the_longest_ints_come_back(path):
 
 def test_version_1_still_resumes(path):
     shutil.copy(SAMPLE, path)
-    standard, own = sweep(never, ["standard", ll.Pattern("3o!")], path)
+    with pytest.warns(UserWarning, match="did not record its function"):
+        standard, own = sweep(never, ["standard", ll.Pattern("3o!")], path)
     assert repr(standard) == repr(standard_values())
-    assert own == lifeleap_values()
+    assert own[:8] == lifeleap_values()[:8]
+    assert (own[8].period, own[9].period, own[10].census) == (4, 12, {"xq4_153": 1})
+    with pytest.raises(ll.CheckpointError, match="the function changed"):
+        sweep(announced, ["standard"], path)
+
+
+def write_version_1(path, inputs, finished):
+    text = "".join(json.dumps(value) + "\n" for value in inputs)
+    stamp = {"version": 1, "sweep": f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:24]}"}
+    rows = ({"index": n, "input": inputs[n], "result": "old", "exact": None} for n in finished)
+    path.write_text("".join(json.dumps(stamp | row) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize(
+    ("finished", "inputs", "expected"),
+    [
+        ([2, 0], [5, 6, 7, 8, 9], ["old", -6, "old", -8, -9]),
+        ([0, 1, 2, 3], [8, 4, 5], ["old", -4, "old"]),
+        ([0, 1, 2, 3], [], []),
+    ],
+)
+def test_version_1_takes_other_inputs(path, finished, inputs, expected):
+    write_version_1(path, [5, 6, 7, 8], finished)
+    assert sweep(operator.neg, inputs, path, keep_results=True) == expected
+    assert stored([[5, 6, 7, 8][n] for n in finished], path) == ["old"] * len(finished)
+
+
+def test_version_1_is_refused_where_its_inputs_cannot_be_proved(path):
+    write_version_1(path, [5, 6, 7, 8], [0, 2])
+    assert_refused([7, 5], path, "sweep those inputs once more")
+
+
+def test_flags_and_attributes_beyond_the_fields_come_back(path):
+    def function(n):
+        return Direction(n), Measured(n)
+
+    sweep(function, [0, 3], path)
+    resumed = sweep(function, [0, 3], path)
+    assert resumed == [function(0), function(3)]
+    assert resumed[1][1].area == 9
 
 
 def test_pandas_reads_it(path):
@@ -114,26 +181,30 @@ def test_pandas_reads_it(path):
     assert table["result"][0]["displacement"] == [1, 1]
 
 
-def test_a_rerun_after_a_cut_at_any_byte_does_only_what_is_missing(path):
-    def record(n):
-        calls.append(n)
-        return (n,)
-
-    calls = []
-    sweep(record, range(3), path)
+def test_a_rerun_after_a_cut_at_any_byte_does_only_what_is_missing(path, capsys):
+    sweep(announced, range(2), path)
     whole = path.read_bytes()
     for size in range(len(whole) + 1):
         path.write_bytes(whole[:size])
-        calls.clear()
-        assert sweep(record, range(3), path) == [(0,), (1,), (2,)]
-        assert calls == [0, 1, 2][whole[:size].count(b"\n") :]
+        capsys.readouterr()
+        assert sweep(announced, range(2), path) == [(0,), (1,)]
+        assert capsys.readouterr().out.split() == ["0", "1"][whole[: size + 1].count(b"\n") :]
         assert path.read_bytes() == whole
+
+
+def test_a_file_resumes_after_an_editor_has_sorted_and_saved_it(path, capsys):
+    sweep(announced, range(3), path)
+    lines = path.read_bytes().splitlines()
+    path.write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join(lines[:0:-1]))
+    assert sweep(announced, range(3), path) == [(0,), (1,), (2,)]
+    assert capsys.readouterr().out.split() == ["0", "1", "2", "0"]
+    assert len(stored(range(3), path)) == 3
 
 
 def test_a_rerun_retries_the_failures(path):
     with pytest.raises(ll.SweepError):
         sweep(lambda n: 6 // n, [1, 0, 2], path)
-    assert sweep(str, [1, 0, 2], path) == [6, "0", 3]
+    assert sweep(str, [1, 0, 2], path, keep_results=True) == [6, "0", 3]
 
 
 def test_a_value_that_cannot_be_kept_is_named(path):
@@ -145,18 +216,69 @@ def test_a_value_that_cannot_be_kept_is_named(path):
     assert caught.value.results == ["fine", None]
 
 
-@pytest.mark.parametrize("inputs", [[1, 2], [1, 2, 3, 4], [3, 2, 1], [1, 2, 3.0], [True, 2, 3], []])
-def test_other_inputs_are_refused(path, inputs):
-    sweep(abs, [1, 2, 3], path)
-    assert_refused(inputs, path, "other inputs")
+def test_a_sweep_grows_shrinks_and_is_reordered(path, capsys):
+    for inputs, new in [
+        ([1, 2, 3], "1 2 3"),
+        ([1, 2, 3, 4, 5], "4 5"),
+        ([5, 1, 0], "0"),
+        ([], ""),
+        ([True, 2.0, "3", 4], "True 2.0 '3'"),
+        ([2, 2, 2], "2 2"),
+        ([0, 1, 2, 2, 2, 3, 4, 5], ""),
+    ]:
+        assert repr(sweep(announced, inputs, path)) == repr([(value,) for value in inputs])
+        assert capsys.readouterr().out.split() == new.split()
 
 
-def test_patterns_as_inputs_are_known_by_their_cells(path):
+def test_each_repeat_of_an_input_keeps_its_own_result(path):
+    trials = sweep(os.urandom, [16] * 3, path)
+    assert len(set(trials)) == 3
+    assert sweep(os.urandom, [16] * 5, path)[:3] == trials
+
+
+def test_patterns_as_inputs_are_known_by_their_cells_and_labels(path, capsys):
     acorn = ll.named("acorn")
-    sweep(bool, [acorn], path)
-    rebuilt = ll.Pattern.from_cells(acorn.shift(37, 5).cells()).shift(-37, -5)
-    assert sweep(never, [rebuilt], path) == [True]
-    assert_refused([acorn.shift(1, 0)], path, "other inputs")
+    sweep(announced, [acorn], path)
+    rebuilt = acorn.shift(37, 5).with_cells({(-99, 0): 0}).shift(-37, -5)
+    inputs = [rebuilt, acorn.shift(1, 0), acorn.with_metadata(name="Oak")]
+    assert [each.name for (each,) in sweep(announced, inputs, path)] == ["acorn", "acorn", "Oak"]
+    assert capsys.readouterr().out.count("\n") == 3
+
+
+@pytest.mark.parametrize("kind", [Path, str])
+def test_an_input_that_names_a_file_is_known_by_its_contents(path, kind):
+    file = path.with_name("pattern.rle")
+    for text in "o!", "3o!", "o!":
+        file.write_text(text)
+        assert sweep(ll.load, [kind(file)], path) == [ll.Pattern(text)]
+    assert path.read_text().count("\n") == 2
+
+
+def test_a_second_sweep_on_the_file_is_refused(path):
+    link = path.with_name("link.jsonl")
+    link.symlink_to(path)
+
+    def rival(done, total):
+        assert_refused([1, 2], link, "in use by another run")
+
+    assert sweep(abs, [-1, -2], path, progress=rival) == [1, 2]
+    assert sweep(abs, [-1, -2, -3], link) == [1, 2, 3]
+    assert sorted(os.listdir(path.parent)) == [link.name, path.name]
+
+
+def test_a_missing_folder_is_not_created(path):
+    with pytest.raises(FileNotFoundError) as caught:
+        sweep(never, [1], path / "out.jsonl")
+    assert caught.value.filename == str(path / "out.jsonl")
+    assert not path.exists()
+
+
+def test_a_file_system_without_fsync_is_no_failure(path, monkeypatch):
+    def unsupported(descriptor):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", unsupported)
+    assert sweep(abs, [-1], path) == stored([-1], path) == [1]
 
 
 @pytest.mark.parametrize("text", ["my notes", "a,b\n1,2\n", '{"seed": 1}\n', "[1]\n"])
@@ -170,10 +292,10 @@ def test_damage_and_later_versions_are_refused(path):
     whole = path.read_text()
     path.write_text(whole.replace('"index": 1,', '"index'))
     assert_refused([1, 2, 3], path, "damaged at line 2")
-    path.write_text(whole.replace('"index": 2,', '"index": 3,'))
-    assert_refused([1, 2, 3], path, "line 3 .* no input 3")
-    path.write_text(whole.replace('"version": 1', '"version": 2'))
-    assert_refused([1, 2, 3], path, "version 2")
+    path.write_text(whole.replace('"index": 2,', '"index": "2",'))
+    assert_refused([1, 2, 3], path, "damaged at line 3")
+    path.write_text(whole.replace('"version": 2', '"version": 3'))
+    assert_refused([1, 2, 3], path, "version 3")
 
 
 @pytest.mark.parametrize(

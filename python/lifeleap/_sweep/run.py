@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import operator
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
-from ._errors import LifeleapError
-from ._progress import Progress, Reporter
-from ._sweep_file import ResultsFile
-from ._sweep_pool import run_on_executor, run_on_own_workers
-from ._sweep_values import brief
+from .._errors import LifeleapError
+from .._progress import Progress, Reporter
+from .description import Parts, describe
+from .file import Inputs, open_results
+from .pool import Arrivals, Task, run_on_executor, run_on_own_workers
+from .values import brief
 
 Input = TypeVar("Input")
 Result = TypeVar("Result")
@@ -27,6 +29,9 @@ class Failure(NamedTuple):
     index: int  # type: ignore[assignment]  # It hides `tuple.index`.
     input: Any
     error: BaseException
+
+
+Failure.__module__ = "lifeleap._sweep"
 
 
 class SweepError(LifeleapError):
@@ -61,6 +66,7 @@ def sweep(
     *,
     executor: Executor | None = None,
     results: str | os.PathLike[str] | None = None,
+    keep_results: bool = False,
     workers: int | None = None,
     progress: Progress = None,
 ) -> list[Result]:
@@ -70,8 +76,10 @@ def sweep(
     memory budget; `workers` sets another number. `executor` is any `concurrent.futures` executor,
     or a Dask client, to use instead.
 
-    `results` is a JSON Lines file to which each result is added as it arrives. A later sweep of
-    the same inputs does only what the file lacks.
+    `results` is a JSON Lines file to which each result is added as it arrives. A later sweep does
+    only the inputs that the file lacks, in whatever order or number they come. If the function, or
+    anything that it reads, has changed since, it raises `CheckpointError`; `keep_results=True`
+    says that the file's results hold for the changed function too.
 
     `progress` is as for `advance`; a callable receives `(inputs_done, inputs)`.
 
@@ -80,6 +88,12 @@ def sweep(
     if not callable(function):
         raise TypeError(f"sweep needs a function to call, not {type(function).__name__}")
     executor = checked_executor(executor, workers)
+    if not isinstance(results, str | os.PathLike | None):
+        raise TypeError(f"results is a path, not {type(results).__name__}")
+    if not isinstance(keep_results, bool):
+        raise TypeError(f"keep_results is True or False, not {type(keep_results).__name__}")
+    if keep_results and results is None:
+        raise ValueError("keep_results needs a results file")
     values = list(inputs)
     reporter = Reporter(progress, len(values), "inputs")
     done: dict[int, Any] = {}
@@ -88,14 +102,12 @@ def sweep(
     with contextlib.ExitStack() as stack:
         file = None
         if results is not None:
-            file = stack.enter_context(ResultsFile(results, values))
+            path, keyed = os.path.expanduser(results), Inputs(values)
+            parts = parts_of(function, keyed.classes, executor)
+            file = stack.enter_context(open_results(path, keyed, parts, keep_results))
             done.update(file.finished)
         tasks = [(index, value) for index, value in enumerate(values) if index not in done]
-        if executor is None:
-            arrivals = run_on_own_workers(function, tasks, workers)
-        else:
-            arrivals = run_on_executor(function, tasks, executor)
-        stack.enter_context(contextlib.closing(arrivals))
+        arrivals = stack.enter_context(start(function, tasks, executor, workers))
         stack.enter_context(reporter)
 
         for outcomes in arrivals:
@@ -115,6 +127,29 @@ def sweep(
         failures.sort(key=lambda failure: failure.index)
         raise SweepError(ordered, failures) from failures[0].error
     return ordered
+
+
+def start(
+    function: Callable[[Any], Any],
+    tasks: list[Task],
+    executor: Executor | None,
+    workers: int | None,
+) -> contextlib.closing[Arrivals]:
+    if executor is None:
+        return contextlib.closing(run_on_own_workers(function, tasks, workers))
+    return contextlib.closing(run_on_executor(function, tasks, executor))
+
+
+def parts_of(function: object, input_classes: list[type], executor: Executor | None) -> Parts:
+    """Describes the function as its workers see it: their modules may be newer than ours."""
+    parts, is_imported = describe(function, input_classes)
+    if is_imported and not isinstance(executor, ThreadPoolExecutor):
+        with start(functools.partial(describe, function), [(0, input_classes)], executor, 1) as run:
+            (outcome,) = next(filter(None, run))
+        # A function that cannot reach a worker will fail for each input, which says why.
+        if outcome.error is None:
+            parts = outcome.result[0]
+    return parts
 
 
 def checked_executor(executor: Any, workers: int | None) -> Executor | None:

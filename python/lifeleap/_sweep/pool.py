@@ -11,9 +11,9 @@ from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from ._engine import stats
-from ._errors import LifeleapError
-from ._sweep_worker import (
+from .._engine import stats
+from .._errors import LifeleapError
+from .worker import (
     BATCH_SECONDS,
     Caller,
     Outcome,

@@ -10,6 +10,7 @@ import base64
 import collections
 import dataclasses
 import enum
+import functools
 import io
 import json
 import math
@@ -20,9 +21,9 @@ from fractions import Fraction
 from pathlib import Path, PurePath
 from typing import Any
 
-from . import _native
-from ._checkpoint import identity
-from ._digits import from_digits, legible, to_digits
+from .. import _native
+from .._checkpoint import identity
+from .._digits import from_digits, legible, to_digits
 
 # pandas reads no integer beyond these.
 PLAIN_INTS = range(-(2**63), 2**63)
@@ -33,7 +34,6 @@ FINDINGS = {
     "Replication": ("period", "offsets"),
     "Settlement": ("settled", "lifespan", "census"),
 }
-NATIVE_TYPES = ("Pattern", "Rule", "Board", *FINDINGS)
 
 FACTORIES = {kind.__name__: kind for kind in (int, float, list, set, dict, collections.Counter)}
 
@@ -85,9 +85,14 @@ def is_plain(value: Any) -> bool:
     )
 
 
+def native_class(name: str) -> Any:
+    """The class of this name, if it is one of the binding's that can be pickled."""
+    kind = vars(_native).get(name)
+    return kind if isinstance(kind, type) and "__reduce__" in vars(kind) else None
+
+
 def is_native(value: Any) -> bool:
-    name = type(value).__name__
-    return name in NATIVE_TYPES and type(value) is getattr(_native, name)
+    return type(value) is native_class(type(value).__name__)
 
 
 def is_numpy(value: Any) -> bool:
@@ -104,19 +109,31 @@ def fields_of(value: Any) -> dict[str, Any] | None:
     return None
 
 
+def named_parts(value: Any) -> dict[Any, Any] | None:
+    """The items of a dict, or the fields of a record or of what a question returned."""
+    if is_native(value) and type(value).__name__ in FINDINGS:
+        return {name: getattr(value, name) for name in FINDINGS[type(value).__name__]}
+    return value if isinstance(value, dict) else fields_of(value)
+
+
+def pattern_identity(pattern: _native.Pattern) -> list[Any]:
+    """All that a function can learn of a pattern, however its tree happens to be aligned."""
+    return [identity(pattern), pattern.rule.source, pattern.name, pattern.author, pattern.comments]
+
+
 def find_class(module: str, name: str) -> Any:
     """A class of a module that is already imported, or None."""
     found: Any = sys.modules.get(module)
-    for part in name.split("."):
-        found = getattr(found, "__dict__", {}).get(part)
+    if module == "lifeleap" and name in found.__all__:
+        found = getattr(found, name)  # The package loads some of its own on first use.
+    else:
+        for part in name.split("."):
+            found = getattr(found, "__dict__", {}).get(part)
     return found if isinstance(found, type) else None
 
 
-@dataclasses.dataclass
 class Encoder:
-    """Makes the exact form. That of an input need only identify it, the same in every run."""
-
-    to_identify: bool = False
+    """Makes the exact form of a result."""
 
     def encode(self, value: Any) -> Any:
         kind = type(value)
@@ -126,26 +143,26 @@ class Encoder:
             return [self.encode(item) for item in value]
         if kind is dict and "$" not in value and all(type(key) is str for key in value):
             return {key: self.encode(item) for key, item in value.items()}
-        tag, contents = self._take_apart(value)
+        tag, contents = self.take_apart(value)
         contents = self.encode(contents)
         if kind in (set, frozenset):
             contents.sort(key=json.dumps)
         return {"$": tag, "of": contents}
 
-    def _take_apart(self, value: Any) -> tuple[str, Any]:
+    def take_apart(self, value: Any) -> tuple[str, Any]:
         kind = type(value)
         if kind in STANDARD:
             return tag_of(kind), STANDARD[kind][0](value)
-        if self.to_identify and kind is _native.Pattern:
-            return "Pattern", identity(value)
         if is_native(value):
             return kind.__name__, list(value.__reduce__()[1])
         if is_numpy(value):
             return "numpy", self._take_numpy_apart(value)
         if isinstance(value, enum.Enum):
-            return "enum", [*self._name_class(kind), value.name]
-        if (fields := fields_of(value)) is not None:
-            return "record", [*self._name_class(kind), fields]
+            # A combination of flags has no name to look up.
+            member = value.name if value.name in kind.__members__ else value.value
+            return "enum", [*self.name_class(kind), member]
+        if (attributes := self.attributes(value)) is not None:
+            return "record", [*self.name_class(kind), attributes]
         raise TypeError(
             f"a results file cannot keep a {kind.__name__}: use numbers, strings, bytes, lists, "
             "tuples, sets, dicts, dataclasses, numpy arrays and lifeleap's own values"
@@ -162,9 +179,19 @@ class Encoder:
         numpy.save(file, value, allow_pickle=False)
         return ["array" if isinstance(value, numpy.ndarray) else "scalar", file.getvalue()]
 
-    def _name_class(self, kind: type) -> list[str]:
-        if self.to_identify:
-            return [kind.__name__]
+    def attributes(self, record: Any) -> dict[str, Any] | None:
+        """A record's fields, and whatever else a dataclass was given, as in `__post_init__`."""
+        fields = fields_of(record)
+        if fields is None or isinstance(record, tuple):
+            return fields
+        return fields | {
+            name: item
+            for name, item in getattr(record, "__dict__", {}).items()
+            if not name.startswith("__")
+            and not isinstance(getattr(type(record), name, None), functools.cached_property)
+        }
+
+    def name_class(self, kind: type) -> list[str]:
         if find_class(kind.__module__, kind.__qualname__) is None:
             raise TypeError(
                 f"a results file cannot keep a {kind.__name__}, because a later run could not find "
@@ -173,33 +200,62 @@ class Encoder:
         return [kind.__module__, kind.__qualname__]
 
 
-def decode(data: Any) -> Any:
+class InputEncoder(Encoder):
+    """Makes the exact form of an input. Only `read_sweep` reads it, which needs no classes."""
+
+    def attributes(self, record: Any) -> dict[str, Any] | None:
+        return fields_of(record)
+
+    def name_class(self, kind: type) -> list[str]:
+        return [kind.__module__, kind.__qualname__]
+
+
+class Identifier(Encoder):
+    """Makes a form that tells an input from every other, and is the same in every run."""
+
+    def __init__(self) -> None:
+        self.classes: set[type] = set()
+
+    def take_apart(self, value: Any) -> tuple[str, Any]:
+        if type(value) is _native.Pattern:
+            return "Pattern", pattern_identity(value)
+        return super().take_apart(value)
+
+    def name_class(self, kind: type) -> list[str]:
+        self.classes.add(kind)
+        return [kind.__qualname__]
+
+
+def decode(data: Any, *, lenient: bool = False) -> Any:
+    """With `lenient`, a record whose class is gone or changed is a dict, and an enum its name."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [decode(item, lenient=lenient) for item in data]
     if not isinstance(data, dict):
         return data
     if "$" not in data:
-        return {key: decode(item) for key, item in data.items()}
-    tag, contents = data["$"], decode(data["of"])
+        return {key: decode(item, lenient=lenient) for key, item in data.items()}
+    tag, contents = data["$"], decode(data["of"], lenient=lenient)
     if tag in BUILDERS:
         return BUILDERS[tag](contents)
-    if tag in NATIVE_TYPES:
-        return native_builder(tag)(*contents)
+    if kind := native_class(tag):
+        return getattr(kind, "_restore", kind)(*contents)
     if tag == "numpy":
         return build_numpy(*contents)
-    if tag in ("enum", "record"):
+    if tag not in ("enum", "record"):
+        raise ValueError(f"{tag!r} is not a kind of value")
+    try:
         return build_instance(*contents)
-    raise ValueError(f"{tag!r} is not a kind of value")
+    except (ValueError, KeyError):
+        if not lenient:
+            raise
+        return Fields(contents[2]) if tag == "record" else contents[2]
 
 
-def native_builder(name: str) -> Any:
-    """What unpickles a native type. It is chosen here, and never named by the file."""
-    samples: dict[str, Callable[[], Any]] = {
-        "Pattern": lambda: _native.Pattern.from_cells([]),
-        "Rule": lambda: _native.Rule("B3/S23"),
-        "Board": lambda: _native.Board([[0]]),
-    }
-    return samples[name]().__reduce__()[0] if name in samples else getattr(_native, name)
+class Fields(dict[str, Any]):
+    """Stands in for a record, which may have been in a set or a dict's key."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.items()))
 
 
 def build_numpy(form: str, contents: Any) -> Any:
@@ -217,10 +273,11 @@ def build_instance(module: str, name: str, fields: Any) -> Any:
     if kind is None:
         raise ValueError(f"the class {module}.{name} must be defined or imported before the sweep")
     if issubclass(kind, enum.Enum):
-        return kind.__members__[fields]
+        is_flags = issubclass(kind, enum.Flag) and isinstance(fields, int)
+        return kind(fields) if is_flags else kind.__members__[fields]
     if issubclass(kind, tuple) and list(fields) == list(getattr(kind, "_fields", [None])):
         return tuple.__new__(kind, fields.values())
-    if dataclasses.is_dataclass(kind) and {*fields} == {f.name for f in dataclasses.fields(kind)}:
+    if dataclasses.is_dataclass(kind) and {*fields} >= {f.name for f in dataclasses.fields(kind)}:
         instance = object.__new__(kind)  # type: ignore[arg-type]
         for field, value in fields.items():
             object.__setattr__(instance, field, value)
@@ -241,9 +298,7 @@ def plain(value: Any) -> Any:
         return to_digits(value)
     if isinstance(value, float):
         return None
-    if is_native(value) and type(value).__name__ in FINDINGS:
-        return {name: plain(getattr(value, name)) for name in FINDINGS[type(value).__name__]}
-    if (fields := value if isinstance(value, dict) else fields_of(value)) is not None:
+    if (fields := named_parts(value)) is not None:
         return {str(plain(key)): plain(item) for key, item in fields.items()}
     if isinstance(value, list | tuple | set | frozenset):
         return [plain(item) for item in value]

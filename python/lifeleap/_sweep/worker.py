@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import io
 import os
 import pickle
+import pkgutil
 import signal
 import socket
 import sys
@@ -14,14 +17,17 @@ import traceback
 from typing import Any, NamedTuple
 
 import cloudpickle
+import psutil
 
-from . import _progress
-from ._engine import configure, stats
-from ._errors import LifeleapError
+from .. import _progress
+from .._engine import configure, stats
+from .._errors import LifeleapError
+from .description import library_name
 
 # A worker hands back its results once it has held them this long, so that a kill loses little.
 BATCH_SECONDS = 0.2
 LEAST_BUDGET = 1 << 16
+CACHED_FUNCTION = type(functools.cache(abs))
 
 
 class Parcel:
@@ -43,18 +49,60 @@ class Parcel:
         """Pickles the value, and returns the reason if that fails."""
         if self._sealed is None and self._fault is None:
             try:
-                self._sealed = cloudpickle.dumps(self._value)
+                ParcelWriter(file := io.BytesIO()).dump(self._value)
+                self._sealed = file.getvalue()
             except Exception as error:
                 kind = type(self._value).__name__
                 self._fault = f"a {kind} could not be sent between processes: {error}"
         return self._fault
 
-    def open(self) -> Any:
+    def open(self, reader: type[pickle.Unpickler] = pickle.Unpickler) -> Any:
         if not self._is_here:
             if self._sealed is None:
                 raise TypeError(self._fault)
-            self._value, self._is_here = pickle.loads(self._sealed), True
+            self._value, self._is_here = reader(io.BytesIO(self._sealed)).load(), True
         return self._value
+
+
+class ParcelWriter(cloudpickle.Pickler):  # type: ignore[misc]
+    """Carries two kinds of function that cloudpickle gets wrong for a sweep."""
+
+    def reducer_override(self, value: Any) -> Any:
+        # It would send only the name of a notebook's `functools.cache` function.
+        if type(value) is CACHED_FUNCTION and value.__module__ == "__main__":
+            return cached, (value.__wrapped__, value.cache_parameters())
+        # It would copy `randint` with its generator, and all workers would draw the same numbers.
+        if name := library_name(value):
+            return pkgutil.resolve_name, (name,)
+        return super().reducer_override(value)
+
+
+def cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+class ReplyReader(pickle.Unpickler):
+    """Leaves the caller's classes alone when their instances come back.
+
+    cloudpickle would replace their methods by the worker's copies, which see frozen copies of the
+    notebook's variables, and would go on seeing those after the variables have changed.
+    """
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if not (module.startswith("cloudpickle") and name == "_class_setstate"):
+            return found
+
+        def fill_if_new(kind: type, state: tuple[dict[str, Any], Any]) -> None:
+            # A class that is new here lacks its members. Python adds a few of its own in passing.
+            if (
+                state[0].keys()
+                - vars(kind).keys()
+                - {"__slotnames__", "__annotations__", "_abc_impl"}
+            ):
+                found(kind, state)
+
+        return fill_if_new
 
 
 class WorkerTraceback(Exception):
@@ -76,7 +124,7 @@ class Reply(NamedTuple):
 
     def open(self) -> Outcome:
         try:
-            value = self.parcel.open()
+            value = self.parcel.open(ReplyReader)
         except Exception as error:
             if self.trace is None:
                 return Outcome(self.position, None, error)
@@ -116,9 +164,10 @@ def start_worker(function: Parcel, budget: int, threads: int, parent: int) -> No
 
 def exit_with(parent: int) -> None:
     """A parent that is killed cannot end its workers, which would hold their memory for ever."""
-    # On Windows a launcher may stand between the two, and an orphan keeps its parent's number.
-    while os.name != "posix" or os.getppid() == parent:
-        time.sleep(0.5)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(1)
 
 
