@@ -1,12 +1,12 @@
-"""Runs lifeleap beside whichever of Golly, python-lifelib and gol_engines are installed.
+"""Races lifeleap against whichever of Golly, python-lifelib and gol_engines are installed.
 
-Each run is a cold process. Peers run once each, and are cut off when they can no longer win; the
-fastest is then repeated. The ratio is its median time over lifeleap's. ">" marks a run that was cut
-off. The exit status is 1 if populations disagree or lifeleap fails, not if a target is missed.
+Each run is a cold process, timed without its start-up and loading. Each peer runs once, and is cut
+off when it can no longer win; lifeleap and the fastest are then repeated. A ratio is the other's
+median time over lifeleap's, and ">" marks a run that was cut off. The exit status is 1 if answers
+disagree or lifeleap fails.
 """
 
 import argparse
-import dataclasses
 import json
 import os
 import platform
@@ -16,24 +16,14 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
-import figures
-import plot
-import race
-import report
-from peers import PEERS
-from workloads import TABLES, rows_named
-
-PARTS = ("lifeleap", "peers", "methods", "watched", "memory")
-ROWS = [row.name for rows in TABLES.values() for row in rows]
-FIGURES = [figure.name for figure in figures.FIGURES]
-GROUPS = [*TABLES, "figures", "plot"]
-
-Outcome = TypeVar("Outcome")
+import lifeleap as ll
+from programs import PEERS, Task
+from race import Race, measure
+from report import markdown
+from rows import GROUPS, Row
 
 
 def names_from(choices: list[str]) -> Callable[[str], list[str]]:
@@ -51,123 +41,96 @@ def absolute(text: str) -> Path:
     return Path(text).expanduser().absolute()
 
 
+def program(text: str) -> Path:
+    if not (found := shutil.which(os.path.expanduser(text))):
+        raise argparse.ArgumentTypeError(f"{text} is not a program")
+    return absolute(found)
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    add, environment = parser.add_argument, os.environ.get
-    rows = [*GROUPS, *ROWS, *FIGURES]
-    peers = ["golly", "lifelib", "gol", *(peer.name for peer in PEERS)]
-    add("--rows", type=names_from(rows), default=GROUPS, help=f"some of: {', '.join(rows)}")
-    add("--peers", type=names_from(peers), help=f"some of: {', '.join(peers)}")
-    add(
-        "--skip",
-        type=names_from(PARTS),
-        default=[],
-        help="some of: lifeleap, peers, methods (the forced ones), watched (runs with progress and "
-        "timeout), memory (letting Golly's hashing run on after it has lost, to learn its memory)",
+
+    def add(name: str, kind: Callable[[str], object], default: object, meaning: str) -> None:
+        shown = f"{meaning} (default: %(default)s)" if default else meaning
+        parser.add_argument(name, type=kind, default=default, help=shown)
+
+    rows = [*GROUPS, *(row.name for group in GROUPS.values() for row in group)]
+    usual, peers = (
+        ",".join(GROUPS).removesuffix(",extra"),
+        ["golly", "lifelib", "gol", *PEERS, "none"],
     )
-    add("--repeats", type=int, default=3, help="runs for each median (default: 3)")
-    add("--threads", type=int, help="lifeleap's threads (default: all cores)")
-    add(
-        "--patterns",
-        type=absolute,
-        default=environment("LIFELEAP_BENCH_PATTERNS"),
-        help="the folder with gemini.mc.gz, caterpillar.mc.gz and pi.mc.gz, which are in the res "
-        "folder of gol_engines (default: $LIFELEAP_BENCH_PATTERNS)",
-    )
-    add(
-        "--lifelib-python",
-        type=absolute,
-        default=environment("LIFELEAP_BENCH_LIFELIB_PYTHON", sys.executable),
-        help="a Python with python-lifelib (default: $LIFELEAP_BENCH_LIFELIB_PYTHON, or this one)",
-    )
-    add("--golly", type=absolute, default="/usr/share/golly", help="holds Patterns and Rules")
-    add("--bgolly", type=absolute, default=shutil.which("bgolly"), help="(default: from PATH)")
-    add("--gol-engines", type=absolute, default=shutil.which("gol_engines_cli"), help="(likewise)")
-    add(
-        "--output",
-        type=absolute,
-        default=Path(__file__).parent.parent / "target" / "bench",
-        help="the folder for results.json, results.md and replicators.png (default: target/bench)",
-    )
-    options = parser.parse_args()
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
-    for program in (options.bgolly, options.gol_engines, options.lifelib_python):
-        if program and not shutil.which(program):
-            parser.error(f"{program} is not a program")
-    options.parts = set(PARTS) - set(options.skip)
-    return options
+    add("--rows", names_from(rows), usual, f"some of: {', '.join(rows)}")
+    add("--peers", names_from(peers), "golly,lifelib,gol", f"some of: {', '.join(peers)}")
+    add("--baseline", program, None, "the Python of another build of lifeleap, to race as well")
+    add("--repeats", int, 3, "runs for each median")
+    add("--slow", float, 5, "a run of more seconds than this is not repeated")
+    add("--limit", float, None, "seconds for a run of a peer (default: the row's, mostly 30)")
+    add("--memory", int, 4000, "each program's budget, in megabytes")
+    add("--threads", int, None, "lifeleap's threads (default: all cores)")
+    add("--method", str, "auto", "lifeleap's method; the baseline keeps to auto")
+    add("--patterns", absolute, ".", "the large patterns, from the res folder of gol_engines")
+    add("--golly", absolute, "/usr/share/golly", "the folder with Golly's Patterns and Rules")
+    add("--bgolly", program, shutil.which("bgolly"), "Golly's command")
+    add("--gol-engines", program, shutil.which("gol_engines_cli"), "the command of gol_engines")
+    add("--lifelib-python", program, sys.executable, "a Python that has python-lifelib")
+    add("--output", absolute, "target/bench", "the folder for results.md and results.json")
+    return parser.parse_args()
 
 
 def output_of(*command: Path | str) -> str:
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
-def describe_machine(options: argparse.Namespace) -> dict[str, str]:
-    """Also forgets the Python given for lifelib, if lifelib is not in it."""
-    processor = platform.processor()
-    if (cpuinfo := Path("/proc/cpuinfo")).exists():
-        model = re.search(r"model name\s*: (.*)", cpuinfo.read_text())
-        processor = model[1] if model else processor
-    machine = {
-        "Processor": f"{processor}, {os.cpu_count()} cores",
-        "System": f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
-    }
+def find_programs(options: argparse.Namespace) -> str:
+    """Sets `options.programs`, and returns a line that names them and the machine."""
+    cpuinfo = Path("/proc/cpuinfo")
+    model = cpuinfo.exists() and re.search(r"model name\s*: (.*)", cpuinfo.read_text())
+    facts = [
+        model[1] if model else platform.processor(),
+        f"{os.cpu_count()} cores",
+        ll.stats().simd,
+    ]
+    facts += [platform.system(), f"Python {platform.python_version()}"]
     if options.bgolly and (version := re.search(r"bgolly (\S+)", output_of(options.bgolly))):
-        machine["Golly"] = version[1]
-    ask_version = "from importlib.metadata import version; print(version('python-lifelib'))"
-    if version := output_of(options.lifelib_python, "-c", ask_version):
-        machine["python-lifelib"] = version
-    else:
-        options.lifelib_python = None
-    return machine
+        facts.append(f"Golly {version[1]}")
+    ask = "from importlib.metadata import version; print(version('python-lifelib'))"
+    if lifelib := output_of(options.lifelib_python, "-c", ask):
+        facts.append(f"python-lifelib {lifelib}")
+    options.programs = {"golly": options.bgolly, "gol": options.gol_engines}
+    options.programs["lifelib"] = lifelib and options.lifelib_python
+    return ", ".join(facts)
 
 
-def announce(name: str, measure: Callable[..., Outcome], *arguments: object) -> Outcome:
-    print(f"{name} ... ", end="", file=sys.stderr, flush=True)
-    began = time.monotonic()
-    outcome = measure(*arguments)
-    ratio = f"{outcome.ratio:.2f}x, " if getattr(outcome, "ratio", None) else ""
-    print(f"{ratio}took {time.monotonic() - began:.0f} s", file=sys.stderr)
-    return outcome
-
-
-def save(
-    folder: Path,
-    machine: dict[str, str],
-    races: list[race.Race],
-    records: list[figures.Record],
-    curves: plot.Curves,
-) -> str:
-    rows = [dataclasses.asdict(row) | {"ratio": row.ratio} for row in races]
-    results = {"version": 1, "machine": machine, "rows": rows, "figures": records, "plot": curves}
-    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
-    text = report.markdown(machine, races, records)
-    (folder / "results.md").write_text(text)
-    return text
+def run_row(row: Row, options: argparse.Namespace) -> Race:
+    print(f"{row.name} ...", file=sys.stderr, flush=True)
+    try:
+        pattern = row.source({"golly": options.golly / "Patterns", "large": options.patterns})
+    except FileNotFoundError as error:
+        return Race(row, skipped=[f"all ({error.filename} is missing: see --patterns and --golly)"])
+    ll.clear_cache()
+    with tempfile.TemporaryDirectory(prefix="lifeleap-bench-") as folder:
+        return measure(Task(row, pattern, Path(folder), options))
 
 
 def main() -> int:
     options = parse_options()
-    machine, races, records, curves = describe_machine(options), [], [], {}
+    machine, races = find_programs(options), list[Race]()
     options.output.mkdir(parents=True, exist_ok=True)
+    rule_folders = os.environ.get("LIFELEAP_RULE_PATH"), str(options.golly / "Rules")
+    os.environ["LIFELEAP_RULE_PATH"] = os.pathsep.join(filter(None, rule_folders))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with tempfile.TemporaryDirectory(prefix="lifeleap-bench-") as scratch:
-            options.scratch = Path(scratch)
-            for row in rows_named(options.rows):
-                races.append(announce(row.name, race.measure, row, options))
-                save(options.output, machine, races, records, curves)
-            if "lifeleap" in options.parts:
-                for figure in figures.FIGURES:
-                    if {"figures", figure.name} & set(options.rows):
-                        records.append(announce(figure.name, figures.measure, figure, options))
-                if "plot" in options.rows:
-                    curves = announce("plot", plot.measure, options)
-                    plot.draw(curves, options.output / "replicators.png")
+        for group, rows in GROUPS.items():
+            races.extend(
+                run_row(row, options) for row in rows if {group, row.name} & {*options.rows}
+            )
     finally:
-        print("\n" + save(options.output, machine, races, records, curves))
-    return 1 if any(report.faults(races, records)) else 0
+        results = {race.row.name: race.results for race in races}
+        record = {"version": 2, "machine": machine, "rows": results}
+        (options.output / "results.json").write_text(json.dumps(record, indent=1, default=vars))
+        (options.output / "results.md").write_text(text := markdown(machine, races))
+        print(text, end="")
+    return 1 if any(race.faults for race in races) else 0
 
 
 if __name__ == "__main__":

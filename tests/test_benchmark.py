@@ -1,6 +1,7 @@
 """The benchmark's harness, on rows that take no time. Speed itself is not tested."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,60 +14,48 @@ BENCHES = Path(__file__).parent.parent / "benches"
 
 WITH_TINY_ROWS = """
 import sys, run
-from workloads import TABLES, Row, Soup
-TABLES["core"][:] = [
-    Row("agreed", Soup(32), 100, peers=("golly",), methods=("tiles",)),
-    Row("disputed", Soup(32), 8, population=10**6, peers=("golly-quick",), methods=()),
-    Row("absent", "large:nothing.mc", 8),
+from rows import GROUPS, Row, large, ll, soup
+glider = lambda _: ll.named("glider")
+GROUPS["main"][:] = [
+    Row("agreed", soup(32), 100, ("golly-hash", "golly-quick", "gol-hash")),
+    Row("disputed", soup(32), 8, ("golly-quick",), answer=10**6, job="series"),
+    Row("absent", large("nothing.mc"), 8, ()),
+    Row("cycle", glider, 4, (), moves_by=(1, 1)),
+    Row("no-cycle", glider, 5, (), moves_by=(1, 1)),
 ]
 sys.exit(run.main())
 """
 
 
 @golly.needs_golly
-def test_ratios_wrong_populations_and_skipped_rows_are_reported(tmp_path):
-    options = ["--rows", "core", "--repeats", "1", "--output", tmp_path]
+def test_ratios_wrong_answers_and_skipped_rows_are_reported(tmp_path):
+    options = ["--rows", "main", "--peers", "golly", "--repeats", "1", "--output", tmp_path]
     command = [sys.executable, "-c", WITH_TINY_ROWS, *options]
     done = subprocess.run(command, cwd=BENCHES, capture_output=True, text=True)
     assert done.returncode == 1
-    assert "absent: the whole row (nothing.mc was not found" in done.stdout, done.stderr
-    agreed, disputed, _ = json.loads((tmp_path / "results.json").read_text())["rows"]
+    assert "nothing.mc is missing" in done.stdout, done.stderr
+    assert re.findall(r"FAULT in (\S+): (\S+)", done.stdout) == [
+        ("disputed", "lifeleap"),
+        ("disputed", "golly-quick"),
+        ("no-cycle", "lifeleap"),
+    ]
+    agreed = json.loads((tmp_path / "results.json").read_text())["rows"]["agreed"]
+    ours = agreed.pop("lifeleap")
+    assert list(agreed) == ["golly-hash", "golly-quick"]
+    assert ours["answer"] == agreed["golly-hash"]["answer"] > 0
+    best = min(peer["seconds"] for peer in agreed.values() if not peer["cut_off"])
+    ratio = re.search(r"\| agreed .* (\S+)x \|", done.stdout)[1].replace(",", "")
+    assert float(ratio) == pytest.approx(best / ours["seconds"], rel=0.01)
 
-    assert agreed["faults"] == []
-    assert agreed["ours"]["population"] == agreed["peers"]["golly-hash"]["population"] > 0
-    variants = agreed["plain"], agreed["watched"], agreed["forced"]["tiles"]
-    assert {variant["population"] for variant in variants} == {agreed["ours"]["population"]}
-    best = min(peer["seconds"] for peer in agreed["peers"].values() if not peer["cut_off"])
-    assert agreed["ratio"] == pytest.approx(best / agreed["ours"]["seconds"])
-    assert {fault.split()[0] for fault in disputed["faults"]} == {"lifeleap", "golly-quick"}
 
-
-@pytest.mark.parametrize(
-    ("seconds", "is_open"),
-    [
-        ([1.0, 1.1, 1.1, 1.2, 2.0], False),
-        ([1.0, 1.2, 1.2, 1.3, 1.4], True),
-        ([1.0, 1.2, 1.3, 1.3, 1.4], True),
-        ([1.0, 1.3, 1.4, 1.4, 1.5], False),
-        ([1.25], False),
-    ],
-)
-def test_a_close_comparison_is_repeated_whichever_way_it_leans(monkeypatch, seconds, is_open):
+def test_a_run_past_its_limit_is_cut_off_and_a_failure_is_not(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(BENCHES)
-    from process import Result
-    from turns import is_undecided
+    from process import Process, Result
 
-    runs, baseline = [Result(each) for each in seconds], [Result(1.0) for _ in seconds]
-    assert is_undecided(runs, baseline, 1.25) is is_open
+    def outcome(code, limit):
+        return Process([sys.executable, "-uc", code], tmp_path, limit, start="start").unfinished()
 
-
-def test_more_turns_add_to_the_runs_so_far_of_the_named_entries(monkeypatch):
-    monkeypatch.syspath_prepend(BENCHES)
-    from process import Result
-    from turns import Entry, take_turns
-
-    entries = {name: Entry([Result(1.0)], lambda: Result(2.0)) for name in "abc"}
-    take_turns(entries, dict.fromkeys("abc", 3))
-    take_turns(entries, dict.fromkeys("ab", 9))
-    seconds = {name: [run.seconds for run in entry.runs] for name, entry in entries.items()}
-    assert seconds == {"a": [1.0] + [2.0] * 8, "b": [1.0] + [2.0] * 8, "c": [1.0, 2.0, 2.0]}
+    assert outcome("print('start'); __import__('time').sleep(600)", 0.1) == Result(
+        0.1, cut_off=True
+    )
+    assert outcome("print('start'); exit('no luck')", 600) == Result(error="no luck")

@@ -1,38 +1,28 @@
 """What every measured process shares: its request, its clock, and its answer."""
 
 import json
+import re
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 request = json.loads(sys.argv[1])
 
 
-def timed(work: Callable[[], object]) -> tuple[object, float]:
-    """Returns what `work` returns, and its seconds. The parent's time limit starts here."""
+def timed(work: Callable[[], int]) -> dict[str, float | None]:
+    """The fields of a `Result`. The parent's time limit holds from "start" to "stop"."""
     print("start", flush=True)
     began = time.perf_counter()
-    outcome = work()
-    return outcome, time.perf_counter() - began
+    answer = work()
+    seconds = time.perf_counter() - began
+    print("stop", flush=True)
+    return {"seconds": seconds, "answer": answer, "megabytes": peak_megabytes()}
 
 
-def answer(**fields: float) -> None:
-    print(json.dumps(fields), flush=True)
-
-
-def resident_megabytes(peak: bool = False) -> float:
-    try:
-        with open("/proc/self/status") as status:
-            fields = dict(line.split(":", 1) for line in status)
-        return int(fields["VmHWM" if peak else "VmRSS"].split()[0]) / 2**10
-    except FileNotFoundError:
-        import resource
-
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # macOS: bytes
-
-
-def random_board() -> object:
-    import numpy as np
-
-    shape = (request["side"], request["side"])
-    return np.random.default_rng(request["seed"]).integers(0, 2, shape, dtype=np.uint8)
+def peak_megabytes() -> float | None:
+    # `getrusage` would count the parent, as it was before `exec`.
+    status = Path("/proc/self/status")
+    return (
+        int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1024 if status.exists() else None
+    )

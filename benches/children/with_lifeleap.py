@@ -1,68 +1,45 @@
-"""One run of one row in lifeleap."""
+"""One run of one row in lifeleap. Each job returns a number on which all programs must agree."""
 
-import importlib
-from collections.abc import Callable
-from pathlib import Path
+import json
 
-from stopwatch import answer, random_board, request, resident_megabytes, timed
+from stopwatch import request, timed
 
 import lifeleap as ll
 
-path, generations = request["path"], request["generations"]
-
-
-def advance() -> Callable[[], int]:
-    start = ll.load(path)
-    options = {"method": request["method"]}
-    if request["watched"]:
-        options |= {"progress": lambda done, total: None, "timeout": 10**6}
-    return lambda: start.advance(generations, **options).population
-
-
-def series() -> Callable[[], int]:
-    start = ll.load(path)
-    return lambda: start.populations(range(generations + 1))[-1]
-
-
-def loop() -> Callable[[], int]:
-    start = ll.load(path)
-
-    def work() -> int:
-        pattern = start
-        for _ in range(generations):
-            pattern = pattern.advance(1)
-            population = pattern.population
-        return population
-
-    return work
-
-
-def soups() -> Callable[[], int]:
-    texts, rule = Path(path).read_text().split(), request["rule"]
-    return lambda: sum(
-        ll.Pattern(text, rule=rule).advance(generations).population for text in texts
-    )
-
-
-def board() -> Callable[[], int]:
-    grid = ll.Board(random_board())
-
-    def work() -> int:
-        grid.step(generations)
-        return grid.population
-
-    return work
-
-
-def load() -> Callable[[], int]:
-    return lambda: ll.load(path).population
-
-
-if request["job"] == "board":
-    importlib.import_module("numpy.random")  # It only makes the input: count it as interpreter.
-interpreter = resident_megabytes()
 ll.configure(memory=f"{request['megabytes']}MB", threads=request["threads"])
-population, seconds = timed(globals()[request["job"]]())
-answer(
-    seconds=seconds, population=population, megabytes=resident_megabytes(peak=True) - interpreter
-)
+start, size = ll.load(request["path"]), request["size"]
+
+
+def advance() -> int:
+    global end
+    end = start.advance(size, method=request["method"])
+    return end.population
+
+
+def series() -> int:
+    return start.populations(range(size + 1))[-1]
+
+
+def find() -> int:
+    return len(list(start.find(ll.named("glider"), all_orientations=True, phases=True)))
+
+
+def replace() -> int:
+    return start.replace(ll.Pattern("2o$2o!"), ll.Pattern("2o$o!")).population
+
+
+def components() -> int:
+    return len(list(start.components()))
+
+
+def census() -> int:
+    soups = (ll.soup(16, 16, seed=seed) for seed in range(size))
+    return sum(sum(soup.settle().census.values()) for soup in soups)
+
+
+result = timed(globals()[request["job"]])
+if request["moves_by"]:
+    dx, dy = end.bounding_box.x - start.bounding_box.x, end.bounding_box.y - start.bounding_box.y
+    if end != start.shift(dx, dy) or sorted([abs(dx), abs(dy)]) != sorted(request["moves_by"]):
+        raise SystemExit(f"it did not end as the start moved by {request['moves_by']}")
+print(json.dumps(result))

@@ -1,22 +1,35 @@
-"""One run of one row in python-lifelib."""
+"""One run of one row in python-lifelib. The jobs are those of `with_lifeleap.py`."""
 
-from pathlib import Path
+import json
 
 import lifelib
-from stopwatch import answer, request, timed
+import numpy  # noqa: F401 - `coords` would import it while the clock runs
+from stopwatch import request, timed
 
-rule = lifelib.sanirule(request["rule"])
-tree = lifelib.load_rules(rule).lifetree(memory=request["megabytes"], n_layers=request["layers"])
-path, generations = request["path"], request["generations"]
+HALO = "3o$3o$3o!"
+TURNS = ("identity", "rot90", "rot180", "rot270")
 
-if request["job"] == "load":
-    population, seconds = timed(lambda: tree.load(path).population)
-elif request["job"] == "soups":
-    soups = Path(path).read_text().split()
-    population, seconds = timed(
-        lambda: sum(tree.pattern(soup, rule)[generations].population for soup in soups)
-    )
-else:
-    start = tree.load(path)
-    population, seconds = timed(lambda: start[generations].population)
-answer(seconds=seconds, population=population)
+rules = lifelib.load_rules(lifelib.sanirule(request["rule"]))
+tree = rules.lifetree(memory=request["megabytes"], n_layers=request["layers"])
+start = tree.load(request["path"])
+
+
+def advance() -> int:
+    return start[request["size"]].population
+
+
+def find() -> int:
+    glider = tree.pattern("bo$2bo$3o!")
+    images = (glider[phase].transform(turn) for phase in range(4) for turn in TURNS)
+    return sum(len(start.match(image, halo=HALO).coords()) for image in images)
+
+
+def replace() -> int:
+    return start.replace("2o$2o!", "2o$o!", halo=HALO).population
+
+
+def components() -> int:
+    return len(start.components())
+
+
+print(json.dumps(timed(globals()[request["job"]])))
