@@ -105,6 +105,16 @@ def test_going_back_replays_edits_and_reset_keeps_those_made_at_the_start(glider
     assert "starts at generation 0" in page.ask(["go", "-1"])["error"]
 
 
+@pytest.mark.parametrize("back", [["reset"], ["go", "10"]])
+def test_an_edit_does_not_come_back_after_going_to_before_it(back):
+    page = Page(ll.named("gosper-gun"))
+    page.viewer.box = -MIDDLE[0], -MIDDLE[1], WIDTH, HEIGHT
+    beside_the_block = MIDDLE[0] + 2, MIDDLE[1] + 4
+    edited = page.do(["go", "20"], ["toggle", *beside_the_block, 1])
+    assert edited.advance(4980).population != 884
+    assert page.do(back, ["go", "5000"]).population == 884
+
+
 def test_edits_that_cannot_be_made_are_explained():
     page = Page(ll.Pattern("o!", rule="B3/S23:T4,4"))
     assert "grid" in page.ask(["toggle", 0, 0, 1])["error"]

@@ -55,6 +55,7 @@ class Timeline:
         self._slice = _SHORTEST_SLICE
 
     def reset(self) -> None:
+        del self._anchors[1:]
         self.pattern, self.target = self._anchors[0], None
 
     def edit(self, pattern: Pattern) -> None:
@@ -68,6 +69,7 @@ class Timeline:
         if not known:
             start = pretty_number(self._anchors[0].generation)
             raise ValueError(f"this pattern starts at generation {start}")
+        self._anchors = [each for each in self._anchors if each.generation <= generation]
         self.pattern = max(known, key=lambda each: each.generation)
         self.target, self._slice = generation, _SHORTEST_SLICE
 
