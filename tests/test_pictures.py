@@ -83,6 +83,12 @@ def test_a_box_shows_nothing_outside_it():
     assert picture[15:25].all() and picture.sum() == 40 * 10
 
 
+@pytest.mark.parametrize("cell", [(4, 500), (500, 4), (100_005, 500), (500, 100_005)])
+def test_a_box_shows_nothing_outside_it_when_zoomed_out(cell):
+    outside = ll.Pattern.from_cells([cell])
+    assert not inked(outside.to_image((5, 5, 100_000, 100_000), size=(100, 100))).any()
+
+
 @pytest.mark.parametrize("size", [(1, 1), (3, 700), (512, 512), np.array([64, 48])])
 @pytest.mark.parametrize("cells", [[], [(0, 0)], [(0, 0), (10**30, 2)], [(0, 0), (1, -(10**30))]])
 def test_the_image_has_the_size_asked_for_and_shows_any_cells(cells, size):
@@ -174,6 +180,62 @@ def test_by_default_a_gif_holds_all_that_happens(glider):
 def test_a_pattern_may_die_during_a_gif(follow):
     frames = frames_of(ll.Pattern("2o!").animate(frames=3, follow=follow, caption=False))
     assert inked(frames[0]).any() and not inked(frames[-1]).any()
+
+
+def delays_of(animation):
+    gif = Image.open(io.BytesIO(animation.data))
+    return [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+
+
+def test_a_picture_may_stand_still_for_longer_than_one_gif_frame_can():
+    diehard = ll.named("diehard")
+    animation = diehard.animate(frames=800, fps=1, caption=False, size=(40, 40))
+    assert sum(delays_of(animation)) == 800_000
+    frames = frames_of(animation)
+    assert inked(frames[0]).any() and not inked(frames[-1]).any() and frames[-1] == frames[-2]
+
+
+@pytest.mark.parametrize("fps", [3, 30, 40, 50])
+def test_a_gif_plays_at_the_rate_asked_for(glider, fps):
+    delays = delays_of(glider.animate(frames=fps, fps=fps, size=(40, 40), caption=False))
+    assert len(delays) == fps and sum(delays) == 1000 and min(delays) >= 20
+
+
+@pytest.mark.parametrize("rule", ["QuadLife", "345/2/40"])
+def test_a_gif_keeps_every_colour(rule):
+    soup, view = ll.soup(20, 20, seed=1, rule=rule), {"box": (0, 0, 20, 20), "size": (120, 120)}
+    frames = frames_of(soup.animate(frames=8, caption=False, **view))
+    assert frames == [soup.advance(n).to_image(**view) for n in range(8)]
+
+
+def test_the_caption_hides_no_cell():
+    corner = ll.Pattern("2o$2o!").shift(0, 98)
+    with_cells, without = (
+        frames_of(each.animate(frames=1, box=(0, 0, 100, 100), size=(200, 200)))
+        for each in (corner, ll.Pattern())
+    )
+    assert with_cells != without
+
+
+def test_the_caption_is_never_cut_off():
+    late = ll.Pattern().with_generation(10**8)
+    one, other = (frames_of(late.advance(n).animate(frames=1, size=(100, 100))) for n in (111, 222))
+    assert one != other
+
+
+def test_a_gif_that_cannot_be_written_leaves_the_old_one(run_python, tmp_path):
+    pytest.importorskip("resource")
+    (tmp_path / "a.gif").write_bytes(b"old")
+    code = """
+        import resource
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        try:
+            ll.named("glider").animate("a.gif", frames=4)
+        except OSError:
+            print("failed")
+    """
+    assert run_python(code) == "failed\n"
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.gif": b"old"}
 
 
 def test_a_blinking_background_does_not_flash():

@@ -1,19 +1,14 @@
-"""How patterns and boards show themselves, as text and as a notebook cell's output."""
+"""Numbers, patterns and boards as short text."""
 
 from __future__ import annotations
 
-import base64
-import html
 import math
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
-
     from ._native import Board, Pattern
 
 _LONGEST_NUMBER = 10**15
-_COMMENT_LINES = 40
 SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 TIMES = "\N{MULTIPLICATION SIGN}"
 
@@ -53,19 +48,19 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def describe(pattern: Pattern) -> str:
+def describe(self: Pattern) -> str:
     """A pattern's `repr`."""
-    name = f"{shorten(pattern.name, 32)!r} " if pattern.name else ""
+    name = f"{shorten(self.name, 32)!r} " if self.name else ""
     parts = [
-        name + shorten(str(pattern.rule), 32),
-        f"generation {plain_number(pattern.generation)}",
-        f"population {plain_number(pattern.population)}",
+        name + shorten(str(self.rule), 32),
+        f"generation {plain_number(self.generation)}",
+        f"population {plain_number(self.population)}",
     ]
-    if box := pattern.bounding_box:
+    if box := self.bounding_box:
         x, y, width, height = map(plain_number, box)
         parts.append(f"{width} x {height} at ({x}, {y})")
-    if pattern.background:
-        parts.append(f"background {pattern.background}")
+    if self.background:
+        parts.append(f"background {self.background}")
     return f"<Pattern {', '.join(parts)}>"
 
 
@@ -90,57 +85,5 @@ def pattern_facts(pattern: Pattern) -> dict[str, str]:
     return facts
 
 
-def pattern_bundle(pattern: Pattern) -> dict[str, str]:
-    """A pattern as a notebook's output."""
-    from ._pictures.still import thumbnail
-
-    title = ", by ".join(shorten(text, 80) for text in (pattern.name, pattern.author) if text)
-    return _bundle(thumbnail(pattern), pattern_facts(pattern), title, list(pattern.comments))
-
-
-def board_bundle(board: Board) -> dict[str, str]:
-    """A board as a notebook's output."""
-    from ._pictures.still import thumbnail
-
-    size = board.width, board.height
-    if not len(board):
-        return {}
-    return _bundle(thumbnail(board.to_pattern(), (0, 0, *size)), _facts(board, size), "", [])
-
-
-def _bundle(image: Image, facts: dict[str, str], title: str, comments: list[str]) -> dict[str, str]:
-    from ._pictures.still import to_png
-
-    png = base64.b64encode(to_png(image)).decode()
-    summary = ", ".join(f"{label} {value}" for label, value in facts.items())
-    caption = " &nbsp; ".join(
-        f'<span style="white-space:nowrap"><span style="opacity:.65">{label}</span> '
-        f"{_inert(value)}</span>"
-        for label, value in facts.items()
-    )
-    page = [
-        # The classes keep MathJax, new and old, from reading a "$" in the user's text.
-        '<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.6">',
-        f"<div><b>{_inert(title)}</b></div>" if title else "",
-        f'<img src="data:image/png;base64,{png}" alt="{_inert(summary)}" '
-        f'width="{image.width}" height="{image.height}" '
-        'style="border:1px solid rgba(128,128,128,.3);border-radius:4px">',
-        f"<div>{caption}</div>",
-        _comments(comments),
-        "</div>",
-    ]
-    return {"text/html": "".join(page), "image/png": png}
-
-
-def _comments(comments: list[str]) -> str:
-    if not comments:
-        return ""
-    lines = [shorten(line, 200) for line in comments[:_COMMENT_LINES]]
-    if len(comments) > len(lines):
-        lines.append(f"... and {len(comments) - len(lines):,} more lines in .comments")
-    text = _inert("\n".join(lines))
-    return f"<details><summary>Comments</summary><pre>{text}</pre></details>"
-
-
-def _inert(text: str) -> str:
-    return html.escape(text, quote=True)
+def board_facts(board: Board) -> dict[str, str]:
+    return _facts(board, (board.width, board.height))

@@ -4,6 +4,7 @@
 //! view, so a picture costs what its pixels cost, at any scale and any coordinate. Zoomed in, a
 //! picture is made at one pixel a cell, and whoever shows it magnifies it.
 
+mod differences;
 mod gauge;
 mod paint;
 mod picture;

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import copy
 import errno
-import io
 import numbers
 import os
 from collections.abc import Iterable, Iterator
@@ -17,8 +16,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .._display import plain_number
 from .._errors import LimitError
+from .._native import _write_atomically
+from . import gif
 from .arguments import Bounds, Size, bounds, integer, picture_size
-from .colours import Palette
+from .colours import Palette, ThemeName
 from .frame import Frame, extent, fitting_scale, middle, padded
 from .still import draw_box, whole_board
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 _MOST_PIXELS = 2**31
 _FASTEST = 50
 """Browsers slow down a GIF that asks for more frames a second."""
+_CAPTION_HEIGHT = 25
+_CAPTION_MARGIN = 8
 
 
 class Animation:
@@ -42,8 +45,8 @@ class Animation:
         return f"<Animation, {len(self.data):,} bytes{place}>"
 
     def _repr_html_(self) -> str:
-        gif = base64.b64encode(self.data).decode()
-        return f'<img src="data:image/gif;base64,{gif}" alt="An animation of a pattern">'
+        encoded = base64.b64encode(self.data).decode()
+        return f'<img src="data:image/gif;base64,{encoded}" alt="An animation of a pattern">'
 
 
 def history(pattern: Pattern, count: int, step: int) -> Iterator[Pattern]:
@@ -68,7 +71,7 @@ def extents(patterns: Iterable[Pattern]) -> list[Bounds]:
 
 
 def animate(
-    pattern: Pattern,
+    self: Pattern,
     path: str | os.PathLike[str] | None = None,
     *,
     frames: int = 100,
@@ -77,33 +80,38 @@ def animate(
     follow: bool = False,
     size: Size = (400, 400),
     fps: float = 20,
-    theme: str = "light",
+    theme: ThemeName = "light",
     caption: bool = True,
 ) -> Animation:
+    """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
+
+    It shows `box`, or all that the pattern reaches; with `follow`, the view moves with the
+    pattern. The result plays when it is a notebook cell's last expression.
+    """
     reel = _Reel(path, frames, step, size, fps, caption)
     if box is not None and follow:
         raise ValueError("give box= for a fixed view or follow=True for a moving one, not both")
     box = None if box is None else bounds(box)
-    Palette(pattern, theme)  # A wrong theme should fail before the long part.
+    Palette(self, theme)  # A wrong theme should fail before the long part.
     shots: list[Frame] = []
     if box is None:
-        boxes = extents(history(pattern, reel.frames, reel.step))
-        shots = _shots(boxes if follow else [union(boxes)], reel.size)
+        boxes = extents(history(self, reel.frames, reel.step))
+        shots = _shots(boxes if follow else [union(boxes)], reel.view)
 
     def pictures() -> Iterator[Image.Image]:
-        for index, moment in enumerate(history(pattern, reel.frames, reel.step)):
+        for index, moment in enumerate(history(self, reel.frames, reel.step)):
             palette = Palette(moment, theme, moving=True)
             if box is None:
                 image = shots[min(index, len(shots) - 1)].draw(moment, palette)
             else:
-                image = draw_box(moment, box, reel.size, palette)
+                image = draw_box(moment, box, reel.view, palette)
             yield reel.label(image, moment.generation, palette)
 
     return reel.record(pictures())
 
 
 def animate_board(
-    board: Board,
+    self: Board,
     path: str | os.PathLike[str] | None = None,
     *,
     frames: int = 100,
@@ -111,19 +119,23 @@ def animate_board(
     box: Bounds | None = None,
     size: Size = (400, 400),
     fps: float = 20,
-    theme: str = "light",
+    theme: ThemeName = "light",
     caption: bool = True,
 ) -> Animation:
+    """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
+
+    The board itself is not stepped.
+    """
     reel = _Reel(path, frames, step, size, fps, caption)
-    shown = whole_board(board) if box is None else bounds(box)
-    board = copy.deepcopy(board)
+    shown = whole_board(self) if box is None else bounds(box)
+    board = copy.deepcopy(self)
 
     def pictures() -> Iterator[Image.Image]:
         for index in range(reel.frames):
             board.step(reel.step if index else 0)
             moment = board.to_pattern()
             palette = Palette(moment, theme)
-            yield reel.label(draw_box(moment, shown, reel.size, palette), board.generation, palette)
+            yield reel.label(draw_box(moment, shown, reel.view, palette), board.generation, palette)
 
     return reel.record(pictures())
 
@@ -172,33 +184,38 @@ class _Reel:
             raise TypeError(f"fps must be a number, not {type(fps).__name__}")
         if not 0.1 <= fps <= _FASTEST:
             raise ValueError(f"fps must be from 0.1 to {_FASTEST}, not {fps}")
-        self.milliseconds = 10 * round(100 / float(fps))
-        self.font = ImageFont.load_default(13) if caption else None
+        self.fps = float(fps)
+        width, height = self.size
+        captioned = caption and height >= 3 * _CAPTION_HEIGHT
+        self.font = ImageFont.load_default(13) if captioned else None
+        # The caption has a strip of its own, so that it hides no cell.
+        self.view = width, height - _CAPTION_HEIGHT * bool(captioned)
 
     def label(self, image: Image.Image, generation: int, palette: Palette) -> Image.Image:
-        if self.font:
-            pen = ImageDraw.Draw(image)
-            text, place = f"generation {plain_number(generation, ',')}", (8, image.height - 21)
-            right = pen.textlength(text, self.font) + 16
-            pen.rectangle((0, image.height - 25, right, image.height), palette.paper)
-            pen.text(place, text, palette.text, self.font)
-        return image
+        if not self.font:
+            return image
+        page = Image.new("RGB", self.size, palette.paper)
+        page.paste(image)
+        number = plain_number(generation, ",")
+        # A number that is cut off would read as another.
+        for text in (f"generation {number}", number):
+            if self.font.getlength(text) + _CAPTION_MARGIN <= page.width:
+                place = _CAPTION_MARGIN, image.height + 4
+                ImageDraw.Draw(page).text(place, text, palette.text, self.font)
+                break
+        return page
 
     def record(self, pictures: Iterator[Image.Image]) -> Animation:
-        gif = io.BytesIO()
-        next(pictures).save(
-            gif, "GIF", save_all=True, append_images=pictures, duration=self.milliseconds, loop=0
-        )
-        # Written only when whole, so that an interrupt leaves an earlier file as it was.
+        data = gif.encode(pictures, self.fps)
         if self.path:
-            self.path.write_bytes(gif.getvalue())
-        return Animation(gif.getvalue(), self.path)
+            _write_atomically(self.path, data)
+        return Animation(data, self.path)
 
 
 def _gif_path(path: str | os.PathLike[str]) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a path or None, not {type(path).__name__}")
-    path = Path(path)
+    path = Path(path).expanduser()
     if path.suffix.lower() != ".gif":
         raise ValueError(f"animate writes a GIF, so the path must end in .gif: {str(path)!r}")
     if not path.parent.is_dir():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .arguments import choice
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .._native import Pattern, Rule
 
 Colour = tuple[int, int, int]
+ThemeName = Literal["light", "dark"]
 
 
 def _parse(codes: str) -> list[Colour]:
@@ -75,14 +76,16 @@ def state_colours(rule: Rule, theme: str) -> list[Colour]:
 
 
 class Palette:
-    """The colours of a picture. `cells[0]` is the background's, whichever state that is."""
+    """The colours of a picture. `cells` goes by the state XOR the background, as trees do."""
 
     def __init__(self, pattern: Pattern, theme: str, *, moving: bool = False) -> None:
-        self.cells = state_colours(pattern.rule, theme)
+        rule = pattern.rule
+        colours = state_colours(rule, theme)
         # A moving picture of a background that blinks would flash, so there it is drawn dead.
-        if pattern.background and not (moving and pattern.rule._blinks()):
-            self.cells.reverse()
-        self.paper = self.cells[0]
+        background = 0 if moving and rule.states == 2 and rule._blinks() else pattern.background
+        self.paper = colours[background]
+        stored = range(1 << (rule.states - 1).bit_length())
+        self.cells = [colours[min(state ^ background, rule.states - 1)] for state in stored]
         contrast = (0, 10, 40) if lightness(self.paper) > 0.5 else (215, 230, 255)
         self.grid = mix(self.paper, contrast, 0.07)
         self.beyond = mix(self.paper, contrast, 0.16)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from .arguments import Bounds, Size, bounds, picture_size
-from .colours import Palette
+from .colours import Palette, ThemeName
 from .frame import Frame, extent, fitting_scale, middle, padded
 
 if TYPE_CHECKING:
@@ -23,21 +23,23 @@ _THINNEST_THUMBNAIL = 60
 
 
 def to_image(
-    pattern: Pattern, box: Bounds | None = None, *, size: Size = (512, 512), theme: str = "light"
+    self: Pattern, box: Bounds | None = None, *, size: Size = (512, 512), theme: ThemeName = "light"
 ) -> Image.Image:
-    size, palette = picture_size(size), Palette(pattern, theme)
+    """A Pillow image of `box`, or of the whole pattern, at whatever scale fits `size`."""
+    size, palette = picture_size(size), Palette(self, theme)
     if box is not None:
-        return draw_box(pattern, bounds(box), size, palette)
-    box = padded(extent(pattern))
+        return draw_box(self, bounds(box), size, palette)
+    box = padded(extent(self))
     scale = max(fitting_scale(*box[2:], size), Fraction(1, _LARGEST_CELL))
-    return Frame.around(middle(box), scale, size).draw(pattern, palette)
+    return Frame.around(middle(box), scale, size).draw(self, palette)
 
 
 def board_to_image(
-    board: Board, box: Bounds | None = None, *, size: Size = (512, 512), theme: str = "light"
+    self: Board, box: Bounds | None = None, *, size: Size = (512, 512), theme: ThemeName = "light"
 ) -> Image.Image:
-    box = whole_board(board) if box is None else box
-    return to_image(board.to_pattern(), box, size=size, theme=theme)
+    """A Pillow image of `box`, or of the whole board, at whatever scale fits `size`."""
+    box = whole_board(self) if box is None else box
+    return to_image(self.to_pattern(), box, size=size, theme=theme)
 
 
 def whole_board(board: Board) -> Bounds:
@@ -46,7 +48,11 @@ def whole_board(board: Board) -> Bounds:
 
 def draw_box(pattern: Pattern, box: Bounds, size: Size, palette: Palette) -> Image.Image:
     """The box and nothing else, as large as fits, in the middle of the picture."""
-    image = _covering(box, fitting_scale(*box[2:], size)).draw(pattern, palette)
+    scale = fitting_scale(*box[2:], size)
+    if scale > 1:
+        # The pixels at the edge reach beyond the box.
+        pattern = pattern.crop(box)
+    image = _covering(box, scale).draw(pattern, palette)
     if image.size == size:
         return image
     page = Image.new("RGB", size, palette.paper)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from .._pictures.arguments import Bounds, missing_extra
 
@@ -12,17 +12,21 @@ if TYPE_CHECKING:
 
 
 def view(
-    pattern: Pattern,
+    self: Pattern,
     box: Bounds | None = None,
     *,
     step: int = 1,
     height: int = 440,
-    theme: str = "auto",
+    theme: Literal["auto", "light", "dark"] = "auto",
 ) -> Viewer:
+    """A live viewer for Jupyter, whose `.pattern` is what is on screen.
+
+    It needs `pip install 'lifeleap[notebook]'`.
+    """
     try:
         import anywidget  # noqa: F401
     except ImportError as error:
         raise missing_extra("view()", "anywidget") from error
     from .widget import Viewer
 
-    return Viewer(pattern, box, step=step, height=height, theme=theme)
+    return Viewer(self, box, step=step, height=height, theme=theme)
