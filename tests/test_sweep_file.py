@@ -245,12 +245,17 @@ def test_patterns_as_inputs_are_known_by_their_cells_and_labels(path, capsys):
     assert capsys.readouterr().out.count("\n") == 3
 
 
-@pytest.mark.parametrize("kind", [Path, str])
-def test_an_input_that_names_a_file_is_known_by_its_contents(path, kind):
-    file = path.with_name("pattern.rle")
+@pytest.mark.parametrize(
+    ("name", "form"), [("any", Path), ("any", str), ("a.rle", lambda file: (1, str(file)))]
+)
+def test_an_input_that_names_a_file_is_known_by_its_contents(path, name, form):
+    def load(value):
+        return ll.load(value[1] if isinstance(value, tuple) else value)
+
+    file = path.with_name(name)
     for text in "o!", "3o!", "o!":
         file.write_text(text)
-        assert sweep(ll.load, [kind(file)], path) == [ll.Pattern(text)]
+        assert sweep(load, [form(file)], path) == [ll.Pattern(text)]
     assert path.read_text().count("\n") == 2
 
 

@@ -103,6 +103,21 @@ def test_a_mended_function_keeps_the_results_and_is_then_the_one_on_record(path)
         sweep("f = lambda n: 6 // (n - 2)", path)
 
 
+def test_a_pattern_file_counts_and_a_log_does_not(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    source = """
+        def f(n):
+            with open("log.txt", "a") as log:
+                print(n, file=log)
+            return ll.load("start.rle").population
+    """
+    ll.Pattern("3o!").save("start.rle")
+    assert sweep(source, path) == sweep(source, path) == [3, 3]
+    ll.Pattern("4o!").save("start.rle")
+    with pytest.raises(ll.CheckpointError, match=r"the file start\.rle changed"):
+        sweep(source, path)
+
+
 def test_a_library_s_version_counts(path, monkeypatch):
     source = "import numpy as np\nf = lambda n: np.sqrt(n)"
     sweep(source, path)

@@ -16,12 +16,13 @@ import importlib.util
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 from .._native import Pattern, __version__
 from .bytecode import Bytecode
+from .named_files import contents_hash, names_a_pattern
 from .values import pattern_identity
 
 # From each thing that a function depends on, as a message would name it, to its hash.
@@ -168,8 +169,14 @@ class Description:
             self.parts[f"the version of {package}"] = version
         return True
 
+    def _note_file(self, name: str | PurePath) -> None:
+        if contents := contents_hash(name):
+            self.parts[f"the file {name}"] = contents
+
     def _hash(self, value: Any) -> str:
         kind = type(value)
+        if (kind is str or isinstance(value, PurePath)) and names_a_pattern(value):
+            self._note_file(value)
         if kind is int:
             return hex(value)
         if value is None or kind in (bool, float, complex, str):

@@ -33,13 +33,9 @@ class Inputs:
         identifier, repeats = Identifier(), collections.Counter[str]()
         for index, value in enumerate(values):
             try:
-                digest = hashlib.sha256(json.dumps(identifier.encode(value)).encode())
+                digest = hashlib.sha256(json.dumps(identifier.identify(value)).encode())
             except TypeError as error:
                 raise TypeError(f"inputs[{index}]: {error}") from None
-            if isinstance(value, str | os.PathLike) and os.path.isfile(value):
-                with contextlib.suppress(OSError), open(value, "rb") as file:
-                    while chunk := file.read(1 << 20):
-                        digest.update(chunk)
             # An input that is repeated, as for random trials, has a result for each time.
             name = digest.hexdigest()[:24]
             self.keys.append(f"{name}/{repeats[name]}")

@@ -24,6 +24,7 @@ from typing import Any
 from .. import _native
 from .._checkpoint import identity
 from .._digits import from_digits, legible, to_digits
+from .named_files import contents_hash, names_a_pattern
 
 # pandas reads no integer beyond these.
 PLAIN_INTS = range(-(2**63), 2**63)
@@ -215,6 +216,16 @@ class Identifier(Encoder):
 
     def __init__(self) -> None:
         self.classes: set[type] = set()
+        self._contents_hash = functools.cache(contents_hash)
+
+    def identify(self, value: Any) -> Any:
+        is_name = isinstance(value, str | PurePath)
+        return [self.encode(value), self._contents_hash(value) if is_name else None]
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, str | PurePath) and names_a_pattern(value):
+            return {"$": "file", "of": [super().encode(value), self._contents_hash(value)]}
+        return super().encode(value)
 
     def take_apart(self, value: Any) -> tuple[str, Any]:
         if type(value) is _native.Pattern:
