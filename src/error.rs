@@ -46,3 +46,13 @@ pub enum Error {
     #[error("interrupted")]
     Interrupted(Box<dyn std::error::Error + Send + Sync>),
 }
+
+impl Error {
+    /// The error for an allocation that the system refused.
+    pub(crate) fn refused(bytes: usize) -> Self {
+        Self::Memory(format!(
+            "the system refused {bytes} bytes of memory: drop some patterns, or raise the \
+             process's memory limit"
+        ))
+    }
+}

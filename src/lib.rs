@@ -14,21 +14,28 @@
 //! ```
 
 pub mod analysis;
+mod cycle;
 pub mod dense;
+mod engine;
 mod error;
 pub mod evolve;
 pub mod format;
 pub mod interrupt;
 pub mod kernel;
 pub mod memory;
+mod methods;
 pub mod pattern;
+mod platform;
+mod policy;
 #[cfg(feature = "python")]
 mod python;
 pub mod render;
 pub mod rule;
+mod run;
 pub mod threads;
 pub mod tree;
 
+pub use engine::{Engine, Stats};
 pub use error::{Error, Result};
 pub use pattern::Pattern;
 pub use rule::Rule;

@@ -1,129 +1,87 @@
-//! The process's pool of worker threads.
+//! A pool of worker threads, and ways to share out work that take under a microsecond.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard, TryLockError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
+use crossbeam_utils::Backoff;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Zero until the count is first needed or set.
-static COUNT: AtomicUsize = AtomicUsize::new(0);
+/// How many threads a call may use, and their pool, which starts on first use. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Threads(Arc<Shared>);
 
-/// The pool and the process that started it.
-static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-
-/// How many threads one call may use. The default is one per available core.
-pub fn count() -> usize {
-    if COUNT.load(Relaxed) == 0 {
-        set_count(std::thread::available_parallelism().map_or(1, usize::from));
-    }
-    COUNT.load(Relaxed)
+#[derive(Debug)]
+struct Shared {
+    count: AtomicUsize,
+    /// The pool, and the process that started it.
+    pool: Mutex<Option<(u32, Arc<ThreadPool>)>>,
 }
 
-/// Sets how many threads one call may use.
-pub fn set_count(threads: usize) {
-    COUNT.store(threads.max(1), Relaxed);
-}
-
-/// The pool, started on first use, or `None` when the work must stay on the calling thread.
-///
-/// Use this and never rayon's global pool, whose threads do not exist in a forked child.
-pub fn pool() -> Option<Arc<ThreadPool>> {
-    let threads = count();
-    if threads == 1 {
-        return None;
+impl Threads {
+    /// Up to `count` threads.
+    pub fn new(count: usize) -> Self {
+        let (count, pool) = (count.max(1).into(), None.into());
+        Self(Arc::new(Shared { count, pool }))
     }
-    // Waiting could be for ever: a fork may have caught another thread holding the lock.
-    let mut slot = match POOL.try_lock() {
-        Ok(slot) => slot,
-        Err(TryLockError::Poisoned(slot)) => PoisonError::into_inner(slot),
-        Err(TryLockError::WouldBlock) => return None,
-    };
-    let process = std::process::id();
-    match slot.take() {
+
+    /// The most threads that one call uses.
+    pub fn count(&self) -> usize {
+        self.0.count.load(Relaxed)
+    }
+
+    /// Sets the most threads that one call uses.
+    pub fn set_count(&self, count: usize) {
+        self.0.count.store(count.max(1), Relaxed);
+    }
+
+    /// The pool, which is the caller's alone until it drops it, or `None` if the work must stay
+    /// on the calling thread. It never waits, so calls on other threads go on side by side.
+    ///
+    /// Use this and never rayon's global pool, whose threads do not exist in a forked child.
+    pub fn pool(&self) -> Option<Arc<ThreadPool>> {
+        let count = Some(self.count()).filter(|&count| count > 1)?;
+        let (mut slot, process) = (self.0.pool.try_lock().ok()?, std::process::id());
         // Dropping a parent's pool would signal threads that are not in this process.
-        Some((owner, pool)) if owner != process => std::mem::forget(pool),
-        Some((_, pool)) if pool.current_num_threads() == threads => *slot = Some((process, pool)),
-        _ => {}
-    }
-    if slot.is_none() {
-        let builder = ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .thread_name(|index| format!("lifeleap-{index}"))
-            .start_handler(move |index| keep_to_own_core(index, threads));
-        *slot = Some((process, Arc::new(builder.build().ok()?)));
-    }
-    slot.as_ref().map(|(_, pool)| Arc::clone(pool))
-}
-
-/// Gives a pool's thread a core of its own, if the pool has exactly one for each.
-///
-/// Linux often wakes a thread on the core of the one that wakes it, above all in a virtual
-/// machine, and the two then share that core for milliseconds. A smaller pool is left to the
-/// system, or every such process would crowd on to the same cores.
-#[cfg(target_os = "linux")]
-fn keep_to_own_core(index: usize, threads: usize) {
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
-    if let Ok(allowed) = sched_getaffinity(None)
-        && allowed.count() as usize == threads
-        && let Some(core) = (0..CpuSet::MAX_CPU)
-            .filter(|&core| allowed.is_set(core))
-            .nth(index)
-    {
-        let mut own = CpuSet::new();
-        own.set(core);
-        // A refusal only leaves the choice to the system.
-        let _ = sched_setaffinity(None, &own);
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn keep_to_own_core(_index: usize, _threads: usize) {}
-
-/// Spins at first, since waking a sleeping thread takes longer than most waits here, and sleeps
-/// when the wait turns out to be long.
-#[derive(Default)]
-struct Backoff(u32);
-
-impl Backoff {
-    fn wait(&mut self) {
-        self.0 += 1;
-        match self.0 {
-            ..200 => (0..4).for_each(|_| std::hint::spin_loop()),
-            200..4000 => std::thread::yield_now(),
-            _ => std::thread::sleep(Duration::from_micros(100)),
+        std::mem::forget(slot.take_if(|(owner, _)| *owner != process));
+        slot.take_if(|(_, pool)| pool.current_num_threads() != count);
+        if slot.is_none() {
+            let builder = ThreadPoolBuilder::new()
+                .num_threads(count)
+                .thread_name(|index| format!("lifeleap-{index}"));
+            *slot = Some((process, Arc::new(builder.build().ok()?)));
         }
+        let (_, pool) = slot.as_ref()?;
+        (Arc::strong_count(pool) == 1).then(|| Arc::clone(pool))
     }
 }
 
-/// Waits until another thread makes `ready` true.
+#[allow(missing_docs)]
+pub fn count() -> usize {
+    crate::Engine::shared().threads().count()
+}
+#[allow(missing_docs)]
+pub fn pool() -> Option<Arc<ThreadPool>> {
+    crate::Engine::shared().threads().pool()
+}
+
+/// Waits until another thread makes `ready` true. It does not sleep, since waking takes longer
+/// than most waits here.
 pub fn wait_until(mut ready: impl FnMut() -> bool) {
-    let mut backoff = Backoff::default();
+    let backoff = Backoff::new();
     while !ready() {
-        backoff.wait();
-    }
-}
-
-/// Takes the write lock from readers that are about to let go, or `None` if a writer panicked.
-pub fn write_soon<T>(lock: &RwLock<T>) -> Option<RwLockWriteGuard<'_, T>> {
-    let mut backoff = Backoff::default();
-    loop {
-        match lock.try_write() {
-            Err(TryLockError::WouldBlock) => backoff.wait(),
-            outcome => return outcome.ok(),
-        }
+        backoff.snooze();
     }
 }
 
 /// Runs the pool's pending tasks until `finished` is set.
 fn help_until(finished: &AtomicBool) {
-    let mut backoff = Backoff::default();
+    let backoff = Backoff::new();
     while !finished.load(Acquire) {
         match rayon::yield_now() {
-            Some(rayon::Yield::Executed) => backoff = Backoff::default(),
-            _ => backoff.wait(),
+            Some(rayon::Yield::Executed) => backoff.reset(),
+            _ => backoff.snooze(),
         }
     }
 }
@@ -144,9 +102,12 @@ impl Drop for SetOnDrop<'_> {
     }
 }
 
-/// Runs `work` on `pool` with its other threads kept awake, so that they take up a task from
-/// [`side_by_side`] within a microsecond.
-pub fn with_helpers<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
+/// Runs `work` on `pool`, if there is one, with its other threads kept awake, so that they take
+/// up a task from [`side_by_side`] within a microsecond.
+pub fn with_helpers<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+    let Some(pool) = pool else {
+        return work();
+    };
     let finished = AtomicBool::new(false);
     pool.scope(|scope| {
         let _finish = SetOnDrop(&finished);
@@ -211,32 +172,5 @@ impl<I: DoubleEndedIterator> TwoEnded<I> {
     /// Does `work` on the last item until none is left.
     pub fn drain_back(&self, work: impl FnMut(I::Item)) {
         std::iter::from_fn(|| self.0.lock().ok()?.next_back()).for_each(work);
-    }
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use rustix::thread::sched_getaffinity;
-
-    use super::keep_to_own_core;
-
-    #[test]
-    fn only_a_pool_that_fills_the_cores_is_pinned() {
-        let allowed = sched_getaffinity(None).unwrap();
-        let cores = allowed.count() as usize;
-        let cores_of = |index, threads| {
-            let thread = std::thread::spawn(move || {
-                keep_to_own_core(index, threads);
-                sched_getaffinity(None).unwrap()
-            });
-            thread.join().unwrap()
-        };
-        let sets: Vec<_> = (0..cores).map(|index| cores_of(index, cores)).collect();
-        for (index, set) in sets.iter().enumerate() {
-            assert!(set.count() == 1 && !sets[..index].contains(set));
-        }
-        assert_eq!(cores_of(0, cores + 1), allowed);
-        assert_eq!(cores_of(0, cores - 1), allowed);
-        assert_eq!(sched_getaffinity(None).unwrap(), allowed);
     }
 }

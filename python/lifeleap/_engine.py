@@ -6,10 +6,32 @@ import re
 from typing import NamedTuple, SupportsIndex
 
 from . import _native
+from ._attach import attach
 
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _SIZE = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])i?)?b?\s*", re.IGNORECASE)
 _MAX_THREADS = 1024
+
+
+class Stretch(NamedTuple):
+    """A part of a run that one method made, and the counts of its work."""
+
+    method: str
+    """A `method` of `advance`, or "dense" for a grid that was stepped whole."""
+    generations: int
+    """How far it went: 0 if it was given up first."""
+    lookups: int
+    """Lookups in hash tables."""
+    new_nodes: int
+    """Those that added an entry."""
+    kernel_calls: int
+    """Squares of 32 x 32 cells stepped by up to 8 generations."""
+    tile_steps: int
+    """Tiles of 48 x 48 cells stepped by up to 8 generations."""
+    tiles_made: int
+    """Tiles made from a tree."""
+    events: int
+    """Arrivals and departures of ships."""
 
 
 class Stats(NamedTuple):
@@ -29,9 +51,13 @@ class Stats(NamedTuple):
     """The vector instructions in use: "avx512", "avx512vl", "avx2", "neon" or "portable"."""
     threads: int
     """The most threads that one call uses."""
+    route: tuple[Stretch, ...] = ()
+    """The methods that this thread's latest `advance` or `populations` used, in order."""
 
 
 Stats.__module__ = "lifeleap"
+
+attach(_native.Pattern, "lifeleap._advance", advance="advance", populations="populations")
 
 
 def _count(value: SupportsIndex, name: str, example: str) -> int:
@@ -72,8 +98,8 @@ def configure(
 
 
 def stats() -> Stats:
-    """Report nodes, bytes, hit rate, collections and the vector instructions in use."""
-    return Stats(*_native._stats())
+    """Report nodes, bytes, hit rate, collections, and the route of the latest run."""
+    return Stats(*_native._stats(), tuple(Stretch(*fields) for fields in _native._route()[1]))
 
 
 if hasattr(os, "register_at_fork"):

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._native import Pattern
+from ._native import Pattern, _set_exceptions
 
 
 class LifeleapError(Exception):
@@ -66,3 +63,15 @@ class Timeout(LifeleapError, TimeoutError):
 
     def __reduce__(self) -> tuple[type[Timeout], tuple[str, Pattern]]:
         return type(self), (str(self), self.pattern)
+
+
+_set_exceptions(
+    {
+        "bug": LifeleapError,
+        "limit": LimitError,
+        "mismatch": MismatchError,
+        "memory": OutOfMemoryError,
+        "parse": ParseError,
+        "rule": RuleError,
+    }
+)

@@ -1,7 +1,8 @@
-"""The part of `advance` that watches a run: progress, timeout and checkpoints."""
+"""The part of `advance` that watches a run: progress, timeout, checkpoints and log."""
 
 from __future__ import annotations
 
+import contextlib
 import math
 import numbers
 import os
@@ -12,6 +13,7 @@ from ._digits import legible
 from ._errors import Timeout
 from ._native import Pattern, _Run
 from ._progress import Progress, Reporter
+from ._route import RouteLog, is_logged
 
 if TYPE_CHECKING:
     from ._checkpoint import Checkpoint
@@ -23,7 +25,6 @@ SHORTEST_JUMP = 0.02
 
 def finish(
     run: _Run,
-    *,
     progress: Progress,
     timeout: float | None,
     checkpoint: str | os.PathLike[str] | None,
@@ -36,26 +37,27 @@ def finish(
     start, total = run.start, run.total
     reporter = Reporter(progress, total, "generations")
 
-    file, skipped = None, 0
-    if checkpoint is not None:
-        from ._checkpoint import Checkpoint
+    with contextlib.ExitStack() as stack:
+        file, skipped = None, 0
+        if checkpoint is not None:
+            from ._checkpoint import Checkpoint
 
-        file = Checkpoint(checkpoint, start)
-        stored = file.resume(target=start.generation + total)
-        if stored is not None:
-            skipped = stored.generation - start.generation
-            run = _Run(stored, total - skipped, run.method)
+            file = stack.enter_context(Checkpoint(checkpoint, start))
+            stored = file.resume(target=start.generation + total)
+            if stored is not None:
+                skipped = stored.generation - start.generation
+                run = _Run(stored, total - skipped, run.method)
 
-    # A jump shows nothing until it lands, so whoever is waiting sets how long one may take.
-    patience = min(reporter.patience, allowed / 8, math.inf if file is None else interval / 4)
-    run.show_progress(max(patience, SHORTEST_JUMP))
+        # A jump shows nothing until it lands, so whoever is waiting sets how long one may take.
+        patience = min(reporter.patience, allowed / 8, math.inf if file is None else interval / 4)
+        run.show_progress(max(patience, SHORTEST_JUMP))
 
-    try:
-        with reporter:
-            finished = work(run, skipped, deadline, reporter, file, interval)
-    finally:
-        if file is not None:
-            file.store(run.pattern)
+        try:
+            with reporter:
+                finished = work(run, skipped, deadline, reporter, file, interval)
+        finally:
+            if file is not None:
+                file.store(run.pattern)
     if not finished:
         extent = f"{legible(skipped + run.done)} of {legible(total)} generations"
         message = f"advance ran out of its {allowed:g} s after {extent}; .pattern holds that state"
@@ -72,15 +74,18 @@ def work(
     interval: float,
 ) -> bool:
     """Returns whether the run ended before the deadline."""
-    stretch = SECONDS_BETWEEN_REPORTS if reporter.is_wanted else LONGEST_STRETCH
+    stretch = SECONDS_BETWEEN_REPORTS if reporter.is_wanted or is_logged() else LONGEST_STRETCH
     # Each pause costs the engine a little, so a tiny interval must not leave it no time to work.
     interval = math.inf if file is None else max(interval, 0.01)
     store_due = time.monotonic() + interval
+    log = RouteLog()
     while True:
         now = time.monotonic()
         finished = run.work(max(0.0, min(stretch, deadline - now, store_due - now)))
         reporter.report(skipped + run.done)
-        if finished or time.monotonic() >= deadline:
+        is_over = finished or time.monotonic() >= deadline
+        log.update(is_over)
+        if is_over:
             return finished
         if file is not None and time.monotonic() >= store_due:
             file.store(run.pattern)

@@ -5,32 +5,47 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use super::Pattern;
-use crate::evolve::{self, Method, Stepper};
-use crate::{Result, interrupt};
-
-/// Generations this close together, and this many, are counted as a series.
-const CLOSE: u8 = 32;
-const WORTH_A_SERIES: usize = 8;
+use crate::Result;
+use crate::methods::{Method, Work};
+use crate::run::{self, Route, Stepper, Stretch};
 
 /// An advance that can be put down, looked at and taken up again.
 pub struct Run {
     start: Pattern,
     stepper: Box<dyn Stepper>,
+    route: Route,
 }
 
 impl Run {
     /// Starts a run of `generations` from `start`.
     pub fn new(start: &Pattern, generations: BigUint, method: Method) -> Result<Self> {
-        let stepper = evolve::start(&start.rule, start.state.clone(), generations, method)?;
+        let stepper = run::start(&start.rule, start.state.clone(), generations, method)?;
         Ok(Self {
             start: start.clone(),
             stepper,
+            route: Route::default(),
         })
     }
 
     /// Works until the run is finished, which it returns, or until about `deadline`.
     pub fn work(&mut self, deadline: Option<Instant>) -> Result<bool> {
-        evolve::drive(&mut *self.stepper, deadline)
+        let before = self.done();
+        let outcome = run::drive(&mut *self.stepper, deadline);
+        let stretches = self.stepper.take_stretches();
+        if stretches.is_empty() && self.done() > before {
+            self.route.add(Stretch {
+                method: "dense",
+                generations: self.done() - before,
+                work: Work::default(),
+            });
+        }
+        self.route.extend(stretches);
+        outcome
+    }
+
+    /// The methods that the run has used so far.
+    pub fn route(&self) -> &Route {
+        &self.route
     }
 
     /// Asks for [`Self::done`] to move about once `within` this time, even at a small cost.
@@ -66,40 +81,22 @@ impl Pattern {
 
     /// The population after each of `counts` generations, which may come in any order.
     pub fn populations(&self, counts: &[BigUint]) -> Result<Vec<BigUint>> {
-        if let Some(populations) = self.state.populations_on_grid(&self.rule, counts)? {
-            return Ok(populations);
-        }
+        self.populations_noting(counts, &mut Route::default())
+    }
+
+    /// The same, adding the methods that it uses to `route`.
+    pub(crate) fn populations_noting(
+        &self,
+        counts: &[BigUint],
+        route: &mut Route,
+    ) -> Result<Vec<BigUint>> {
         let mut order: Vec<_> = (0..counts.len()).collect();
         order.sort_by_key(|&place| &counts[place]);
+        let sorted: Vec<_> = order.iter().map(|&place| &counts[place]).collect();
+        let found = run::populations(&self.rule, self.state.clone(), &sorted, route)?;
         let mut populations = vec![BigUint::ZERO; counts.len()];
-        let (mut pattern, mut done) = (self.clone(), BigUint::ZERO);
-        for mut group in order.chunk_by(|&a, &b| counts[b] <= &counts[a] + CLOSE) {
-            let first = &counts[group[0]];
-            if group.len() >= WORTH_A_SERIES && self.rule.grid().is_none() {
-                (pattern, done) = (pattern.advance(first - &done)?, first.clone());
-                let span = u64::try_from(&counts[group[group.len() - 1]] - first)
-                    .expect("the gaps are small");
-                let mut generation = done.clone();
-                let mut report = |population: BigUint| {
-                    while let Some(&place) =
-                        group.first().filter(|&&place| counts[place] == generation)
-                    {
-                        (populations[place], group) = (population.clone(), &group[1..]);
-                    }
-                    generation += 1u8;
-                };
-                report(pattern.population()?);
-                if let (reported, Some(state)) =
-                    pattern.state.series(span, |count| report(count.into()))?
-                {
-                    (pattern, done) = (pattern.with_state(state), done + reported);
-                }
-            }
-            for &place in group {
-                interrupt::check()?;
-                pattern = pattern.advance(&counts[place] - done)?;
-                (populations[place], done) = (pattern.population()?, counts[place].clone());
-            }
+        for (place, population) in order.into_iter().zip(found) {
+            populations[place] = population;
         }
         Ok(populations)
     }

@@ -18,8 +18,7 @@ pub use crate::format::Metadata;
 pub use advance::Run;
 pub use cells::{Cells, MAX_ARRAY_CELLS};
 
-use crate::evolve::State;
-use crate::tree::engine::with_store;
+use crate::engine::{Engine, State};
 use crate::tree::{Rect, Space, Store, Tree};
 use crate::{Error, Result, Rule};
 
@@ -55,15 +54,13 @@ impl Pattern {
         background: u8,
         mut build: impl FnMut(&mut Store) -> Result<Tree>,
     ) -> Result<Self> {
-        let space = space(rule, background)?;
-        let tree = with_store(&space, |store| {
+        let state = State::build(Engine::shared(), space(rule, background)?, |store| {
             let tree = build(store)?;
-            let tree = store.trim(tree)?;
-            Ok(store.pin(tree))
+            store.trim(tree)
         })?;
         let pattern = Self {
             rule: rule.clone(),
-            state: State { space, tree },
+            state,
             generation: BigUint::ZERO,
             metadata: Arc::default(),
             population: OnceLock::new(),
@@ -72,14 +69,12 @@ impl Pattern {
         Ok(pattern)
     }
 
-    /// Calls `look` with the tree, under the engine's lock.
+    /// Calls `look` with the tree, under its store's lock.
     ///
     /// Ids must not outlive the closure, and it must not call a method that takes the lock. If
     /// it runs out of memory it is run again after a collection.
-    pub fn inspect<T>(&self, mut look: impl FnMut(&mut Store, &Tree) -> Result<T>) -> Result<T> {
-        with_store(&self.state.space, |store| {
-            look(store, &self.state.tree.tree())
-        })
+    pub fn inspect<T>(&self, look: impl FnMut(&mut Store, &Tree) -> Result<T>) -> Result<T> {
+        self.state.inspect(look)
     }
 
     /// This pattern with the tree that `change` makes from its own. See [`Self::inspect`].
@@ -110,6 +105,11 @@ impl Pattern {
     /// of the same space.
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    /// The engine that holds the pattern.
+    pub fn engine(&self) -> &Engine {
+        self.state.engine()
     }
 
     /// The rule.

@@ -2,22 +2,43 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use pyo3::PyErrArguments;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
-use pyo3::import_exception;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
 
 use crate::{Error, Result, interrupt};
 
-import_exception!(lifeleap._errors, LifeleapError);
-import_exception!(lifeleap._errors, LimitError);
-import_exception!(lifeleap._errors, MismatchError);
-import_exception!(lifeleap._errors, OutOfMemoryError);
-import_exception!(lifeleap._errors, ParseError);
-import_exception!(lifeleap._errors, RuleError);
+/// The package's exception classes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Exceptions {
+    bug: Py<PyType>,
+    limit: Py<PyType>,
+    mismatch: Py<PyType>,
+    memory: Py<PyType>,
+    parse: Py<PyType>,
+    rule: Py<PyType>,
+}
+
+static EXCEPTIONS: PyOnceLock<Exceptions> = PyOnceLock::new();
+
+#[pyfunction]
+pub fn _set_exceptions(py: Python<'_>, classes: Exceptions) {
+    EXCEPTIONS.get_or_init(py, || classes);
+}
+
+fn raise(class: fn(&Exceptions) -> &Py<PyType>, arguments: impl PyErrArguments + 'static) -> PyErr {
+    Python::attach(|py| match EXCEPTIONS.get(py) {
+        Some(classes) => PyErr::from_type(class(classes).bind(py).clone(), arguments),
+        None => PyValueError::new_err(arguments),
+    })
+}
 
 /// Runs `work` without the GIL, and lets Ctrl-C stop it.
 ///
-/// All that takes the engine's lock must come through here: the lock's holder takes the GIL to
+/// All that takes a store's lock must come through here: the lock's holder takes the GIL to
 /// check for signals, so waiting for the lock with the GIL held could deadlock.
 pub fn call<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     let guarded = || catch_unwind(AssertUnwindSafe(work));
@@ -28,9 +49,10 @@ pub fn call<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) ->
             let cause = cause
                 .or(panic.downcast_ref::<&str>().copied())
                 .unwrap_or("unknown");
-            Err(LifeleapError::new_err(format!(
-                "a bug in lifeleap, please report it: {cause}"
-            )))
+            Err(raise(
+                |all| &all.bug,
+                format!("a bug in lifeleap, please report it: {cause}"),
+            ))
         }
     }
 }
@@ -50,12 +72,12 @@ impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         let text = error.to_string();
         match error {
-            Error::Parse { line, column, .. } => ParseError::new_err((text, line, column)),
-            Error::Rule(_) => RuleError::new_err(text),
-            Error::Limit(_) => LimitError::new_err(text),
+            Error::Parse { line, column, .. } => raise(|all| &all.parse, (text, line, column)),
+            Error::Rule(_) => raise(|all| &all.rule, text),
+            Error::Limit(_) => raise(|all| &all.limit, text),
             Error::Value(_) => PyValueError::new_err(text),
-            Error::Memory(_) => OutOfMemoryError::new_err(text),
-            Error::Mismatch(_) => MismatchError::new_err(text),
+            Error::Memory(_) => raise(|all| &all.memory, text),
+            Error::Mismatch(_) => raise(|all| &all.mismatch, text),
             Error::Io { path, source } => match source.raw_os_error() {
                 // From the number, Python picks the subclass, such as FileNotFoundError.
                 Some(number) if cfg!(unix) => {

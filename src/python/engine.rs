@@ -1,22 +1,26 @@
 //! The engine's settings, and runs that Python drives.
 
+use std::cell::RefCell;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict};
 
 use super::call::call;
 use super::convert::Int;
 use super::pattern::PyPattern;
-use crate::evolve::Method;
+use crate::engine::Paused;
+use crate::methods::Method;
 use crate::pattern::{Pattern, Run};
-use crate::tree::engine;
-use crate::{Error, Result, threads};
+use crate::run::{Route, Stretch};
+use crate::{Engine, Error, Result, Stats};
 
-/// How long `advance` works before it hands a run to the Python code that shows progress.
-const QUICK: Duration = Duration::from_millis(100);
+thread_local! {
+    /// The route of this thread's latest run.
+    static LAST_ROUTE: RefCell<Route> = RefCell::default();
+    static FORKING: RefCell<Option<Paused<'static>>> = const { RefCell::new(None) };
+}
 
 /// An advance that can be put down, looked at and taken up again.
 #[pyclass(name = "_Run", module = "lifeleap._native", frozen)]
@@ -56,8 +60,10 @@ impl PyRun {
     fn work(&self, py: Python<'_>, seconds: f64) -> PyResult<bool> {
         let wait = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
         call(py, || {
-            self.run()?
-                .work(wait.and_then(|wait| Instant::now().checked_add(wait)))
+            let mut run = self.run()?;
+            let outcome = run.work(wait.and_then(|wait| Instant::now().checked_add(wait)));
+            LAST_ROUTE.set(run.route().clone());
+            outcome
         })
     }
 
@@ -91,81 +97,34 @@ impl PyRun {
 
 #[pymethods]
 impl PyPattern {
-    /// The pattern `n` generations later, for any `n >= 0`.
-    ///
-    /// `method` is "auto", "hashlife", "tiles" or "streamlife"; all give the same cells.
-    /// `progress` is None (a bar after a couple of seconds), False, or a callable that takes
-    /// `(generations_done, n)`. After `timeout` seconds, `Timeout` is raised. `checkpoint` is a
-    /// path that is written every `checkpoint_every` seconds, and that the same call resumes from.
-    #[pyo3(signature = (
-        n, *, method = "auto", progress = None, timeout = None, checkpoint = None,
-        checkpoint_every = 60.0
-    ))]
-    fn advance<'py>(
-        this: &Bound<'py, Self>,
-        n: Int,
-        method: &str,
-        progress: Option<Bound<'py, PyAny>>,
-        timeout: Option<Bound<'py, PyAny>>,
-        checkpoint: Option<Bound<'py, PyAny>>,
-        checkpoint_every: f64,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, start) = (this.py(), &this.get().0);
-        let (total, method) = (n.count("the number of generations")?, method.parse()?);
-        let unattended = timeout.is_none()
-            && checkpoint.is_none()
-            && progress
-                .as_ref()
-                .is_none_or(|progress| progress.is(PyBool::new(py, false)));
-        let (run, finished) = call(py, || {
-            let mut run = Run::new(start, total.clone(), method)?;
-            let finished = unattended && run.work(Some(Instant::now() + QUICK))?;
-            let pattern = finished.then(|| run.pattern()).transpose()?;
-            Ok((run, pattern))
-        })?;
-        if let Some(pattern) = finished {
-            return Ok(Bound::new(py, Self(pattern))?.into_any());
-        }
-        let options = PyDict::new(py);
-        options.set_item("progress", progress)?;
-        options.set_item("timeout", timeout)?;
-        options.set_item("checkpoint", checkpoint)?;
-        options.set_item("checkpoint_every", checkpoint_every)?;
-        let run = PyRun {
-            run: Mutex::new(run),
-            start: start.clone(),
-            total,
-            method,
-        };
-        py.import("lifeleap._long_run")?
-            .call_method("finish", (run,), Some(&options))
-    }
-
     /// The population after each count of generations in `generations`.
-    fn populations(&self, generations: &Bound<'_, PyAny>) -> PyResult<Vec<BigUint>> {
+    fn _populations(&self, generations: &Bound<'_, PyAny>) -> PyResult<Vec<BigUint>> {
         let py = generations.py();
         let counts = super::convert::collect(generations, "counts of generations", |count| {
             count.extract::<Int>()?.count("a number of generations")
         })?;
-        call(py, || self.0.populations(&counts))
+        let mut route = Route::default();
+        let populations = call(py, || self.0.populations_noting(&counts, &mut route));
+        LAST_ROUTE.set(route);
+        populations
     }
 }
 
 #[pyfunction]
 fn _set_budget(py: Python<'_>, bytes: u64) -> PyResult<()> {
     call(py, || {
-        engine::set_budget(bytes.try_into().unwrap_or(usize::MAX))
+        Engine::shared().set_budget(bytes.try_into().unwrap_or(usize::MAX))
     })
 }
 
 #[pyfunction]
 fn _set_threads(threads: usize) {
-    threads::set_count(threads);
+    Engine::shared().set_threads(threads);
 }
 
 #[pyfunction]
 fn _stats(py: Python<'_>) -> PyResult<(usize, usize, usize, f64, u64, &'static str, usize)> {
-    let engine::Stats {
+    let Stats {
         nodes,
         bytes,
         budget,
@@ -173,30 +132,60 @@ fn _stats(py: Python<'_>) -> PyResult<(usize, usize, usize, f64, u64, &'static s
         collections,
         simd,
         threads,
-    } = call(py, engine::stats)?;
+    } = call(py, || Engine::shared().stats())?;
     Ok((nodes, bytes, budget, hit_rate, collections, simd, threads))
+}
+
+type StretchFields = (&'static str, BigUint, u64, u64, u64, u64, u64, u64);
+
+/// How many stretches of this thread's latest run were dropped, and the others.
+#[pyfunction]
+fn _route() -> (usize, Vec<StretchFields>) {
+    let fields = |Stretch {
+                      method,
+                      generations,
+                      work,
+                  }| {
+        (
+            method,
+            generations,
+            work.lookups,
+            work.new_nodes,
+            work.kernel_calls,
+            work.tile_steps,
+            work.tiles_made,
+            work.events,
+        )
+    };
+    let route = LAST_ROUTE.with_borrow(Route::clone);
+    (
+        route.dropped,
+        route.stretches.into_iter().map(fields).collect(),
+    )
 }
 
 /// Frees all that the engine holds but the live patterns.
 #[pyfunction]
 fn clear_cache(py: Python<'_>) -> PyResult<()> {
-    call(py, engine::clear_cache)
+    call(py, || Engine::shared().clear_cache())
 }
 
 #[pyfunction]
 fn _before_fork(py: Python<'_>) {
-    py.detach(engine::before_fork);
+    py.detach(|| FORKING.set(Some(Engine::shared().pause())));
 }
 
 #[pyfunction]
 fn _after_fork() {
-    engine::after_fork();
+    FORKING.set(None);
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyRun>()?;
     module.add_function(wrap_pyfunction!(_set_budget, module)?)?;
     module.add_function(wrap_pyfunction!(_set_threads, module)?)?;
+    module.add_function(wrap_pyfunction!(_route, module)?)?;
+    module.add_function(wrap_pyfunction!(super::call::_set_exceptions, module)?)?;
     module.add_function(wrap_pyfunction!(_stats, module)?)?;
     module.add_function(wrap_pyfunction!(clear_cache, module)?)?;
     module.add_function(wrap_pyfunction!(_before_fork, module)?)?;

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 use super::frame::Offset;
-use super::table::Table;
+use super::table::IdTable;
 use super::{EMPTY, Id, LEAF_LEVEL, Node, Rect, Store, Tree, deep, side};
 use crate::Result;
 use crate::kernel::LeafPlane;
@@ -77,7 +77,13 @@ impl Store {
     /// Applies `op` to two nodes of one level.
     pub fn combine_nodes(&mut self, op: SetOp, left: Node, right: Node) -> Result<Node> {
         assert_eq!(left.level, right.level, "levels differ");
-        let id = self.combine_ids(op, left.level, left.id, right.id, &mut Table::default())?;
+        let id = self.combine_ids(
+            op,
+            left.level,
+            left.id,
+            right.id,
+            &mut IdTable::new(self.budget()),
+        )?;
         Ok(Node { id, ..left })
     }
 
@@ -87,7 +93,7 @@ impl Store {
         level: u32,
         left: Id,
         right: Id,
-        memo: &mut Table<3, 1>,
+        memo: &mut IdTable<3, 1>,
     ) -> Result<Id> {
         if let Some(id) = op.shortcut(left, right) {
             return Ok(id);
@@ -160,14 +166,15 @@ impl Store {
                         at: Offset::new(&at, level),
                         keep_before,
                     };
-                    tree.root.id = self.cut(level, tree.root.id, &cut, &mut Table::default())?;
+                    tree.root.id =
+                        self.cut(level, tree.root.id, &cut, &mut IdTable::new(self.budget()))?;
                 }
             }
         }
         self.trim(tree)
     }
 
-    fn cut(&mut self, level: u32, id: Id, cut: &Cut, memo: &mut Table<2, 1>) -> Result<Id> {
+    fn cut(&mut self, level: u32, id: Id, cut: &Cut, memo: &mut IdTable<2, 1>) -> Result<Id> {
         if id == EMPTY || cut.at.is_aligned(level) {
             return Ok(if cut.keep_before { EMPTY } else { id });
         }

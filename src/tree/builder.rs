@@ -11,7 +11,7 @@ use crate::kernel::LeafPlane;
 /// Far cells are grouped into squares of this level, within which coordinates are small.
 const REGION_LEVEL: u32 = 32;
 
-/// Cells collected outside the engine's lock, in any order. A later cell replaces an earlier one.
+/// Cells collected outside the store's lock, in any order. A later cell replaces an earlier one.
 #[derive(Clone, Debug)]
 pub struct Builder {
     planes: usize,

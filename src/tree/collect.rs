@@ -7,20 +7,17 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use super::table::Table;
-use super::{EMPTY, Id, LEAF_LEVEL, Level, Node, Store, UNKNOWN, is_missing};
+use super::table::IdTable;
+use super::{EMPTY, Frontier, Id, LEAF_LEVEL, Level, Node, Store, UNKNOWN, is_missing};
 use crate::{Result, interrupt};
 
-/// The nodes that an unfinished step was working on. Their results are its progress so far.
-pub(crate) type Frontier = Vec<Node>;
-
-/// How much a collection gives up.
+/// What a collection keeps beside the live patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effort {
-    /// Keep the results of every survivor, and the results of those.
-    KeepResults,
-    /// Keep only the results of frontiers, and no spare capacity.
-    Everything,
+pub(crate) enum Keep {
+    /// The results of every survivor, and the results of those.
+    Results,
+    /// Only the results of frontiers, and no spare capacity.
+    Least,
 }
 
 /// A set of the ids of one level, which can also give each member its rank.
@@ -98,7 +95,7 @@ impl Store {
     }
 
     /// Frees all that no pin or frontier needs. An interrupt leaves the store as it was.
-    pub(super) fn collect(&mut self, effort: Effort) -> Result<()> {
+    pub(crate) fn collect(&mut self, keep: Keep) -> Result<()> {
         self.pins.retain(|pin| pin.strong_count() > 0);
         let pins: Vec<_> = self.pins.iter().filter_map(Weak::upgrade).collect();
         let frontiers: Vec<_> = self.frontiers.iter().filter_map(Weak::upgrade).collect();
@@ -110,7 +107,7 @@ impl Store {
             .map(Marks::new)
             .collect();
         let mut top = LEAF_LEVEL + 1;
-        let mut keep = |node: Node, live: &mut [Marks]| {
+        let mut retain = |node: Node, live: &mut [Marks]| {
             if !node.is_empty() {
                 live[place(node.level)].insert(node.id);
                 top = top.max(node.level);
@@ -119,9 +116,9 @@ impl Store {
         for frontier in &frontiers {
             lock(frontier)
                 .iter()
-                .for_each(|&node| keep(node, &mut live));
+                .for_each(|&node| retain(node, &mut live));
         }
-        let only_frontier = (effort == Effort::Everything).then(|| {
+        let only_frontier = (keep == Keep::Least).then(|| {
             let copy = |marks: &Marks| Marks {
                 bits: marks.bits.clone(),
                 before: Vec::new(),
@@ -129,7 +126,7 @@ impl Store {
             live.iter().map(copy).collect::<Vec<_>>()
         });
         for pin in &pins {
-            keep(
+            retain(
                 Node {
                     level: pin.level,
                     id: pin.id.load(Relaxed),
@@ -150,20 +147,20 @@ impl Store {
         live.iter_mut().for_each(Marks::finish);
         let stepping = !frontiers.is_empty();
         if !stepping {
-            self.long_steps = Table::default();
+            self.long_steps.clear();
             self.levels.truncate(place(top));
             self.levels.shrink_to_fit();
             self.overhead.resize(Self::overhead_of(self.levels.len()))?;
         }
         let len = self.leaves.len();
         self.leaves.compact(live[0].iter(), |_| true);
-        shrink(&mut self.leaves, len, effort);
+        shrink(&mut self.leaves, len, keep);
         for (index, level) in self.levels.iter_mut().enumerate() {
             if !stepping {
-                (level.short, level.layered) = Default::default();
-                level.nodes.drop_notes();
+                level.short.clear();
+                level.forget_streams();
             }
-            sweep(level, &live[index + 1], &live[index], effort);
+            sweep(level, &live[index + 1], &live[index], keep);
         }
         let renumber = |level: u32, id: Id| match id {
             EMPTY => EMPTY,
@@ -206,7 +203,7 @@ fn mark(level: &Level, live: &Marks, wanted: &Marks, below: &mut Marks) -> Resul
 
 /// A memo's key is `N` nodes and a step, and its value is `N` results.
 fn mark_memo<const KEY: usize, const N: usize>(
-    memo: &Table<KEY, N>,
+    memo: &IdTable<KEY, N>,
     wanted: &Marks,
     below: &mut Marks,
 ) {
@@ -219,7 +216,7 @@ fn mark_memo<const KEY: usize, const N: usize>(
 }
 
 /// Compacts a level. A result that survived for any reason is kept, since it costs nothing.
-fn sweep(level: &mut Level, live: &Marks, below: &Marks, effort: Effort) {
+fn sweep(level: &mut Level, live: &Marks, below: &Marks, keep: Keep) {
     let len = level.nodes.len();
     level.nodes.compact(live.iter(), |words| {
         for id in words {
@@ -231,18 +228,18 @@ fn sweep(level: &mut Level, live: &Marks, below: &Marks, effort: Effort) {
         }
         true
     });
-    shrink(&mut level.nodes, len, effort);
-    sweep_memo(&mut level.short, live, below, effort);
-    sweep_memo(&mut level.layered, live, below, effort);
-    level.population = Table::default();
+    shrink(&mut level.nodes, len, keep);
+    sweep_memo(&mut level.short, live, below, keep);
+    sweep_memo(&mut level.layered, live, below, keep);
+    level.population.clear();
 }
 
 /// Compacts a memo, keeping the entries whose nodes and results all survive.
 fn sweep_memo<const KEY: usize, const N: usize>(
-    memo: &mut Table<KEY, N>,
+    memo: &mut IdTable<KEY, N>,
     live: &Marks,
     below: &Marks,
-    effort: Effort,
+    keep: Keep,
 ) {
     let renumber = |ids: &mut [Id], marks: &Marks| {
         let survives = ids.iter().all(|&id| marks.contains(id));
@@ -257,21 +254,21 @@ fn sweep_memo<const KEY: usize, const N: usize>(
         key.iter().any(|&word| word != 0) && renumber(&mut key[..N], live) && renumber(value, below)
     });
     match memo.len() {
-        0 | 1 => *memo = Table::default(),
-        _ => shrink(memo, len, effort),
+        0 | 1 => memo.clear(),
+        _ => shrink(memo, len, keep),
     }
 }
 
 /// Gives a table half of what it lost: the levels that filled fastest will fill fastest again,
 /// and the other half is left for whichever asks first.
 fn shrink<const KEY: usize, const VALUE: usize>(
-    table: &mut Table<KEY, VALUE>,
+    table: &mut IdTable<KEY, VALUE>,
     len_before: usize,
-    effort: Effort,
+    keep: Keep,
 ) {
-    let spare = match effort {
-        Effort::KeepResults => (len_before - table.len()) / 2,
-        Effort::Everything => 0,
+    let spare = match keep {
+        Keep::Results => (len_before - table.len()) / 2,
+        Keep::Least => 0,
     };
     // A table that cannot shrink is still whole.
     let _ = table.resize(table.len() + spare);

@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
-use super::table::Table;
+use super::table::IdTable;
 use super::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep, leaf, side};
 use crate::Result;
 
@@ -180,7 +180,7 @@ impl Store {
         let (nodes, offsets) = self.block_at(tree, x, y, level)?;
         Ok(Node {
             level,
-            id: self.slide(level, nodes, &offsets, &mut Table::default())?,
+            id: self.slide(level, nodes, &offsets, &mut IdTable::new(self.budget()))?,
         })
     }
 
@@ -190,7 +190,7 @@ impl Store {
         level: u32,
         mut nodes: [Id; 4],
         offsets: &[Offset; 2],
-        memo: &mut Table<5, 1>,
+        memo: &mut IdTable<5, 1>,
     ) -> Result<Id> {
         let [dx, dy] = offsets;
         match (dx.is_aligned(level), dy.is_aligned(level)) {

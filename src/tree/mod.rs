@@ -15,6 +15,8 @@ pub(crate) mod leaf;
 mod population;
 mod store;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 mod transform;
 mod walk;
 
@@ -22,10 +24,11 @@ use num_bigint::{BigInt, BigUint};
 
 pub use algebra::SetOp;
 pub use builder::Builder;
-pub(crate) use collect::{Effort, Frontier};
+pub(crate) use collect::Keep;
 pub use leaf::Leaf;
-pub(crate) use store::{Level, UNKNOWN, is_missing};
+pub(crate) use store::{Frontier, Level};
 pub use store::{Pinned, Space, Store};
+pub(crate) use table::{UNKNOWN, is_missing};
 pub use transform::Mirror;
 pub use walk::LeafCursor;
 
@@ -41,7 +44,7 @@ pub const LEAF_LEVEL: u32 = 4;
 /// The deepest tree: patterns span at most 2^16384 cells.
 pub const MAX_LEVEL: u32 = 16_384;
 
-/// A square of cells in a [`Store`]. It is valid until the engine's lock is released.
+/// A square of cells in a [`Store`]. It is valid until the store's lock is released.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     /// The base-2 logarithm of the side.
@@ -106,14 +109,14 @@ pub fn side(level: u32) -> BigInt {
 #[inline(always)]
 pub fn deep<T>(level: u32, recurse: impl FnOnce() -> T) -> T {
     if level.is_multiple_of(16) {
-        roomy(recurse)
+        with_enough_stack(recurse)
     } else {
         recurse()
     }
 }
 
 /// Runs `work` with enough stack for sixteen levels of any recursion, and for a kernel below.
-pub fn roomy<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_enough_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 2 << 20, work)
 }
 

@@ -5,20 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use num_bigint::BigInt;
 
-use super::table::Table;
-use super::{EMPTY, Frontier, Id, LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Tree, grid, leaf};
+use super::table::IdTable;
+use super::{EMPTY, Id, LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Tree, grid, leaf};
 use crate::kernel::{Backend, Kernel, LeafPlane, kernel};
-use crate::memory::Charge;
+use crate::memory::{Budget, Charge};
 use crate::{Error, Result, Rule, interrupt};
-
-/// A result that has not been worked out. Any value with the top bit set means the same.
-pub(crate) const UNKNOWN: u32 = u32::MAX;
-
-/// Whether a result's first word is [`UNKNOWN`] or a worker's mark. No id has the top bit set.
-#[inline(always)]
-pub(crate) const fn is_missing(word: u32) -> bool {
-    word > UNKNOWN >> 1
-}
 
 /// What results depend on besides the cells. Each space has its own [`Store`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,18 +20,42 @@ pub struct Space {
     pub background: u8,
 }
 
+impl Space {
+    /// Whether the background is back within two generations, as long steps need.
+    pub fn is_steady(&self) -> bool {
+        let next = |background| self.rule.next_background(background);
+        next(next(self.background)) == self.background
+    }
+
+    /// Whether cells are just alive or dead, in empty space that stays so. Ships can then be
+    /// taken out of a pattern, and put back by OR.
+    pub fn has_ships(&self) -> bool {
+        self.rule.states() == 2 && self.background == 0 && self.rule.next_background(0) == 0
+    }
+}
+
 /// The tables of one level above the leaves. Results are ids of the level below.
-#[derive(Default)]
 pub(crate) struct Level {
     /// Four children, to the result at full speed. The notes are StreamLife's motions.
-    pub nodes: Table<4, 1>,
+    pub nodes: IdTable<4, 1>,
     /// A node and a shorter step, to the result.
-    pub short: Table<2, 1>,
+    pub short: IdTable<2, 1>,
     /// Two layers and a step, to the result in two layers.
-    pub layered: Table<3, 2>,
+    pub layered: IdTable<3, 2>,
     /// A node, to its population.
-    pub population: Table<1, 2>,
+    pub population: IdTable<1, 2>,
 }
+
+impl Level {
+    /// Frees what only StreamLife uses, which would slow Hashlife down.
+    pub(super) fn forget_streams(&mut self) {
+        self.layered.clear();
+        self.nodes.drop_notes();
+    }
+}
+
+/// The nodes that an unfinished step was working on. Their results are its progress so far.
+pub(crate) type Frontier = Vec<Node>;
 
 /// A tree that the collector keeps, and follows when it moves nodes.
 #[derive(Clone, Debug)]
@@ -59,7 +74,7 @@ pub(super) struct Pin {
 }
 
 impl Pinned {
-    /// The tree. Call this under the engine's lock, and use it with the store that pinned it.
+    /// The tree. Call this under the store's lock, and use it with the store that pinned it.
     pub fn tree(&self) -> Tree {
         let root = Node {
             level: self.pin.level,
@@ -88,30 +103,33 @@ pub struct Store {
     space: Space,
     planes: usize,
     kernel: OnceLock<Arc<dyn Kernel>>,
-    pub(crate) leaves: Table<0, 0>,
+    pub(crate) leaves: IdTable<0, 0>,
     /// From level 5 up.
     pub(super) levels: Vec<Level>,
     /// Names for the steps that are too long to be their own key.
-    pub(crate) long_steps: Table<2, 0>,
+    pub(crate) long_steps: IdTable<2, 0>,
     pub(super) pins: Vec<Weak<Pin>>,
     pub(super) frontiers: Vec<Weak<Mutex<Frontier>>>,
     pub(super) overhead: Charge,
+    /// How many slices of jumps have run here.
+    pub(crate) slices: u32,
     ticks: AtomicU32,
 }
 
 impl Store {
-    pub(super) fn new(space: Space) -> Result<Self> {
+    pub(crate) fn new(space: Space, budget: &Budget) -> Result<Self> {
         let planes = space.rule.planes();
         let mut store = Self {
             space,
             planes,
             kernel: OnceLock::new(),
-            leaves: Table::with_key_len(planes * size_of::<LeafPlane>() / 4),
+            leaves: IdTable::with_key_len(budget, planes * size_of::<LeafPlane>() / 4),
             levels: Vec::new(),
-            long_steps: Table::default(),
+            long_steps: IdTable::new(budget),
             pins: Vec::new(),
             frontiers: Vec::new(),
-            overhead: Charge::default(),
+            overhead: budget.empty_charge(),
+            slices: 0,
             ticks: AtomicU32::new(0),
         };
         store.leaves.make_room()?;
@@ -122,6 +140,11 @@ impl Store {
     /// The rule and background that the nodes belong to.
     pub fn space(&self) -> &Space {
         &self.space
+    }
+
+    /// The budget that the nodes are charged to.
+    pub fn budget(&self) -> &Budget {
+        self.overhead.budget()
     }
 
     /// The number of bit planes in a leaf.
@@ -145,6 +168,11 @@ impl Store {
         &mut self.levels[(level - LEAF_LEVEL - 1) as usize]
     }
 
+    /// The highest level that has tables.
+    pub(crate) fn top_level(&self) -> u32 {
+        LEAF_LEVEL + self.levels.len() as u32
+    }
+
     pub(super) fn overhead_of(levels: usize) -> usize {
         size_of::<Self>() + levels * size_of::<Level>()
     }
@@ -160,7 +188,13 @@ impl Store {
         while self.levels.len() < (level - LEAF_LEVEL) as usize {
             self.overhead
                 .resize(Self::overhead_of(self.levels.len() + 1))?;
-            let mut level = Level::default();
+            let budget = self.budget();
+            let mut level = Level {
+                nodes: IdTable::new(budget),
+                short: IdTable::new(budget),
+                layered: IdTable::new(budget),
+                population: IdTable::new(budget),
+            };
             level.nodes.make_room()?;
             self.levels.push(level);
         }
@@ -262,6 +296,16 @@ impl Store {
         })
     }
 
+    /// Finds or makes many nodes of `level` at once, so that their cache misses overlap. `keys`
+    /// holds their children, or at [`LEAF_LEVEL`] their planes, end to end.
+    pub fn add_all(&mut self, level: u32, keys: &[u32], ids: &mut [Id]) -> Result<()> {
+        if level == LEAF_LEVEL {
+            return self.leaves.intern_many(keys, ids);
+        }
+        self.reach(level)?;
+        self.level_mut(level).nodes.intern_many(keys, ids)
+    }
+
     /// Keeps `tree` for as long as the result, or a clone of it, lives.
     pub fn pin(&mut self, tree: Tree) -> Pinned {
         if self.pins.len() == self.pins.capacity() {
@@ -282,14 +326,11 @@ impl Store {
 
     /// Frees what only StreamLife uses, which would slow Hashlife down.
     pub(crate) fn forget_streams(&mut self) {
-        for level in &mut self.levels {
-            level.layered = Table::default();
-            level.nodes.drop_notes();
-        }
+        self.levels.iter_mut().for_each(Level::forget_streams);
     }
 
     /// Whether any pattern still lives here.
-    pub(super) fn is_used(&self) -> bool {
+    pub(crate) fn is_used(&self) -> bool {
         self.pins.iter().any(|pin| pin.strong_count() > 0)
     }
 

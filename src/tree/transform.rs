@@ -1,6 +1,6 @@
 //! Rebuilding a tree leaf by leaf: mirrors, and copies into another store.
 
-use super::table::Table;
+use super::table::IdTable;
 use super::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, deep, side};
 use crate::Result;
 use crate::kernel::LeafPlane;
@@ -50,7 +50,7 @@ struct Rebuild<'a> {
     source: Option<&'a Store>,
     order: [usize; 4],
     change_leaf: &'a dyn Fn(&mut Leaf),
-    memo: Table<2, 1>,
+    memo: IdTable<2, 1>,
 }
 
 impl Store {
@@ -67,7 +67,7 @@ impl Store {
             source: None,
             order,
             change_leaf,
-            memo: Table::default(),
+            memo: IdTable::new(self.budget()),
         };
         let Tree { root, x, y } = tree.clone();
         let (x, y) = match mirror {
@@ -92,7 +92,7 @@ impl Store {
             source,
             order,
             change_leaf: &|_| {},
-            memo: Table::default(),
+            memo: IdTable::new(self.budget()),
         };
         let root = Node {
             id: self.rebuild(tree.root, &mut how)?,

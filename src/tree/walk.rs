@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A place in the Z-order of a tree's leaves. It holds no ids, so it outlasts collections.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,30 @@ impl Store {
     ) -> Result<()> {
         assert!(node.level < 64, "offsets must fit in 64 bits");
         self.visit_leaves(node, 0, 0, &mut visit)
+    }
+
+    /// About how many tiles of 48 x 48 cells `root` would take, or `None` if that is over `most`.
+    /// It takes time in proportion to the lesser.
+    pub fn tile_count(&self, root: Node, most: usize) -> Option<usize> {
+        fn count(store: &Store, node: Node, room: &mut usize) -> Option<()> {
+            if node.level <= LEAF_LEVEL + 2 {
+                // Tiles are smaller than these nodes, and have a fringe.
+                *room = room.checked_sub(2)?;
+                return Some(());
+            }
+            let children = store.children(node).into_iter();
+            (children.filter(|child| !child.is_empty()))
+                .try_for_each(|child| count(store, child, room))
+        }
+        let mut room = most;
+        (root.level < 64).then(|| count(self, root, &mut room))??;
+        Some(most - room)
+    }
+
+    /// Fails if `root` would take more than `most` tiles.
+    pub fn require_tiles(&self, root: Node, most: usize) -> Result<usize> {
+        let refusal = || Error::Limit(format!("the pattern covers more than {most} tiles"));
+        self.tile_count(root, most).ok_or_else(refusal)
     }
 
     fn visit_leaves(

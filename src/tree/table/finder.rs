@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Acquire;
 
-use super::Table;
-use super::lookup::{Index, Probe, Spare};
+use super::IdTable;
+use super::index::{Index, Probe};
+use super::lookup::ReservedIds;
 use crate::tree::Id;
 
 /// A node's key: its two northern children in one word, and its two southern ones in another.
@@ -58,16 +59,16 @@ pub struct Asked {
 /// A table of nodes whose index is ready, copied out so that it stays in registers.
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
-    table: &'a Table<4, 1>,
+    table: &'a IdTable<4, 1>,
     index: Index<'a>,
     entries: *const [u32; 5],
     capacity: Id,
 }
 
 impl<'a> Finder<'a> {
-    /// It is `None` if the table needs [`Table::make_room`] first.
+    /// It is `None` if the table needs [`IdTable::make_room`] first.
     #[inline(always)]
-    pub fn new(table: &'a Table<4, 1>) -> Option<Self> {
+    pub fn new(table: &'a IdTable<4, 1>) -> Option<Self> {
         table.unindexed.is_none().then(|| Self {
             table,
             index: table.index(),
@@ -85,7 +86,7 @@ impl<'a> Finder<'a> {
     /// The key of a node that the table has handed out.
     #[inline(always)]
     pub fn key(self, id: Id) -> Halves {
-        // SAFETY: `entry` checks the bounds, and a key is not written once its id is handed out.
+        // SAFETY: `entry` checks the bounds, and see `IdTable::key`.
         let [north, south] = unsafe { self.entry(id).cast::<[u64; 2]>().read_unaligned() };
         // The first id of each pair belongs in the low half of its word.
         let turn = if cfg!(target_endian = "big") { 32 } else { 0 };
@@ -112,8 +113,15 @@ impl<'a> Finder<'a> {
 
     /// The id of a key that this finder was asked for, which is inserted if it is new, or `None`
     /// when the table is full.
+    ///
+    /// # Safety
+    /// See [`ReservedIds`].
     #[inline(always)]
-    pub fn answer(self, &Asked { key, probe }: &Asked, spare: &mut Spare) -> Option<Id> {
+    pub unsafe fn answer(
+        self,
+        &Asked { key, probe }: &Asked,
+        reserved: &mut ReservedIds,
+    ) -> Option<Id> {
         if key.north | key.south == 0 {
             return Some(0);
         }
@@ -123,7 +131,7 @@ impl<'a> Finder<'a> {
             return Some(id);
         }
         let take = self.table.ids_at_once();
-        self.table
-            .find_or_insert(self.index, &key.children(), probe, spare, take)
+        // SAFETY: the caller vouches for `reserved`.
+        unsafe { (self.table).find_or_insert(self.index, &key.children(), probe, reserved, take) }
     }
 }

@@ -1,26 +1,28 @@
-//! A table's index: probing, inserting and rebuilding.
+//! Looking keys up in a table and inserting them, and rebuilding its index.
 
-use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::{NOTE, SLOTS_PER_ENTRY, Table};
+use super::index::{Index, Insertion, Probe, is_zero, same};
+use super::{IdTable, NOTE, SLOTS_PER_ENTRY, UNKNOWN};
 use crate::Result;
-use crate::memory::{Words, prefetch};
-use crate::tree::{Id, UNKNOWN};
+use crate::platform::{Words, prefetch};
+use crate::tree::Id;
 
 /// How many lookups go through each stage together: enough to cover a trip to main memory.
 const GROUP: usize = u64::BITS as usize;
 /// How many entries are indexed in one step of a rebuild, which takes about a millisecond.
 const REBUILD_STEP: Id = 1 << 17;
-/// How many slots of a new index get their memory in one step. A virtual machine may take 10 ms.
-const BRING_IN_STEP: usize = 1 << 20;
 
-/// Ids that one thread has taken for its coming insertions.
+/// Ids that one thread has taken for its coming insertions. A call that inserts through `&self`
+/// with them is safe if:
+///
+/// - they are used with one table only, which is not compacted or cleared before they go back;
+/// - they are `shared`, if any other thread uses the table meanwhile;
+/// - no thread reads the key of an id that the table has not handed out.
 #[derive(Default)]
-pub struct Spare {
+pub struct ReservedIds {
     ids: Range<Id>,
     /// Whether other threads may be inserting too.
     shared: bool,
@@ -28,7 +30,7 @@ pub struct Spare {
     pub inserted: u64,
 }
 
-impl Spare {
+impl ReservedIds {
     pub fn new(shared: bool) -> Self {
         Self {
             shared,
@@ -37,11 +39,43 @@ impl Spare {
     }
 }
 
-/// Where a key's probe starts, and the piece of its hash that its slot will have.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Probe {
-    home: u32,
-    tag: u32,
+/// A key, and the ids among which it may get one.
+struct NewEntry<'a, const KEY: usize, const VALUE: usize> {
+    table: &'a IdTable<KEY, VALUE>,
+    key: &'a [u32],
+    reserved: &'a mut ReservedIds,
+    /// How many more to reserve when those run out.
+    take: Id,
+}
+
+impl<const KEY: usize, const VALUE: usize> Insertion for NewEntry<'_, KEY, VALUE> {
+    #[inline(always)]
+    fn is_at(&self, id: Id) -> bool {
+        same(self.table.key(id), self.key)
+    }
+
+    #[inline(always)]
+    fn write(&mut self) -> Option<Id> {
+        if self.reserved.ids.start == self.reserved.ids.end {
+            self.reserved.ids = self.table.take_ids(self.take)?;
+        }
+        let (id, key) = (self.reserved.ids.start, self.key);
+        // SAFETY: `entry` checks the bounds, and the id is this thread's until published.
+        unsafe { (self.table.entry(id)).copy_from_nonoverlapping(key.as_ptr(), key.len()) };
+        self.table.store(id, [UNKNOWN; VALUE]);
+        Some(id)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self) {
+        self.reserved.ids.start += 1;
+        self.reserved.inserted += 1;
+    }
+
+    fn erase(&mut self) {
+        // SAFETY: as in `write`. An id that is never used must keep a key of zeros.
+        unsafe { (self.table.entry(self.reserved.ids.start)).write_bytes(0, self.key.len()) };
+    }
 }
 
 /// A lookup in a batch.
@@ -51,65 +85,7 @@ struct Query {
     place: usize,
 }
 
-/// An allocated index, copied out of its table so that it stays in registers.
-#[derive(Clone, Copy)]
-pub(super) struct Index<'a> {
-    /// One more than the number of homes, so that every home has a slot after it.
-    slots: &'a [AtomicU32],
-    id_mask: u32,
-}
-
-impl Index<'_> {
-    #[inline(always)]
-    pub(super) fn probe(self, key: &[u32]) -> Probe {
-        let hash = hash(key);
-        let home = ((hash >> 32) * (self.slots.len() as u64 - 1)) >> 32;
-        Probe {
-            home: home as u32,
-            tag: hash as u32 & !self.id_mask,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_home(self, probe: Probe) {
-        prefetch(self.slots.as_ptr().wrapping_add(probe.home as usize));
-    }
-
-    #[inline(always)]
-    fn prefetch(self, probe: Probe) {
-        self.prefetch_home(probe);
-        // A probe that ran on into the next cache line would wait for that all by itself.
-        prefetch(self.slots.as_ptr().wrapping_add(probe.home as usize + 3));
-    }
-
-    /// The id in the first slot, if its tag matches.
-    #[inline(always)]
-    pub(super) fn at_home(self, probe: Probe) -> Option<Id> {
-        let id = self.slots[probe.home as usize].load(Acquire) ^ probe.tag;
-        (id <= self.id_mask).then_some(id)
-    }
-
-    /// The id in the first two slots whose tag matches, or else 0.
-    #[inline(always)]
-    fn candidate(self, probe: Probe) -> Id {
-        // SAFETY: a probe is made by its index, with a home that is less than the last slot.
-        let [first, second]: &[AtomicU32; 2] =
-            unsafe { &*self.slots.as_ptr().add(probe.home as usize).cast() };
-        let likely = (first.load(Acquire) ^ probe.tag).min(second.load(Acquire) ^ probe.tag);
-        select_unpredictable(likely <= self.id_mask, likely, 0)
-    }
-
-    #[inline(always)]
-    fn next(self, at: usize) -> usize {
-        if at + 1 == self.slots.len() {
-            0
-        } else {
-            at + 1
-        }
-    }
-}
-
-impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
+impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
     #[inline(always)]
     pub(super) fn index(&self) -> Index<'_> {
         // SAFETY: the words live as long as `self`, and are only touched as atomics.
@@ -121,62 +97,27 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         }
     }
 
-    /// Probes from slot `at` on, and returns the key's id or the first free slot.
-    #[inline(always)]
-    fn search(&self, index: Index<'_>, key: &[u32], tag: u32, mut at: usize) -> Result<Id, usize> {
-        loop {
-            let slot = index.slots[at].load(Acquire);
-            if slot == 0 {
-                return Err(at);
-            }
-            if slot ^ tag <= index.id_mask && same(self.key(slot ^ tag), key) {
-                return Ok(slot ^ tag);
-            }
-            at = index.next(at);
-        }
-    }
-
     /// The id of a key that is not all zeros, or `None` when the table is full.
+    ///
+    /// # Safety
+    /// See [`ReservedIds`].
     #[inline(always)]
-    pub(super) fn find_or_insert(
+    pub(super) unsafe fn find_or_insert(
         &self,
         index: Index<'_>,
         key: &[u32],
         probe: Probe,
-        spare: &mut Spare,
+        reserved: &mut ReservedIds,
         take: Id,
     ) -> Option<Id> {
-        let key = &key[..self.key_len()];
-        let mut at = probe.home as usize;
-        loop {
-            at = match self.search(index, key, probe.tag, at) {
-                Ok(id) => return Some(id),
-                Err(free) => free,
-            };
-            if spare.ids.start == spare.ids.end {
-                spare.ids = self.take_ids(take)?;
-            }
-            let id = spare.ids.start;
-            // SAFETY: `entry` checks the bounds, and the id is this thread's until published.
-            unsafe {
-                self.entry(id)
-                    .copy_from_nonoverlapping(key.as_ptr(), key.len())
-            };
-            self.store(id, [UNKNOWN; VALUE]);
-            if !spare.shared {
-                index.slots[at].store(probe.tag | id, Release);
-            } else if index.slots[at]
-                .compare_exchange(0, probe.tag | id, Release, Relaxed)
-                .is_err()
-            {
-                // SAFETY: as above. An id that is never used must keep a key of zeros.
-                unsafe { self.entry(id).write_bytes(0, key.len()) };
-                continue;
-            }
-            spare.ids.start += 1;
-            spare.inserted += 1;
-            return Some(id);
-        }
+        let (table, key, is_shared) = (self, &key[..self.key_len()], reserved.shared);
+        let mut entry = NewEntry {
+            table,
+            key,
+            reserved,
+            take,
+        };
+        index.find_or_insert(probe, is_shared, &mut entry)
     }
 
     /// How many ids a thread takes when it runs out.
@@ -189,24 +130,23 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     fn take_ids(&self, count: Id) -> Option<Range<Id>> {
         let end = |start: Id| self.capacity.min(start + count);
         let take = |start| (start < self.capacity).then(|| end(start));
-        let start = self.len.0.fetch_update(Relaxed, Relaxed, take).ok()?;
+        let start = self.len.fetch_update(Relaxed, Relaxed, take).ok()?;
         let count = (end(start) - start) as usize;
         // SAFETY: the range is within the capacity of both arrays, and no other thread has it.
         unsafe {
-            self.entries
-                .clear(start as usize * self.stride(), count * self.stride());
+            (self.entry(start)).write_bytes(0, count * self.stride());
             if let Some(notes) = &self.notes {
-                notes.clear(start as usize * NOTE, count * NOTE);
+                (notes.as_ptr().add(start as usize * NOTE)).write_bytes(0, count * NOTE);
             }
         }
         Some(start..end(start))
     }
 
     /// Returns unused ids. If others were taken since, they stay as holes until a collection.
-    pub fn give_back(&self, spare: &mut Spare) {
-        let Range { start, end } = std::mem::take(&mut spare.ids);
-        if start < end {
-            let _ = self.len.0.compare_exchange(end, start, Relaxed, Relaxed);
+    pub fn give_back(&mut self, reserved: &mut ReservedIds) {
+        let Range { start, end } = std::mem::take(&mut reserved.ids);
+        if start < end && self.len() == end as usize {
+            *self.len.get_mut() = start;
         }
     }
 
@@ -216,8 +156,16 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     /// A lookup misses the cache twice, at its slot and at its entry. Each stage here starts one
     /// of those loads for a whole group, and none branches on what it finds, since that cannot be
     /// predicted: it only decides whether the key stays in the list.
+    ///
+    /// # Safety
+    /// See [`ReservedIds`].
     #[inline(always)]
-    pub fn intern_all(&self, keys: &[u32], ids: &mut [Id], spare: &mut Spare) -> bool {
+    pub unsafe fn intern_shared(
+        &self,
+        keys: &[u32],
+        ids: &mut [Id],
+        reserved: &mut ReservedIds,
+    ) -> bool {
         if self.unindexed.is_some() {
             return false;
         }
@@ -245,7 +193,8 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             let queries: &[Query] =
                 unsafe { std::slice::from_raw_parts(queries.as_ptr().cast(), count) };
             for query in queries {
-                let candidate = index.candidate(query.probe);
+                // SAFETY: the probe is this index's.
+                let candidate = unsafe { index.candidate(query.probe) };
                 // SAFETY: queries have places in `ids`.
                 unsafe { *ids.get_unchecked_mut(query.place) = candidate };
                 prefetch(entry(candidate));
@@ -263,13 +212,33 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             while let Some(bit) = unsure.checked_ilog2() {
                 unsure ^= 1 << bit;
                 let Query { probe, place } = queries[count - 1 - bit as usize];
-                match self.find_or_insert(index, key(place), probe, spare, take) {
+                // SAFETY: the caller vouches for `reserved`.
+                match unsafe { self.find_or_insert(index, key(place), probe, reserved, take) } {
                     Some(id) => ids[place] = id,
                     None => return false,
                 }
             }
         }
         true
+    }
+
+    pub fn intern_all(&mut self, keys: &[u32], ids: &mut [Id], reserved: &mut ReservedIds) -> bool {
+        // SAFETY: the table is not shared.
+        unsafe { self.intern_shared(keys, ids, reserved) }
+    }
+
+    /// The same for a table that is not shared, which makes room as it needs.
+    pub fn intern_many(&mut self, keys: &[u32], ids: &mut [Id]) -> Result<()> {
+        loop {
+            let reserved = &mut ReservedIds::default();
+            // SAFETY: `&mut self` rules out other threads, and the ids go back at once.
+            let is_done = unsafe { self.intern_shared(keys, ids, reserved) };
+            self.give_back(reserved);
+            if is_done {
+                return Ok(());
+            }
+            self.make_room()?;
+        }
     }
 
     /// The id of `key`, which is inserted if it is new.
@@ -281,8 +250,10 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
                 if is_zero(key) {
                     return Ok(0);
                 }
-                let (index, spare) = (self.index(), &mut Spare::default());
-                if let Some(id) = self.find_or_insert(index, key, index.probe(key), spare, 1) {
+                let (index, reserved) = (self.index(), &mut ReservedIds::default());
+                // SAFETY: `&mut self` rules out other threads, and the one id is used at once.
+                let id = unsafe { self.find_or_insert(index, key, index.probe(key), reserved, 1) };
+                if let Some(id) = id {
                     return Ok(id);
                 }
             }
@@ -298,9 +269,8 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         }
         let index = self.index();
         let Probe { home, tag } = index.probe(&key);
-        self.search(index, &key, tag, home as usize)
-            .ok()
-            .map(|id| self.load(id))
+        let found = index.search(tag, home as usize, |id| same(self.key(id), &key));
+        found.ok().map(|id| self.load(id))
     }
 
     /// Sets the value of `key`, which must not be all zeros.
@@ -310,22 +280,14 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         Ok(())
     }
 
-    /// Indexes some more entries, and returns whether that was all.
-    pub(super) fn rebuild_index(&mut self) -> Result<bool> {
+    /// Indexes some more entries, and returns how many.
+    pub(super) fn rebuild_index(&mut self) -> Result<usize> {
         let Some(start) = self.unindexed else {
-            return Ok(true);
+            return Ok(0);
         };
         if self.index.len() == 0 {
             self.index = Words::zeroed(self.capacity as usize * SLOTS_PER_ENTRY)?;
             self.id_mask = self.capacity.next_power_of_two() - 1;
-            self.absent = 0..self.index.len();
-        }
-        let step = self.absent.start..self.absent.end.min(self.absent.start + BRING_IN_STEP);
-        self.absent.start = step.end;
-        // SAFETY: nothing is put in the index until all of it is there.
-        unsafe { self.index.bring_in(step) };
-        if !self.absent.is_empty() {
-            return Ok(false);
         }
         let (index, end) = (self.index(), (self.len() as Id).min(start + REBUILD_STEP));
         let mut probes = [Probe::default(); GROUP];
@@ -333,10 +295,8 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
         for turn in start..end + GROUP as Id {
             let probe = &mut probes[turn as usize % GROUP];
             if turn >= start + GROUP as Id && !is_zero(self.key(turn - GROUP as Id)) {
-                let mut at = probe.home as usize;
-                while index.slots[at].load(Relaxed) != 0 {
-                    at = index.next(at);
-                }
+                let free = index.search(probe.tag, probe.home as usize, |_| false);
+                let at = free.expect_err("nothing matches");
                 index.slots[at].store(probe.tag | (turn - GROUP as Id), Relaxed);
             }
             if turn < end {
@@ -345,47 +305,6 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             }
         }
         self.unindexed = (end < self.len() as Id).then_some(end);
-        Ok(self.unindexed.is_none())
+        Ok((end - start) as usize)
     }
-}
-
-/// Words `at` and `at + 1` of a key, with zeros past its end.
-#[inline(always)]
-fn pair(key: &[u32], at: usize) -> u64 {
-    let low = if at < key.len() { key[at] } else { 0 };
-    let high = if at + 1 < key.len() { key[at + 1] } else { 0 };
-    u64::from(low) | u64::from(high) << 32
-}
-
-#[inline(always)]
-fn is_zero(key: &[u32]) -> bool {
-    let (mut any, mut at) = (0, 0);
-    while at < key.len() {
-        any |= pair(key, at);
-        at += 2;
-    }
-    any == 0
-}
-
-#[inline(always)]
-fn same(a: &[u32], b: &[u32]) -> bool {
-    let (mut differ, mut at) = (0, 0);
-    while at < a.len() {
-        differ |= pair(a, at) ^ pair(b, at);
-        at += 2;
-    }
-    differ == 0
-}
-
-/// One folded multiplication for every four words.
-#[inline(always)]
-fn hash(key: &[u32]) -> u64 {
-    let (mut hash, mut at) = (0x243f_6a88_85a3_08d3, 0);
-    while at < key.len() {
-        let product = u128::from(pair(key, at) ^ hash)
-            * u128::from(pair(key, at + 2) ^ 0x9e37_79b9_7f4a_7c15);
-        hash = product as u64 ^ (product >> 64) as u64;
-        at += 4;
-    }
-    hash.wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }

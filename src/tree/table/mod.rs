@@ -5,22 +5,25 @@
 //! its low bits and a piece of the hash above. The arena alone is the truth: the index is thrown
 //! away and rebuilt whenever the table is resized or compacted.
 //!
-//! Threads may look up and insert at once. An entry is written in full, then published by a
-//! compare-and-swap on its slot, and its key never changes afterwards. Resizing needs `&mut`.
+//! Safe code writes keys only through `&mut`. Threads may also insert side by side, through the
+//! `unsafe` calls that take [`ReservedIds`].
 
 mod finder;
+mod index;
 mod lookup;
 
-use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use crossbeam_utils::CachePadded;
+
 use super::Id;
-use crate::memory::Words;
-use crate::memory::{self, Charge};
+use crate::memory::{Budget, Charge};
+use crate::platform::{Words, prefetch};
 use crate::{Error, Result};
 pub use finder::{Asked, Finder, Halves};
-pub use lookup::Spare;
+pub use lookup::ReservedIds;
+pub use {IdTable as Table, ReservedIds as Spare};
 
 const SLOTS_PER_ENTRY: usize = 2;
 const MIN_CAPACITY: usize = 16;
@@ -29,11 +32,20 @@ const MAX_CAPACITY: usize = (1 << 31) - 1;
 /// The words in each entry's note.
 pub const NOTE: usize = 8;
 
+/// A result that has not been worked out. Any value with the top bit set means the same.
+pub(crate) const UNKNOWN: u32 = u32::MAX;
+
+/// Whether a result's first word is [`UNKNOWN`] or a worker's mark. No id has the top bit set.
+#[inline(always)]
+pub(crate) const fn is_missing(word: u32) -> bool {
+    word > UNKNOWN >> 1
+}
+
 /// A set of keys of `KEY` words, each with a value of `VALUE` words that starts as all ones.
 ///
 /// The key of all zeros is always there, as id 0, with a value of zeros. A `KEY` of 0 stands for
 /// a length that is given at run time.
-pub struct Table<const KEY: usize, const VALUE: usize> {
+pub struct IdTable<const KEY: usize, const VALUE: usize> {
     entries: Words,
     index: Words,
     /// More words for each entry, zero at first, that only some methods need.
@@ -43,25 +55,22 @@ pub struct Table<const KEY: usize, const VALUE: usize> {
     id_mask: u32,
     /// While the index is being rebuilt, the first entry that is not in it yet.
     unindexed: Option<Id>,
-    /// The slots of a new index whose memory has not been brought in yet.
-    absent: Range<usize>,
     charge: Charge,
-    len: Apart,
+    len: CachePadded<AtomicU32>,
 }
 
-/// Keeps a counter that threads write off the cache lines that they only read.
-#[repr(align(64))]
-struct Apart(AtomicU32);
-
-impl<const KEY: usize, const VALUE: usize> Default for Table<KEY, VALUE> {
-    fn default() -> Self {
-        Self::with_key_len(KEY)
-    }
-}
-
-impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
+impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
     /// A table that takes no memory until [`Self::make_room`] is called.
-    pub fn with_key_len(key_len: usize) -> Self {
+    pub fn new(budget: &Budget) -> Self {
+        Self::with_key_len(budget, KEY)
+    }
+
+    /// Drops every entry, and gives back all memory.
+    pub fn clear(&mut self) {
+        *self = Self::with_key_len(self.charge.budget(), self.key_len);
+    }
+
+    pub fn with_key_len(budget: &Budget, key_len: usize) -> Self {
         Self {
             entries: Words::default(),
             index: Words::default(),
@@ -70,9 +79,8 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             capacity: 0,
             id_mask: 0,
             unindexed: Some(1),
-            absent: 0..0,
-            charge: Charge::default(),
-            len: Apart(AtomicU32::new(0)),
+            charge: budget.empty_charge(),
+            len: CachePadded::default(),
         }
     }
 
@@ -93,7 +101,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
 
     /// One more than the highest id.
     pub fn len(&self) -> usize {
-        self.len.0.load(Relaxed) as usize
+        self.len.load(Relaxed) as usize
     }
 
     #[inline(always)]
@@ -107,7 +115,8 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     /// The key of an entry that this table has handed out.
     #[inline(always)]
     pub fn key(&self, id: Id) -> &[u32] {
-        // SAFETY: `entry` checks the bounds, and a key is not written once its id is handed out.
+        // SAFETY: `entry` checks the bounds, and whoever inserts through `&self` vouches that no
+        // thread reads an id that is still reserved.
         unsafe { std::slice::from_raw_parts(self.entry(id), self.key_len()) }
     }
 
@@ -136,9 +145,9 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
 
     #[inline(always)]
     pub fn prefetch(&self, id: Id) {
-        let start = id as usize * self.stride();
-        self.entries.prefetch(start);
-        self.entries.prefetch(start + self.stride() - 1);
+        let start = (self.entries.as_ptr()).wrapping_add(id as usize * self.stride());
+        prefetch(start);
+        prefetch(start.wrapping_add(self.stride() - 1));
     }
 
     /// Gives every entry a note, if they have none.
@@ -170,7 +179,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     #[inline(always)]
     pub fn prefetch_note(&self, id: Id) {
         if let Some(notes) = &self.notes {
-            notes.prefetch(id as usize * NOTE);
+            prefetch(notes.as_ptr().wrapping_add(id as usize * NOTE));
         }
     }
 
@@ -185,9 +194,10 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
     }
 
     /// Takes one step toward having room for another entry: it grows the table, or rebuilds a
-    /// part of the index. No step takes long, so callers can stop in between.
+    /// part of the index. No step takes long, so callers can stop in between. It returns how
+    /// many entries it indexed.
     #[cold]
-    pub fn make_room(&mut self) -> Result<()> {
+    pub fn make_room(&mut self) -> Result<usize> {
         let capacity = self.capacity as usize;
         if self.len() == capacity {
             if capacity == MAX_CAPACITY {
@@ -202,10 +212,10 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             } else {
                 capacity
             };
-            let fair = memory::room() / 4 / self.entry_bytes();
+            let fair = self.charge.budget().room() / 4 / self.entry_bytes();
             self.resize(capacity + wanted.min(fair).max(capacity / 16).max(MIN_CAPACITY))?;
         }
-        self.rebuild_index().map(|_| ())
+        self.rebuild_index()
     }
 
     /// Sets the capacity, which must hold the entries, and drops the index.
@@ -221,7 +231,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
             notes.resize(capacity * NOTE, len * NOTE)?;
         }
         self.capacity = capacity as Id;
-        self.len.0.store(len.max(1) as Id, Relaxed);
+        self.len.store(len.max(1) as Id, Relaxed);
         Ok(())
     }
 
@@ -253,7 +263,7 @@ impl<const KEY: usize, const VALUE: usize> Table<KEY, VALUE> {
                 len += 1;
             }
         }
-        self.len.0.store(len as Id, Relaxed);
+        self.len.store(len as Id, Relaxed);
     }
 }
 

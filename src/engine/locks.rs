@@ -1,0 +1,155 @@
+//! A lock for each store.
+//!
+//! A thread takes all the locks that it needs in one go, in order of address, so none can wait for
+//! another in a circle. They are fair: a long run that lets go between turns queues behind a query.
+
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ahash::AHashMap;
+use parking_lot::lock_api::ArcMutexGuard;
+use parking_lot::{FairMutex, RawFairMutex};
+
+use crate::memory::Budget;
+use crate::threads::wait_until;
+use crate::tree::{Space, Store};
+use crate::{Error, Result};
+
+/// How many rules that no pattern uses may keep their caches, until memory runs short.
+const IDLE_STORES: usize = 8;
+
+/// A space, and its store if that has been made. Each thread that holds or awaits the lock has a
+/// reference to it, and the directory has the only other one.
+type Slot = FairMutex<(Space, Option<Box<Store>>)>;
+
+#[derive(Default)]
+pub struct Stores(Mutex<Directory>);
+
+#[derive(Default)]
+struct Directory {
+    slots: AHashMap<Space, Arc<Slot>>,
+    /// The number of slots at which the unused ones are next dropped.
+    sweep_at: usize,
+}
+
+/// Locks on some stores.
+pub struct Held(Vec<ArcMutexGuard<RawFairMutex, (Space, Option<Box<Store>>)>>);
+
+/// See [`crate::Engine::pause`].
+pub struct Paused<'a> {
+    _directory: Option<MutexGuard<'a, Directory>>,
+}
+
+thread_local! {
+    static IS_HOLDING: Cell<bool> = const { Cell::new(false) };
+}
+
+fn is_idle(slot: &Arc<Slot>) -> bool {
+    Arc::strong_count(slot) == 1
+}
+
+impl Directory {
+    fn slot(&mut self, space: &Space) -> Arc<Slot> {
+        if let Some(slot) = self.slots.get(space) {
+            return Arc::clone(slot);
+        }
+        if self.slots.len() >= self.sweep_at {
+            let is_used = |slot: &Slot| slot.lock().1.as_deref().is_some_and(Store::is_used);
+            self.slots.retain(|_, slot| !is_idle(slot) || is_used(slot));
+            self.sweep_at = self.slots.len() + IDLE_STORES.max(self.slots.len() / 8);
+        }
+        let slot = Arc::new(FairMutex::new((space.clone(), None)));
+        self.slots.insert(space.clone(), Arc::clone(&slot));
+        slot
+    }
+}
+
+impl Stores {
+    fn directory(&self) -> MutexGuard<'_, Directory> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Locks the stores of `spaces`, which must differ.
+    pub fn lock(&self, spaces: &[&Space]) -> Result<Held> {
+        self.lock_chosen(|directory| spaces.iter().map(|space| directory.slot(space)).collect())
+    }
+
+    /// Locks every store, those of `spaces` among them.
+    pub fn lock_all(&self, spaces: &[&Space]) -> Result<Held> {
+        self.lock_chosen(|directory| {
+            let _wanted: Vec<_> = spaces.iter().map(|space| directory.slot(space)).collect();
+            directory.slots.values().cloned().collect()
+        })
+    }
+
+    fn lock_chosen(&self, choose: impl FnOnce(&mut Directory) -> Vec<Arc<Slot>>) -> Result<Held> {
+        if IS_HOLDING.get() {
+            return Err(Error::Value(
+                "lifeleap was called while it was busy on the same thread, as from a signal \
+                 handler: set a flag in the handler, and make the call afterwards"
+                    .into(),
+            ));
+        }
+        let mut slots = choose(&mut self.directory());
+        slots.sort_unstable_by_key(Arc::as_ptr);
+        IS_HOLDING.set(true);
+        Ok(Held(
+            slots.into_iter().map(|slot| slot.lock_arc()).collect(),
+        ))
+    }
+
+    /// Once every slot is idle, no thread is in a fair lock's queue, where a child would hand the
+    /// lock to a thread that it does not have. Those that come later wait for the directory.
+    pub fn pause(&self) -> Paused<'_> {
+        let directory = (!IS_HOLDING.get()).then(|| self.directory());
+        if let Some(directory) = &directory {
+            wait_until(|| directory.slots.values().all(is_idle));
+        }
+        Paused {
+            _directory: directory,
+        }
+    }
+}
+
+impl Held {
+    /// The stores of `spaces`, which are made if they are not there.
+    pub fn stores<const N: usize>(
+        &mut self,
+        spaces: [&Space; N],
+        budget: &Budget,
+    ) -> Result<[&mut Store; N]> {
+        let mut stores = [const { None }; N];
+        for (space, store) in self.0.iter_mut().map(|guard| &mut **guard) {
+            if let Some(place) = spaces.iter().position(|&wanted| wanted == space) {
+                if store.is_none() {
+                    *store = Some(Box::new(Store::new(space.clone(), budget)?));
+                }
+                stores[place] = store.as_deref_mut();
+            }
+        }
+        Ok(stores.map(|store| store.expect("its lock is held")))
+    }
+
+    pub fn iter(&mut self) -> impl Iterator<Item = &mut Store> {
+        self.0.iter_mut().filter_map(|guard| guard.1.as_deref_mut())
+    }
+
+    /// Frees the stores in which no pattern lives.
+    pub fn drop_unused(&mut self) {
+        for guard in &mut self.0 {
+            guard.1.take_if(|store| !store.is_used());
+        }
+    }
+
+    /// A way to ask whether another thread is waiting for the first of the locks.
+    pub fn watch(&self) -> impl Fn() -> bool + Sync + use<> {
+        let slot = Arc::downgrade(ArcMutexGuard::mutex(&self.0[0]));
+        move || slot.strong_count() > 2
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        IS_HOLDING.set(false);
+    }
+}

@@ -1,0 +1,73 @@
+//! A tree that lives in an engine.
+
+use super::Engine;
+use crate::Result;
+use crate::tree::{Pinned, Space, Store, Tree};
+
+/// The cells of a pattern at one generation.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The store that holds the tree.
+    pub space: Space,
+    /// The cells that differ from the background.
+    pub tree: Pinned,
+}
+
+impl State {
+    /// The state whose tree `build` makes. See [`Self::inspect`] for what it may do.
+    pub fn build(
+        engine: &Engine,
+        space: Space,
+        mut build: impl FnMut(&mut Store) -> Result<Tree>,
+    ) -> Result<Self> {
+        let tree = engine.with_store(&space, |store| build(store).map(|tree| store.pin(tree)))?;
+        Ok(Self { space, tree })
+    }
+
+    /// The engine that holds the cells.
+    pub fn engine(&self) -> &Engine {
+        Engine::shared()
+    }
+
+    /// Calls `look` with the tree, under its store's lock.
+    ///
+    /// Ids must not outlive the closure, and it must not take a lock itself. If it runs out of
+    /// memory it is run again after a collection.
+    pub fn inspect<T>(&self, mut look: impl FnMut(&mut Store, &Tree) -> Result<T>) -> Result<T> {
+        self.engine()
+            .with_store(&self.space, |store| look(store, &self.tree.tree()))
+    }
+
+    /// The state whose tree `change` makes from this one's.
+    pub fn derive(
+        &self,
+        mut change: impl FnMut(&mut Store, &Tree) -> Result<Tree>,
+    ) -> Result<Self> {
+        Self::build(self.engine(), self.space.clone(), |store| {
+            change(store, &self.tree.tree())
+        })
+    }
+
+    /// The cells as they belong some generations on from their space. A method's tree stays in
+    /// the space that it started in, though after an odd number the background may have changed.
+    pub fn after(self, is_odd: bool) -> Result<Self> {
+        let Space { rule, background } = &self.space;
+        if !is_odd || rule.next_background(*background) == *background {
+            return Ok(self);
+        }
+        let (rule, background) = (rule.clone(), rule.next_background(*background));
+        self.moved_to(Space { rule, background })
+    }
+
+    /// The same stored states in the store of `space`, whose rule must have them all.
+    pub fn moved_to(self, space: Space) -> Result<Self> {
+        if space == self.space {
+            return Ok(self);
+        }
+        let tree = (self.engine()).with_stores([&self.space, &space], |[from, to]| {
+            let tree = to.import(from, &self.tree.tree())?;
+            Ok(to.pin(tree))
+        })?;
+        Ok(Self { space, tree })
+    }
+}

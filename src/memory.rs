@@ -1,0 +1,141 @@
+//! A memory budget, and the charges against it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// A limit on bytes. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Budget(Arc<Account>);
+
+#[derive(Debug)]
+struct Account {
+    limit: AtomicUsize,
+    used: AtomicUsize,
+}
+
+impl Budget {
+    /// A budget of `limit` bytes, none of them in use.
+    pub fn new(limit: usize) -> Self {
+        let (limit, used) = (limit.into(), 0.into());
+        Self(Arc::new(Account { limit, used }))
+    }
+
+    /// The most bytes that can be charged at once.
+    pub fn limit(&self) -> usize {
+        self.0.limit.load(Relaxed)
+    }
+
+    pub(crate) fn set_limit(&self, bytes: usize) {
+        self.0.limit.store(bytes, Relaxed);
+    }
+
+    /// The bytes now charged.
+    pub fn used(&self) -> usize {
+        self.0.used.load(Relaxed)
+    }
+
+    /// The bytes that can still be charged.
+    pub fn room(&self) -> usize {
+        self.limit().saturating_sub(self.used())
+    }
+
+    /// A share of no bytes, which can grow.
+    pub fn empty_charge(&self) -> Charge {
+        let budget = self.clone();
+        Charge { budget, bytes: 0 }
+    }
+
+    /// Takes `bytes` of the budget.
+    pub fn charge(&self, bytes: usize) -> Result<Charge> {
+        let mut charge = self.empty_charge();
+        charge.resize(bytes)?;
+        Ok(charge)
+    }
+
+    /// The error for work that does not fit.
+    pub fn exceeded(&self) -> Error {
+        Error::Memory(format!(
+            "the live patterns and this call do not fit in the memory budget of {:.1} MB: \
+             drop some patterns, or raise the budget with configure(memory=...)",
+            self.limit() as f64 / f64::from(1 << 20)
+        ))
+    }
+}
+
+/// A share of a budget, given back when dropped.
+#[derive(Debug)]
+pub struct Charge {
+    budget: Budget,
+    bytes: usize,
+}
+
+impl Charge {
+    /// Changes the share to `bytes`. Only growth can fail.
+    pub fn resize(&mut self, bytes: usize) -> Result<()> {
+        if bytes > self.bytes {
+            let (extra, limit) = (bytes - self.bytes, self.budget.limit());
+            let take = |used: usize| used.checked_add(extra).filter(|&total| total <= limit);
+            let taken = self.budget.0.used.fetch_update(Relaxed, Relaxed, take);
+            taken.map_err(|_| self.budget.exceeded())?;
+            self.bytes = bytes;
+        } else {
+            self.release(self.bytes - bytes);
+        }
+        Ok(())
+    }
+
+    /// Gives back up to `bytes` of the share.
+    pub fn release(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.bytes);
+        self.budget.0.used.fetch_sub(bytes, Relaxed);
+        self.bytes -= bytes;
+    }
+
+    /// The size of the share.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The budget that this is a share of.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.release(self.bytes);
+    }
+}
+
+// The default engine's budget, for callers that are not yet handed one.
+pub(crate) use crate::platform::{Words, prefetch};
+#[allow(missing_docs)]
+impl Charge {
+    pub fn new(bytes: usize) -> Result<Self> {
+        crate::Engine::shared().budget().charge(bytes)
+    }
+}
+impl Default for Charge {
+    fn default() -> Self {
+        crate::Engine::shared().budget().empty_charge()
+    }
+}
+#[allow(missing_docs)]
+pub fn budget() -> usize {
+    crate::Engine::shared().budget().limit()
+}
+#[allow(missing_docs)]
+pub fn room() -> usize {
+    crate::Engine::shared().budget().room()
+}
+#[allow(missing_docs)]
+pub fn over_budget() -> Error {
+    crate::Engine::shared().budget().exceeded()
+}
+#[allow(missing_docs)]
+pub fn refused(bytes: usize) -> Error {
+    Error::refused(bytes)
+}

@@ -1,0 +1,85 @@
+//! How much of Hashlife's work goes on ships in flight, judged from a sample of its new nodes.
+
+use bytemuck::Zeroable;
+
+use crate::Result;
+use crate::kernel::Plane;
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store};
+
+/// The level whose nodes fill a kernel's window.
+const WINDOW_LEVEL: u32 = LEAF_LEVEL + 2;
+const SAMPLES: usize = 96;
+const WINDOWS_PER_SAMPLE: usize = 6;
+
+/// The number of nodes in each level that is sampled.
+pub fn level_sizes(store: &Store) -> Vec<usize> {
+    (WINDOW_LEVEL..=store.top_level().min(24))
+        .map(|level| store.level(level).nodes.len())
+        .collect()
+}
+
+/// The share of the nodes made since `earlier` that hold nothing but ships.
+pub fn ship_share(store: &Store, earlier: &[usize], now: &[usize]) -> Result<f64> {
+    let made = |index: usize| now[index].saturating_sub(earlier.get(index).copied().unwrap_or(1));
+    let total: usize = (0..now.len()).map(made).sum();
+    let (mut ships, mut sampled) = (0u32, 0u32);
+    // Evenly spaced through the new nodes of all levels, as if they were one list.
+    let (mut index, mut passed) = (0, 0);
+    for at in (0..SAMPLES.min(total)).map(|sample| sample * total / SAMPLES.min(total)) {
+        while at - passed >= made(index) {
+            (passed, index) = (passed + made(index), index + 1);
+        }
+        let node = Node {
+            level: WINDOW_LEVEL + index as u32,
+            id: (now[index] - 1 - (at - passed)) as Id,
+        };
+        if store.child_ids(node.level, node.id) != [EMPTY; 4] {
+            let mut only_ships = true;
+            for turn in 0..WINDOWS_PER_SAMPLE {
+                only_ships = only_ships && holds_only_ships(store, pick(store, node, at + turn))?;
+            }
+            (ships, sampled) = (ships + u32::from(only_ships), sampled + 1);
+        }
+    }
+    Ok(f64::from(ships) / f64::from(sampled.max(1)))
+}
+
+/// One of the non-empty windows under `node`, chosen by `seed`.
+fn pick(store: &Store, mut node: Node, seed: usize) -> Node {
+    let mut choices = (seed as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    while node.level > WINDOW_LEVEL {
+        let mut children = store
+            .children(node)
+            .into_iter()
+            .cycle()
+            .filter(|child| !child.is_empty());
+        choices = choices.rotate_left(3);
+        node = children
+            .nth(choices as usize % 12)
+            .expect("a cycle has no end");
+    }
+    node
+}
+
+/// Whether, 12 generations on, each cell of a window's middle is where a c/4 diagonal or a c/2
+/// orthogonal ship would be.
+fn holds_only_ships(store: &Store, window: Node) -> Result<bool> {
+    let mut plane = [Plane::zeroed()];
+    store.for_each_leaf(window, |x, y, id| {
+        for (row, &cells) in plane[0].0[y as usize..]
+            .iter_mut()
+            .zip(&store.leaf_planes(id)[0])
+        {
+            *row |= u64::from(cells) << x;
+        }
+        Ok(())
+    })?;
+    let before = plane[0].0;
+    store.kernel().step(&mut plane, 0..12);
+    let middle = u64::MAX >> 24 << 12;
+    Ok((12..52).all(|y| {
+        let diagonal = before[y - 3] | before[y + 3];
+        let orthogonal = before[y - 6] | before[y + 6] | before[y] << 6 | before[y] >> 6;
+        plane[0].0[y] & middle & !(diagonal << 3 | diagonal >> 3 | orthogonal) == 0
+    }))
+}

@@ -1,0 +1,200 @@
+//! One jump of a whole pattern, made in slices and within the memory budget.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use num_bigint::BigUint;
+
+use super::geometry::BASE_LEVEL;
+use super::gosper::Plain;
+use super::motion;
+use super::pace::Plan;
+use super::recall::Recursion;
+use super::scratch::Tally;
+use super::streams::Streams;
+use super::workers::Workers;
+use crate::engine::{Engine, State};
+use crate::memory::Charge;
+use crate::methods::Order;
+use crate::tree::{EMPTY, Frontier, Keep, Node, Pinned, Store, Tree, side};
+use crate::{Error, Result};
+
+/// The most nodes solved at once. More would overflow the CPU's nearest caches.
+const BATCH: usize = 256;
+/// About what a thread's lists and stack take from the heap, with the holes that they leave.
+const SCRATCH_PER_THREAD: usize = 5 << 20;
+
+pub struct Jump {
+    /// One tree, or for StreamLife two whose roots are the same square.
+    layers: Vec<Pinned>,
+    streams: bool,
+    generations: BigUint,
+    /// Whether the layers have been given room to grow.
+    padded: bool,
+    frontier: Option<Arc<Mutex<Frontier>>>,
+    batch: usize,
+    scratch: Option<Charge>,
+    /// How many collections in a row were followed by next to no work.
+    stalls: u32,
+    solved_since_collection: u64,
+}
+
+/// Keeps the tables from filling the part of the budget that the threads' own memory needs. A jump
+/// that has once stalled goes without for good, or it would stall and recover by turns for ever.
+fn set_aside_scratch(engine: &Engine) -> Option<Charge> {
+    let budget = engine.budget();
+    let wanted = (SCRATCH_PER_THREAD * engine.threads().count()).min(budget.limit() / 10);
+    budget.charge(wanted.min(budget.room() / 2)).ok()
+}
+
+impl Jump {
+    /// A jump of at least one generation. The result is in the same space, whatever the
+    /// background has turned into.
+    pub fn new(engine: &Engine, layers: Vec<Pinned>, generations: BigUint, streams: bool) -> Self {
+        Self {
+            layers,
+            streams,
+            generations,
+            padded: false,
+            frontier: None,
+            // A stopped batch keeps some kilobytes alive for each of its nodes.
+            batch: (engine.budget().limit() >> 17).clamp(1, BATCH),
+            scratch: set_aside_scratch(engine),
+            stalls: 0,
+            solved_since_collection: u64::MAX / 2,
+        }
+    }
+
+    pub fn generations(&self) -> &BigUint {
+        &self.generations
+    }
+
+    /// Works for one slice in the store of `home`, and gives the layers if the jump has landed.
+    pub fn work(
+        &mut self,
+        home: &State,
+        order: &Order<'_>,
+    ) -> Result<(Option<Vec<Pinned>>, Tally)> {
+        let (engine, mut tally) = (home.engine(), Tally::default());
+        let pool = order.pool.filter(|_| self.batch > 1);
+        let outcome = engine.lock_store(&home.space, |store, is_wanted| {
+            self.slice(store, is_wanted, Order { pool, ..*order }, &mut tally)
+        });
+        engine.count_requests(tally.requests, tally.solved);
+        self.solved_since_collection += tally.solved;
+        match outcome {
+            Err(shortage @ Error::Memory(_)) => {
+                let collecting = Instant::now();
+                let had_scratch = self.scratch.take().is_some();
+                self.relieve(engine, shortage)?;
+                if had_scratch && self.stalls == 0 {
+                    self.scratch = set_aside_scratch(engine);
+                }
+                tally.stalled += collecting.elapsed();
+                Ok((None, tally))
+            }
+            outcome => Ok((outcome?, tally)),
+        }
+    }
+
+    fn slice(
+        &mut self,
+        store: &mut Store,
+        is_wanted: &(dyn Fn() -> bool + Sync),
+        order: Order<'_>,
+        tally: &mut Tally,
+    ) -> Result<Option<Vec<Pinned>>> {
+        if !self.padded {
+            self.pad(store)?;
+        }
+        let mut trees: Vec<_> = self.layers.iter().map(Pinned::tree).collect();
+        let level = trees[0].root.level;
+        store.reach(level)?;
+        if self.streams {
+            for level in BASE_LEVEL..=level.min(motion::TOP_LEVEL) {
+                store.level_mut(level).nodes.add_notes()?;
+            }
+        }
+        let plan = Plan::new(store, &self.generations, level)?;
+        let pace = plan.pace(level);
+        let mut results = [[EMPTY; 2]];
+        let workers = Workers::new(store, is_wanted, plan, self.batch, order);
+        let (outcome, mut rest) = workers.run(|worker| match &trees[..] {
+            [north, rest] => Streams::advance(
+                worker,
+                level,
+                pace,
+                &[[north.root.id, rest.root.id]],
+                &mut results,
+            ),
+            trees => Plain::advance(
+                worker,
+                level,
+                pace,
+                &[[trees[0].root.id]],
+                &mut results[0].as_chunks_mut().0[..1],
+            ),
+        });
+        *tally = rest.tally;
+        rest.frontier.extend(trees.iter().map(|tree| tree.root));
+        self.frontier = Some(store.hold(rest.frontier));
+        if outcome.is_err() {
+            return rest.failure.map_or(Ok(None), Err);
+        }
+        let margin = side(level - 2);
+        for (tree, id) in trees.iter_mut().zip(results[0]) {
+            tree.root = Node {
+                level: level - 1,
+                id,
+            };
+            tree.x += &margin;
+            tree.y += &margin;
+        }
+        store.trim_together(&mut trees)?;
+        Ok(Some(
+            trees.into_iter().map(|tree| store.pin(tree)).collect(),
+        ))
+    }
+
+    /// Widens the roots: the result is their central half, and must hold all that light reaches.
+    fn pad(&mut self, store: &mut Store) -> Result<()> {
+        let mut trees: Vec<_> = self.layers.iter().map(Pinned::tree).collect();
+        if self.streams && trees.len() == 1 {
+            trees.insert(
+                0,
+                Tree {
+                    root: Node::empty(trees[0].root.level),
+                    ..trees[0].clone()
+                },
+            );
+        }
+        let reach = (&self.generations - 1u8).bits() as u32;
+        let level = self.layers[0].level().max(reach + 1) + 2;
+        let widen = |tree| store.widen_to(tree, level).map(|tree| store.pin(tree));
+        self.layers = trees.into_iter().map(widen).collect::<Result<_>>()?;
+        self.padded = true;
+        Ok(())
+    }
+
+    /// Frees memory, giving up more the less that helps, and fails when nothing is left to give.
+    fn relieve(&mut self, engine: &Engine, shortage: Error) -> Result<()> {
+        let solved = std::mem::take(&mut self.solved_since_collection);
+        // A collection costs as much as solving a few percent of the nodes.
+        let stalled = solved < (engine.budget().used() >> 12) as u64 + 8;
+        self.stalls = if stalled { self.stalls + 1 } else { 0 };
+        if self.stalls == 0 {
+            let before = engine.budget().used();
+            engine.collect(Keep::Results)?;
+            if engine.budget().used() < before / 8 * 7 {
+                return Ok(());
+            }
+        } else if self.stalls > 1 && self.batch > 1 {
+            (self.batch, self.frontier, self.stalls) = (self.batch.div_ceil(8), None, 0);
+        } else if self.stalls > 3 {
+            (self.frontier, self.stalls) = (None, 0);
+            engine.collect(Keep::Least)?;
+            return Err(shortage);
+        }
+        engine.collect(Keep::Least)
+    }
+}

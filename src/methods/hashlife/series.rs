@@ -1,0 +1,201 @@
+//! The population at every generation, without making every generation's tree.
+//!
+//! As Hashlife remembers a node's result, this remembers the node's *series*: how many cells a
+//! part of it has at each generation on the way there. At the base that part is the central leaf.
+//! Above, it is the parts of the north-western four of the nine squares for the first half of the
+//! time, and of the second stage's four for the other half. The part wanders, but always is a
+//! square of half the node's side that covers the grandchild at (1, 1).
+
+use num_traits::ToPrimitive;
+
+use super::jumps::Jumps;
+use crate::engine::State;
+use crate::kernel::MAX_PLANES;
+use crate::memory::Charge;
+use crate::methods::{Algorithm, Order, Report, Work};
+use crate::tree::table::IdTable;
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, block, leaf};
+use crate::{Error, Result};
+
+/// Below this level a root's population fits in 64 bits, however it grows in one stretch.
+const TOP_LEVEL: u32 = 28;
+/// The base-2 logarithms of the first and of the longest stretch. Memory grows with the length.
+const FIRST_STRETCH: u32 = 4;
+const LONGEST_STRETCH: u32 = 10;
+/// A stretch cannot be put down halfway, so after one that cost this much they stop growing.
+const COSTLY_STRETCH: f64 = 200e6;
+
+/// A run that counts every generation, a stretch at a time.
+pub struct SeriesRun {
+    state: State,
+    /// The base-2 logarithm of the next stretch.
+    bits: u32,
+}
+
+impl SeriesRun {
+    pub fn new(state: State) -> Self {
+        let bits = FIRST_STRETCH;
+        Self { state, bits }
+    }
+}
+
+impl Algorithm for SeriesRun {
+    fn work(&mut self, order: &Order<'_>) -> Result<Report> {
+        if self.state.tree.level() > TOP_LEVEL {
+            return Err(Error::Limit("the pattern is too wide for a series".into()));
+        }
+        let bits =
+            (order.generations.to_u64()).map_or(self.bits, |left| self.bits.min(left.ilog2()));
+        let (populations, work) = self
+            .state
+            .inspect(|store, tree| stretch(store, tree.root, bits))?;
+        // The stretch has left the results that this jump needs in the cache.
+        let generations = (1u32 << bits).into();
+        self.state = Jumps::land(self.state.clone(), &generations, order.prices)?;
+        let grows = bits == self.bits && order.prices.of(&work) < COSTLY_STRETCH;
+        self.bits = (self.bits + u32::from(grows)).min(LONGEST_STRETCH);
+        Ok(Report {
+            generations,
+            work,
+            populations,
+            ..Report::default()
+        })
+    }
+
+    fn state(&mut self) -> Result<State> {
+        Ok(self.state.clone())
+    }
+}
+
+/// The populations of `root` after 1 to `2^bits` generations.
+fn stretch(store: &mut Store, root: Node, bits: u32) -> Result<(Vec<u64>, Work)> {
+    let tree = Tree {
+        root,
+        ..Tree::empty()
+    };
+    let inner = store.widen_to(tree, root.level.max(bits + 1) + 1)?.root;
+    let empty = Node::empty(inner.level);
+    let quarter = store.join([empty, empty, empty, inner])?;
+    let root = store.lift(quarter, quarter.level + 1)?;
+    let mut series = Series {
+        bits,
+        memo: IdTable::new(store.budget()),
+        counts: vec![0; 1 << bits],
+        charge: store.budget().empty_charge(),
+        work: Work::default(),
+        store,
+    };
+    let (_, start) = series.of(root.level, root.id)?;
+    Ok((
+        series.counts[start..start + (1 << bits)].to_vec(),
+        series.work,
+    ))
+}
+
+struct Series<'a> {
+    store: &'a mut Store,
+    /// No series is longer than `2^bits`. Nodes that could go further are only counted.
+    bits: u32,
+    /// A node and its level, to its result and the start of its series.
+    memo: IdTable<2, 2>,
+    /// The series, end to end. The first is the empty node's.
+    counts: Vec<u64>,
+    charge: Charge,
+    work: Work,
+}
+
+impl Series<'_> {
+    fn of(&mut self, level: u32, id: Id) -> Result<(Id, usize)> {
+        if id == EMPTY {
+            return Ok((EMPTY, 0));
+        }
+        // The node was looked up to be made, and is again for its series.
+        self.work.lookups += 2;
+        if let Some([result, start]) = self.memo.get([id, level]) {
+            return Ok((result, start as usize));
+        }
+        let (result, start) = if level == LEAF_LEVEL + 1 {
+            self.step(id)?
+        } else {
+            self.recurse(level, id)?
+        };
+        self.work.new_nodes += 2;
+        let place = u32::try_from(start).map_err(|_| self.store.budget().exceeded())?;
+        self.memo.put([id, level], [result, place])?;
+        Ok((result, start))
+    }
+
+    fn recurse(&mut self, level: u32, id: Id) -> Result<(Id, usize)> {
+        let grid = self
+            .store
+            .child_grid(level - 1, self.store.child_ids(level, id));
+        let is_too_wide = level - 2 > self.bits;
+        let side = if is_too_wide { 2 } else { 3 };
+        let (mut halfway, mut first) = ([[EMPTY; 3]; 3], [[0; 3]; 3]);
+        for (x, y) in (0..side * side).map(|place| (place % side, place / side)) {
+            let square = self.store.join_ids(level - 1, block(&grid, x, y))?;
+            (halfway[y][x], first[y][x]) = self.of(level - 1, square)?;
+        }
+        if is_too_wide {
+            return Ok((EMPTY, self.add_up(&[block(&first, 0, 0)], 1 << self.bits)?));
+        }
+        let (mut quarters, mut second) = ([EMPTY; 4], [0; 4]);
+        for corner in 0..4 {
+            let square = self
+                .store
+                .join_ids(level - 1, block(&halfway, corner % 2, corner / 2))?;
+            (quarters[corner], second[corner]) = self.of(level - 1, square)?;
+        }
+        let result = self.store.join_ids(level - 1, quarters)?;
+        self.store.level(level).nodes.store(id, [result]);
+        Ok((
+            result,
+            self.add_up(&[block(&first, 0, 0), second], 1 << (level - 3))?,
+        ))
+    }
+
+    /// Appends the sum of each group of series, and returns where the first sum starts.
+    fn add_up(&mut self, groups: &[[usize; 4]], len: usize) -> Result<usize> {
+        let start = self.extend(groups.len() * len)?;
+        let (old, new) = self.counts.split_at_mut(start);
+        for (sums, group) in new.chunks_exact_mut(len).zip(groups) {
+            for &part in group.iter().filter(|&&part| part != 0) {
+                sums.iter_mut()
+                    .zip(&old[part..])
+                    .for_each(|(sum, count)| *sum += count);
+            }
+        }
+        Ok(start)
+    }
+
+    fn extend(&mut self, more: usize) -> Result<usize> {
+        let start = self.counts.len();
+        if start + more > self.counts.capacity() {
+            let bytes = (2 * start + more) * size_of::<u64>();
+            self.charge.resize(bytes)?;
+            self.counts
+                .try_reserve_exact(start + more)
+                .map_err(|_| Error::refused(bytes))?;
+        }
+        self.counts.resize(start + more, 0);
+        Ok(start)
+    }
+
+    fn step(&mut self, id: Id) -> Result<(Id, usize)> {
+        let start = self.extend(8)?;
+        self.work.kernel_calls += 8;
+        let store = &*self.store;
+        let square = store
+            .child_ids(LEAF_LEVEL + 1, id)
+            .map(|leaf| store.leaf_planes(leaf));
+        let mut centre = [[0; 16]; MAX_PLANES];
+        let centre = &mut centre[..store.planes()];
+        for (count, generations) in self.counts[start..].iter_mut().zip(1..) {
+            store.kernel().step_squares(&[square], generations, centre);
+            *count = leaf::population(centre).into();
+        }
+        let result = self.store.add_leaf_planes(centre)?;
+        self.store.level(LEAF_LEVEL + 1).nodes.store(id, [result]);
+        Ok((result, start))
+    }
+}

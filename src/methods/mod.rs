@@ -1,0 +1,63 @@
+//! The ways to move a tree through time. All give the same cells, and none knows of another.
+
+mod algorithm;
+pub mod hashlife;
+pub mod tiles;
+mod work;
+
+use std::str::FromStr;
+
+use crate::{Error, Result};
+pub use algorithm::{Algorithm, Order, Report, Signs};
+pub use work::{Prices, Work};
+
+/// A way of advancing a pattern. All give the same cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Gosper's memoized recursion.
+    Hashlife,
+    /// Stepping the tiles that change, with no hashing.
+    Tiles,
+    /// Moving ships along their lanes, and stepping only where something else happens.
+    Ships,
+    /// Hashlife with opposing glider streams held apart.
+    StreamLife,
+    /// Whichever of the others costs least, as the run goes.
+    #[default]
+    Auto,
+}
+
+impl Method {
+    /// All but [`Self::Auto`], in their order.
+    pub(crate) const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::StreamLife];
+
+    /// The name that [`FromStr`] takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hashlife => "hashlife",
+            Self::Tiles => "tiles",
+            Self::Ships => "ships",
+            Self::StreamLife => "streamlife",
+            Self::Auto => "auto",
+        }
+    }
+
+    /// Whether it goes in jumps, which show nothing until they land, and not step by step.
+    pub(crate) fn jumps(self) -> bool {
+        matches!(self, Self::Hashlife | Self::StreamLife)
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = || [Self::Auto].into_iter().chain(Self::EACH);
+        all().find(|method| method.name() == text).ok_or_else(|| {
+            let names: Vec<_> = all().map(Self::name).collect();
+            Error::Value(format!(
+                "unknown method {text:?}: the methods are {names:?}"
+            ))
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! A stretch of a run on tiles.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+
+use super::field::Tiles;
+use super::recurrence::Recurrence;
+use super::tile::{SIDE, STRIDE};
+use crate::engine::{Engine, State};
+use crate::methods::{Algorithm, Order, Report};
+use crate::tree::{Space, Tree};
+use crate::{Result, threads};
+
+/// Most ash is noticed when the population has had period 24 for this many steps.
+const STEADY_STEPS: u64 = 4;
+/// It is reported only after this many steps of tiles, in which its ships may yet get clear.
+const STEADY_WORK: usize = 400;
+
+/// Tiles as a method.
+pub struct TileRun {
+    tiles: Tiles,
+    engine: Engine,
+    space: Space,
+    origin: (BigInt, BigInt),
+    /// More tiles than this are an error.
+    most_tiles: usize,
+    /// The populations after the last three steps.
+    recent: [u64; 3],
+    /// The steps, and the tiles stepped, for which they have repeated.
+    steady: (u64, usize),
+    /// The slower search for any other period.
+    recurrence: Recurrence,
+    has_been_periodic: bool,
+}
+
+impl TileRun {
+    /// The cells as tiles. With `most_tiles` they are only an option: they refuse to be more than
+    /// that at first, or ever to leave too little of the budget for turning back into a tree.
+    pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
+        let budget = state.engine().budget();
+        let fit = budget.limit() / Tiles::bytes_per_tile(state.space.rule.planes());
+        let (tiles, origin) = state.inspect(|store, tree| {
+            if let Some(most) = most_tiles {
+                store.require_tiles(tree.root, most.min(fit / 6))?;
+            // A small tree can stand for more cells than any memory holds.
+            } else if tree.root.level > 12 && store.weight(tree.root)? > (fit * SIDE * SIDE) as f64
+            {
+                return Err(budget.exceeded());
+            }
+            let Tree { root, x, y } = Tiles::well_placed(store, tree.clone())?;
+            Ok((Tiles::from_node(store, root)?, (x, y)))
+        })?;
+        let count = tiles.count();
+        let run = Self {
+            tiles,
+            engine: state.engine().clone(),
+            space: state.space.clone(),
+            origin,
+            most_tiles: most_tiles.map_or(usize::MAX, |_| fit / 4),
+            recent: [u64::MAX; 3],
+            steady: (0, 0),
+            recurrence: Recurrence::default(),
+            has_been_periodic: false,
+        };
+        Ok((run, count))
+    }
+
+    /// Takes one whole step, or all of `most` if only ships that have escaped still move. It
+    /// returns how many.
+    fn step(&mut self, most: u64) -> Result<u64> {
+        // The tries get rarer, since a try costs more than a step.
+        let steady = self.steady.0;
+        if (STEADY_STEPS..most).contains(&steady)
+            && steady.trailing_zeros() >= (steady.ilog2() - 1).max(2)
+            && let coasted @ 1.. = self.tiles.coast(most)?
+        {
+            return Ok(coasted);
+        }
+        self.tiles.step(STRIDE).map(|()| 1)
+    }
+
+    /// Notes the population after a step, and says whether it looks periodic.
+    fn looks_periodic(&mut self) -> bool {
+        let population = self.tiles.population();
+        self.recent.rotate_left(1);
+        self.steady = match std::mem::replace(&mut self.recent[2], population) == population {
+            true => (self.steady.0 + 1, self.steady.1 + self.tiles.awake()),
+            false => (0, 0),
+        };
+        self.recurrence.note(population)
+            || self.steady.0 > STEADY_STEPS && self.steady.1 >= STEADY_WORK
+    }
+
+    /// Takes up to `most` whole steps, and counts them in `steps` even if it fails.
+    fn steps(
+        &mut self,
+        order: &Order<'_>,
+        most: u64,
+        steps: &mut u64,
+        report: &mut Report,
+    ) -> Result<()> {
+        let enough = (order.effort / order.prices.tile_step) as u64;
+        while *steps < most && (self.tiles.awake() > 0 || order.is_counting) {
+            if self.tiles.count() > self.most_tiles {
+                return Err(self.engine.budget().exceeded());
+            }
+            // A step has a cost of its own, about that of a tile.
+            report.work.tile_steps += self.tiles.awake() as u64 + 1;
+            if order.is_counting {
+                report.populations.extend(self.tiles.step_counting()?);
+                *steps += 1;
+            } else {
+                *steps += self.step(most - *steps)?;
+            }
+            report.signs.is_periodic |= self.looks_periodic();
+            report.has_news = report.signs.is_periodic && !self.has_been_periodic;
+            self.has_been_periodic |= report.has_news;
+            if report.has_news || report.work.tile_steps >= enough {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Algorithm for TileRun {
+    fn work(&mut self, order: &Order<'_>) -> Result<Report> {
+        let (whole, engine) = (order.generations / STRIDE, self.engine.clone());
+        let (mut report, mut steps) = (Report::default(), 0);
+        let most = whole.to_u64().unwrap_or(u64::MAX);
+        if most == 0 {
+            let rest = order.generations.to_u32().expect("less than a stride");
+            engine.with_room(|| self.tiles.step(rest))?;
+            report.work.tile_steps = self.tiles.count() as u64;
+            report.generations = rest.into();
+            return Ok(report);
+        }
+        let mut turn = || self.steps(order, most, &mut steps, &mut report);
+        // Steps that were taken must be reported, so a failure waits for the next turn.
+        if threads::with_helpers(order.pool, &mut turn).is_err() && steps == 0 {
+            engine.with_room(|| self.steps(order, 1, &mut steps, &mut report))?;
+        }
+        // With every tile asleep, whole steps change nothing.
+        let is_asleep = self.tiles.awake() == 0 && !order.is_counting;
+        report.generations = if is_asleep {
+            whole
+        } else {
+            BigUint::from(steps)
+        } * STRIDE;
+        report.signs.tiles = Some(self.tiles.count() as u64);
+        Ok(report)
+    }
+
+    fn state(&mut self) -> Result<State> {
+        let (x, y) = &self.origin;
+        let build = |store: &mut _| self.tiles.to_tree(store, x, y);
+        State::build(&self.engine, self.space.clone(), build)?.after(self.tiles.is_odd())
+    }
+
+    fn population(&self) -> Option<u64> {
+        Some(self.tiles.population())
+    }
+
+    fn can_share(&self) -> bool {
+        self.tiles.wants_threads()
+    }
+}

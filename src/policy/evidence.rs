@@ -1,0 +1,89 @@
+//! What the run has shown of the pattern, and how much that speaks for each method.
+
+use crate::methods::{Method, Signs, Work};
+
+/// Hashlife's kernel calls for each lookup. Above the first, most of its work is at the base, which
+/// tiles do with no hashing. Above the second, its cache is of next to no use.
+const MOSTLY_KERNEL: f64 = 1.0 / 11.0;
+const ALL_NEW: f64 = 1.0 / 4.0;
+/// The share of Hashlife's work on ships in flight that makes it worth sparing.
+const MOSTLY_SHIPS: f64 = 0.6;
+
+/// How likely a method is to be better than the leader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Promise {
+    None,
+    Faint,
+    Fair,
+    Strong,
+}
+
+impl Promise {
+    /// What a method's trials may lose in all, as a multiple of the run's whole cost so far.
+    pub fn allowance(self) -> f64 {
+        match self {
+            Self::None => 0.0,
+            Self::Faint => 1.0 / 16.0,
+            Self::Fair => 2.0 / 3.0,
+            Self::Strong => 8.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence {
+    kernel_share: f64,
+    ship_share: f64,
+    pub tiles: u64,
+    /// The first population that was reported, and the last.
+    populations: Option<(u64, u64)>,
+    is_periodic: bool,
+    /// Some rules conserve their population, and under those a periodic one is no sign of ash.
+    doubts_periods: bool,
+}
+
+impl Evidence {
+    pub fn note(&mut self, method: Method, work: &Work, signs: &Signs, population: Option<u64>) {
+        if method == Method::Hashlife {
+            self.kernel_share = work.kernel_calls as f64 / work.lookups.max(1) as f64;
+        } else {
+            self.is_periodic = signs.is_periodic;
+        }
+        self.ship_share = signs.ship_share.unwrap_or(self.ship_share);
+        self.tiles = signs.tiles.unwrap_or(self.tiles.max(work.tiles_made));
+        if let Some(now) = population {
+            self.populations = Some((self.populations.map_or(now, |(first, _)| first), now));
+        }
+    }
+
+    /// After Hashlife has lost a trial.
+    pub fn doubt_period(&mut self) {
+        self.doubts_periods |= self.is_periodic;
+    }
+
+    /// Whether the pattern seems to have settled.
+    pub fn is_ash(&self) -> bool {
+        self.is_periodic && !self.doubts_periods
+    }
+
+    pub fn is_mostly_ships(&self) -> bool {
+        self.ship_share > MOSTLY_SHIPS
+    }
+
+    pub fn promise(&self, method: Method, leader: Method) -> Promise {
+        // What Hashlife learns of a soup that is dying down is of no use later.
+        let has_shrunk = self
+            .populations
+            .is_some_and(|(first, now)| 3 * now < 2 * first);
+        match (method, leader) {
+            (Method::Tiles, Method::Hashlife) if self.kernel_share > ALL_NEW => Promise::Strong,
+            (Method::Tiles, Method::Hashlife) if self.kernel_share > MOSTLY_KERNEL => Promise::Fair,
+            (Method::Hashlife, Method::Tiles) if self.is_ash() => Promise::Strong,
+            (Method::Hashlife, Method::Tiles) if !has_shrunk => Promise::Fair,
+            (Method::Hashlife, Method::Ships) => Promise::Fair,
+            (Method::Hashlife, _) => Promise::Faint,
+            (Method::Ships | Method::StreamLife, _) if self.is_mostly_ships() => Promise::Fair,
+            _ => Promise::None,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The leading method's pace, and what the rest of the run would cost at that rate.
+
+/// A pace is the cost of one generation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forecast {
+    /// The cost and the generations since the pace was last measured.
+    window: (f64, f64),
+    pub pace: Option<f64>,
+    /// An earlier pace, and the generation at which it held.
+    earlier: Option<(f64, f64)>,
+    /// The power of the generation that the pace has lately followed: 0 while it is steady, and
+    /// -1 if each doubling costs the same.
+    pub trend: f64,
+}
+
+impl Forecast {
+    pub fn starting_at(pace: f64) -> Self {
+        let pace = Some(pace);
+        Self {
+            pace,
+            ..Self::default()
+        }
+    }
+
+    /// Counts `generations` that took `cost`, and brought a run that has taken `spent` to `done`.
+    /// Less than a good part of the run is no measure, as it may only have replayed the cache.
+    pub fn note(&mut self, cost: f64, generations: f64, done: f64, spent: f64) {
+        self.window = (self.window.0 + cost, self.window.1 + generations);
+        if self.window.0 < spent / 8.0 {
+            return;
+        }
+        let (cost, generations) = std::mem::take(&mut self.window);
+        let (pace, at) = (cost / generations, done - generations / 2.0);
+        self.pace = Some(pace);
+        match self.earlier {
+            Some((_, then)) if at < 1.5 * then => return,
+            Some((before, then)) => {
+                self.trend = ((pace / before).ln() / (at / then).ln()).clamp(-0.9, 0.5);
+            }
+            None => {}
+        }
+        self.earlier = Some((pace, at));
+    }
+
+    /// The cost of the generations that are `left`, after those that are `done`.
+    pub fn rest(&self, done: f64, left: f64) -> f64 {
+        let (power, done) = (1.0 + self.trend, done.max(1.0));
+        let generations = done * ((1.0 + left / done).powf(power) - 1.0) / power;
+        self.pace.map_or(f64::INFINITY, |pace| pace * generations)
+    }
+}

@@ -1,0 +1,28 @@
+//! The one table that turns counts of work into cost.
+
+use crate::Rule;
+use crate::methods::Prices;
+use crate::rule::Family;
+
+/// What each count costs under `rule`. The prices need be right only within a half or so.
+pub fn prices(rule: &Rule, threads: usize) -> Prices {
+    let has_circuit = || {
+        rule.two_state_map()
+            .is_some_and(|map| map.counts().is_some())
+    };
+    // How much slower the rule's kernel is than Life's.
+    let kernel = match rule.family() {
+        Family::TwoState if has_circuit() => 1.0,
+        Family::TwoState | Family::Colours | Family::Generations => 3.0,
+        _ => 16.0,
+    };
+    Prices {
+        lookup: 25.0,
+        new_node: 70.0,
+        kernel_call: 150.0 * kernel,
+        // Tiles gain more from threads than the other methods do.
+        tile_step: 500.0 * kernel / (threads.min(16) as f64).powf(0.3),
+        tile_made: 4000.0,
+        event: 100.0,
+    }
+}

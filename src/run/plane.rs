@@ -1,0 +1,324 @@
+//! A run on the infinite plane: the loop that asks the policy, and calls a method.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::governor::Governor;
+use super::route::{Route, Stretch};
+use super::stepper::Stepper;
+use crate::engine::State;
+use crate::methods::hashlife::{Jumps, SeriesRun};
+use crate::methods::tiles::TileRun;
+use crate::methods::{Algorithm, Method, Order, Report};
+use crate::policy::{self, Observation, Policy};
+use crate::tree::LEAF_LEVEL;
+use crate::{Error, Result};
+
+/// The most effort between two looks at the clock. Turns end by their counts and never by the
+/// time, so that one thread takes the same route on every run.
+const TURN: f64 = 40e6;
+/// The cells in a square of up to 64 x 64 that make it crowded.
+const CROWD: f64 = 64.0;
+
+pub struct PlaneRun {
+    total: BigUint,
+    done: BigUint,
+    /// The cells when the method in use took over, and the generations up to them.
+    handed_over: (State, BigUint),
+    active: Option<Active>,
+    policy: Policy,
+    /// What the present leg has done so far.
+    leg: Observation,
+    /// The population after each generation, if the run counts them.
+    pub populations: Option<Vec<u64>>,
+    has_stream_tables: bool,
+    route: Route,
+}
+
+struct Active {
+    method: Method,
+    algorithm: Box<dyn Algorithm>,
+    governor: Governor,
+}
+
+/// A count of generations for estimates, which stay finite whatever is done with it.
+fn float(generations: &BigUint) -> f64 {
+    generations.to_f64().map_or(1e100, |count| count.min(1e100))
+}
+
+impl PlaneRun {
+    pub fn new(state: State, total: BigUint, method: Method) -> Result<Self> {
+        let has_ships = state.space.has_ships();
+        let can_run = |method| has_ships || matches!(method, Method::Hashlife | Method::Tiles);
+        if method == Method::Auto {
+            // A small, crowded square is new to any cache, and so quickly stepped that even a
+            // first look at Hashlife would be much of the run.
+            let is_crowded = state.tree.level() <= LEAF_LEVEL + 2
+                && total.bits() > 8
+                && state.inspect(|store, tree| store.weight(tree.root))? >= CROWD;
+            let first = if is_crowded {
+                Method::Tiles
+            } else {
+                Method::Hashlife
+            };
+            let others = Method::EACH.into_iter().filter(|&method| can_run(method));
+            return Ok(Self::among(state, total, first, others));
+        }
+        if !can_run(method) {
+            return Err(Error::Value(format!(
+                "the method {:?} needs a two-state rule without B0 on a dead background, and \
+                 this is {} on background {}: use \"auto\"",
+                method.name(),
+                state.space.rule,
+                state.space.background
+            )));
+        }
+        Ok(Self::among(state, total, method, std::iter::empty()))
+    }
+
+    /// A run that fills [`Self::populations`]. `total` must be a multiple of 8, and the
+    /// background steady.
+    pub fn counting(state: State, total: BigUint) -> Self {
+        Self {
+            populations: Some(Vec::new()),
+            ..Self::among(state, total, Method::Hashlife, [Method::Tiles].into_iter())
+        }
+    }
+
+    fn among(
+        state: State,
+        total: BigUint,
+        first: Method,
+        others: impl Iterator<Item = Method>,
+    ) -> Self {
+        let prices = policy::prices(&state.space.rule, state.engine().threads().count());
+        Self {
+            total,
+            done: BigUint::ZERO,
+            handed_over: (state, BigUint::ZERO),
+            active: None,
+            policy: Policy::new(prices, first, others),
+            leg: Observation::default(),
+            populations: None,
+            has_stream_tables: false,
+            route: Route::default(),
+        }
+    }
+
+    /// Makes the run longer. The method in use keeps what it has built.
+    pub fn extend(&mut self, generations: BigUint) {
+        self.total += generations;
+    }
+
+    /// The population after [`Stepper::done`] generations.
+    pub fn population(&mut self) -> Result<BigUint> {
+        match self
+            .active
+            .as_ref()
+            .and_then(|active| active.algorithm.population())
+        {
+            Some(population) => Ok(population.into()),
+            None => (self.state()?).inspect(|store, tree| store.population(tree.root)),
+        }
+    }
+
+    fn turn(&mut self) -> Result<()> {
+        let method = self.policy.decision.method;
+        let leg_is_over = match self.enter(method).and_then(|()| self.work_on_leg()) {
+            Err(Error::Memory(_) | Error::Limit(_)) if self.policy.is_optional(method) => {
+                self.give_up(method)?;
+                self.leg.has_failed = true;
+                true
+            }
+            outcome => outcome?,
+        };
+        if leg_is_over {
+            self.leg.left = float(&(&self.total - &self.done));
+            if std::env::var_os("LL_TRACE").is_some() {
+                eprintln!(
+                    "{:?} bits {} eff {:.2} -> gens {} cost {:.2}ms {:?} {:?} fail {}",
+                    method,
+                    self.leg.bits,
+                    self.policy.decision.effort / 1e6,
+                    self.leg.generations,
+                    self.policy.prices.of(&self.leg.work) / 1e6,
+                    self.leg.work,
+                    self.leg.signs,
+                    self.leg.has_failed
+                );
+            }
+            self.policy = self.policy.next(&std::mem::take(&mut self.leg));
+        }
+        Ok(())
+    }
+
+    /// Hands the cells to `method`, unless it has them. If it refuses, the last one keeps them.
+    fn enter(&mut self, method: Method) -> Result<()> {
+        let (decision, prices) = (self.policy.decision, self.policy.prices);
+        if !self.handed_over.0.space.is_steady() {
+            // The background takes some generations to settle, which go one at a time.
+            let next = Jumps::land(self.handed_over.0.clone(), &1u8.into(), &prices)?;
+            self.done += 1u8;
+            self.handed_over = (next, self.done.clone());
+            return Ok(());
+        }
+        if self.has_stream_tables && method != Method::StreamLife && !decision.is_trial {
+            self.handed_over.0.inspect(|store, _| {
+                store.forget_streams();
+                Ok(())
+            })?;
+            self.has_stream_tables = false;
+        }
+        if self
+            .active
+            .as_ref()
+            .is_some_and(|active| active.method == method)
+        {
+            return Ok(());
+        }
+        let state = self.state()?;
+        let most_tiles = (decision.entry / prices.tile_made) as usize;
+        let most_tiles = self.policy.is_optional(method).then_some(most_tiles);
+        let (algorithm, tiles): (Box<dyn Algorithm>, _) = match method {
+            Method::Tiles => TileRun::enter(&state, most_tiles).map(boxed)?,
+            Method::Ships => return Err(Error::Limit("no ships".into())),
+            _ if self.populations.is_some() => boxed((SeriesRun::new(state.clone()), 0)),
+            _ => boxed((Jumps::new(state.clone(), method == Method::StreamLife), 0)),
+        };
+        self.has_stream_tables |= method == Method::StreamLife;
+        self.handed_over = (state, self.done.clone());
+        self.active = Some(Active {
+            method,
+            algorithm,
+            governor: Governor::default(),
+        });
+        let mut entry = Report::default();
+        entry.work.tiles_made = tiles as u64;
+        self.record(method, entry);
+        Ok(())
+    }
+
+    /// Takes the cells back from a method that has failed. If even that finds no room, the run
+    /// goes back to where the method took over.
+    fn give_up(&mut self, method: Method) -> Result<()> {
+        if self
+            .active
+            .as_ref()
+            .is_some_and(|active| active.method == method)
+        {
+            match self.state() {
+                Err(Error::Memory(_)) if self.populations.is_none() => {}
+                state => self.handed_over = (state?, self.done.clone()),
+            }
+            (self.active, self.done) = (None, self.handed_over.1.clone());
+        }
+        Ok(())
+    }
+
+    /// Works for one turn, and returns whether that ended the leg.
+    fn work_on_leg(&mut self) -> Result<bool> {
+        let Some(active) = &mut self.active else {
+            return Ok(false);
+        };
+        let Policy {
+            decision, prices, ..
+        } = &self.policy;
+        let (method, mut generations) = (active.method, &self.total - &self.done);
+        let jumps = method.jumps() && self.populations.is_none();
+        if jumps && generations.bits() > decision.bits + 1 {
+            generations = BigUint::from(1u8) << decision.bits;
+        }
+        // Entering is paid for apart.
+        let leg_effort = decision.effort + prices.tile_made * self.leg.work.tiles_made as f64;
+        let effort = (leg_effort - prices.of(&self.leg.work)).min(TURN);
+        let threads = self.handed_over.0.engine().threads();
+        let is_governed = threads.count() > 1 && active.algorithm.can_share();
+        let (wants_threads, most) = if is_governed {
+            active.governor.plan()
+        } else {
+            (false, TURN)
+        };
+        let pool = wants_threads.then(|| threads.pool()).flatten();
+        let started = Instant::now();
+        let report = active.algorithm.work(&Order {
+            generations: &generations,
+            effort: effort.min(most),
+            prices,
+            is_counting: self.populations.is_some(),
+            pool: pool.as_deref(),
+        })?;
+        if is_governed {
+            let busy = started.elapsed().saturating_sub(report.stalled);
+            active.governor.record(&report.work, prices, busy);
+        }
+        self.leg.bits = generations.bits() - 1;
+        self.leg.population = active.algorithm.population();
+        let has_landed = method.jumps() && report.generations != BigUint::ZERO;
+        let has_news = report.has_news;
+        self.record(method, report);
+        Ok(has_landed || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)
+    }
+
+    fn record(&mut self, method: Method, report: Report) {
+        let Report {
+            generations,
+            work,
+            signs,
+            ..
+        } = report;
+        self.done += &generations;
+        self.leg.generations += float(&generations);
+        self.leg.work += work;
+        self.leg.signs.update(signs);
+        if let Some(populations) = &mut self.populations {
+            populations.extend(report.populations);
+        }
+        let method = method.name();
+        self.route.add(Stretch {
+            method,
+            generations,
+            work,
+        });
+    }
+}
+
+fn boxed((algorithm, tiles): (impl Algorithm + 'static, usize)) -> (Box<dyn Algorithm>, usize) {
+    (Box::new(algorithm), tiles)
+}
+
+impl Stepper for PlaneRun {
+    fn work(&mut self, deadline: Instant) -> Result<bool> {
+        while self.done < self.total {
+            self.turn()?;
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        Ok(self.done == self.total)
+    }
+
+    fn done(&self) -> BigUint {
+        self.done.clone()
+    }
+
+    fn state(&mut self) -> Result<State> {
+        match &mut self.active {
+            Some(active) if self.done != self.handed_over.1 => active.algorithm.state(),
+            _ => Ok(self.handed_over.0.clone()),
+        }
+    }
+
+    fn show_progress(&mut self, within: Duration) {
+        // A longer time is as good as for ever, which spares the run its short jumps.
+        self.policy.patience = match within.as_secs() {
+            ..1_000_000_000 => within.as_nanos() as f64,
+            _ => f64::INFINITY,
+        };
+    }
+
+    fn take_stretches(&mut self) -> Vec<Stretch> {
+        std::mem::take(&mut self.route.stretches)
+    }
+}

@@ -1,0 +1,81 @@
+"""The route of a run: which methods `auto` used, and the counts of their work."""
+
+import logging
+import threading
+
+import pytest
+
+import lifeleap as ll
+
+
+def soup_and_gun():
+    return ll.soup(300, 300, seed=1) | ll.named("gosper-gun").shift(900, 700)
+
+
+def methods_used():
+    return [stretch.method for stretch in ll.stats().route]
+
+
+@pytest.mark.parametrize("method", ["hashlife", "tiles", "streamlife"])
+def test_a_forced_method_is_the_whole_route(method):
+    ll.clear_cache()
+    ll.soup(40, 40, seed=1).advance(500, method=method)
+    (stretch,) = ll.stats().route
+    assert (stretch.method, stretch.generations) == (method, 500)
+    assert (stretch.tile_steps if method == "tiles" else stretch.kernel_calls) > 500 // 8
+    assert (stretch.lookups > 0) == (method != "tiles")
+
+
+def test_a_soup_goes_to_tiles_and_its_ash_to_hashlife():
+    ll.clear_cache()
+    soup_and_gun().advance(10**12)
+    route = ll.stats().route
+    assert sum(stretch.generations for stretch in route) == 10**12
+    assert sum(stretch.generations for stretch in route if stretch.method == "tiles") > 1000
+    assert route[-1].method == "hashlife"
+
+
+def test_series_and_grids_have_routes_too():
+    ll.clear_cache()
+    ll.soup(300, 300, seed=1).populations(range(400))
+    assert methods_used()[-1] == "tiles"
+    ll.soup(30, 30, seed=1, rule="B3/S23:T64,64").advance(100)
+    assert methods_used() == ["dense"]
+
+
+def test_one_thread_takes_the_same_route_however_it_is_put_down(run_python):
+    code = """
+        import sys, time
+        ll.configure(threads=1)
+        run = ll._native._Run(ll.soup(200, 200, seed=2) | ll.named("gosper-gun").shift(900, 0),
+                              10**7, "auto")
+        while not run.work(float(sys.argv[1])):
+            time.sleep(0.001)
+        print(ll.stats().route)
+    """
+    whole, in_pieces = run_python(code, 1000), run_python(code, 0)
+    assert whole == in_pieces
+    assert whole.count("Stretch") >= 3
+
+
+def test_each_thread_sees_its_own_route():
+    ll.named("glider").advance(40, method="tiles")
+    other = threading.Thread(target=lambda: ll.named("glider").advance(40, method="hashlife"))
+    other.start()
+    other.join()
+    assert methods_used() == ["tiles"]
+
+
+def test_each_stretch_is_logged_once(caplog):
+    ll.clear_cache()
+    with caplog.at_level(logging.DEBUG, logger="lifeleap"):
+        soup_and_gun().advance(10**12)
+    assert [message.split(":")[0] for message in caplog.messages] == methods_used()
+    assert f"{ll.stats().route[-1].lookups:,} lookups" in caplog.messages[-1]
+
+
+def test_a_very_deep_tree_costs_a_few_passes_over_its_levels():
+    glider = ll.named("glider")
+    apart = glider | glider.shift(2**16000, 12345)
+    assert apart.advance(4) == apart.shift(1, 1)
+    assert sum(stretch.lookups for stretch in ll.stats().route) < 16_000 * 5000
