@@ -17,6 +17,9 @@ FAMILIES = [
     "B0123478/S01234678",
     "345/2/4",
     "QuadLife",
+    "LifeHistory",
+    "B36/S23Super",
+    "Nobili32",
 ]
 
 

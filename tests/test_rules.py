@@ -16,6 +16,7 @@ SPELLINGS = {
     "B3/S23": [
         *["b3s23", "S23/B3", "s23b3", "23/3", "B3/23", "B3_S23", " B3 / S32 ", "23/3/2"],
         *["Life", "LIFE", "conway's life", "B3aceijknqry/S2-3", LIFE_MAP, LIFE_MAP + "=="],
+        *["R1,C0,M0,S2..3,B3..3,NM", "1,3,3,3,4", "R1,C2,S2-3,B3,NC"],
     ],
     "B36/S23": ["HighLife", "high life", "23/36"],
     "B2/S": ["Seeds", "/2", "b2s", "B2"],
@@ -35,6 +36,22 @@ SPELLINGS = {
     "MAPaaaa/w": ["MAPaaaa/w==", "MAPaaaa/w/2"],
     "Immigration": ["IMMIGRATION"],
     "QuadLife": ["quadlife"],
+    "B2o/S2m34H": ["b2os2m34h", "B2-mp/S2m3omp4H", "2m34/2oH"],
+    "B2-p/S3-mH": ["B2mo/S3poH"],
+    "2m/2o/3H": ["B2o/S2m/C3H"],
+    "LifeHistory": ["lifehistory", "B3/S23History", "23/3 History"],
+    "B36/S23Super": ["HighLifeSuper", "b36s23super"],
+    "B2/S34HHistory": ["b2s34hhistory"],
+    "JvN29": ["jvn29", "JvN-29"],
+    "Nobili32": ["JvN-32"],
+    "Hutton32": ["modJvN-32"],
+    "R5,C0,M1,S34..58,B34..45,NM": [
+        *["r5, c2, m0, s33..57, b34..45, nm", "R5,C2,S33-57,B34-45", "5,34,45,34,58"],
+        "R5,C1,S40-57,33-41,B34,35,36-45,NM",
+    ],
+    "R4,C0,M1,S41..81,B41..81,NM": ["R4,C0,M0,S40..80,B41..80,NM"],
+    "R2,C3,M1,S0..0,B2..2,NN": ["R2,C3,S,B2,NN"],
+    "R2,C2,S5,7-9,B,NC": ["R2,C0,S9,8,7,5,B,NC"],
     "B3/S23:T8,8": ["Life:t8", "23/3 : T8,8"],
 }
 
@@ -57,7 +74,10 @@ def test_different_rules_differ():
         ("B7/S2H", "6 neighbours, never 7"),
         ("B5/S2V", "4 neighbours, never 5"),
         ("B1a/S", "whose letters are ce"),
-        ("B2a/S3H", "Hensel letters"),
+        ("B2a/S3H", "whose letters are omp"),
+        ("B2e/S3V", "do not go with V"),
+        ("B03/S23History", "without birth on 0"),
+        ("345/2/4Super", "two states"),
         ("B3/B3", "expected a count"),
         ("B3/S23/S4/5", "expected a form"),
         ("23/3/1", "from 2 to 256"),
@@ -68,7 +88,16 @@ def test_different_rules_differ():
         ("MAPAAAA", "86 digits"),
         ("MAPAAA!AA", "base 64"),
         ("B3/S23:Q8", "P, T, K, C and S"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("R501,C0,M1,S3..5,B3..4,NM", "from 1 to 500"),
+        ("R2,C0,M1,S3..26,B3..4,NM", "25 cells, never 26"),
+        ("R2,C0,M1,S5..3,B3..4,NM", "run backwards"),
+        ("R2,C2,S6-9,B7-8,N+", "NM, NN and NC"),
+        ("R2,C2,S6-9", "expected a form"),
+        ("R2,C2,S6-9,S3,B4", "expected a form"),
+        ("R2,C3,S6-9,B0", "birth on 0"),
+        ("R2,C2,S6-9,B7-8:K9*,9", "unshifted torus"),
+        ("R5,C2,S6-9,B7-8:T9,20", "at least 10"),
+        ("R5,C2,S6-9,B7-8:T0,20", "finite"),
         ("HihgLife", 'Did you mean "HighLife"'),
         ("Brian Brane", 'Did you mean "Brian\'s Brain"'),
         ("quadlive", 'Did you mean "QuadLife"'),
@@ -104,6 +133,8 @@ def test_a_rule_is_text(value):
         ("1/1/200V", 200, "generations", "vonNeumann", True),
         ("Immigration", 3, "colours", "Moore", True),
         ("QuadLife", 5, "colours", "Moore", True),
+        ("B2o/S2m34H", 2, "two-state", "hexagonal", False),
+        ("R3,C4,S6-9,B7,NC", 4, "larger-than-life", "circular", True),
     ],
 )
 def test_a_rule_describes_itself(text, states, family, neighbourhood, is_isotropic):
@@ -111,6 +142,22 @@ def test_a_rule_describes_itself(text, states, family, neighbourhood, is_isotrop
     assert (rule.states, rule.family) == (states, family)
     assert (rule.neighbourhood, rule.is_isotropic) == (neighbourhood, is_isotropic)
     assert (rule.source, rule.colours, rule.state_names) == (None, {}, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "states", "family", "colour"),
+    [
+        ("LifeHistory", 7, "history", (0, 0, 128)),
+        ("LifeSuper", 26, "super", (0, 0, 160)),
+        ("JvN29", 29, "von-neumann", (255, 125, 0)),
+        ("Hutton32", 32, "von-neumann", (255, 125, 0)),
+    ],
+)
+def test_some_built_in_rules_name_and_colour_their_states(text, states, family, colour):
+    rule = ll.Rule(text)
+    assert (rule.states, rule.family, rule.range, rule.source) == (states, family, 1, None)
+    assert list(rule.colours) == list(rule.state_names) == list(range(states))
+    assert rule.colours[2] == colour
 
 
 def test_a_grid_can_be_put_on_and_taken_off():

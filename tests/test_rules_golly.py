@@ -102,6 +102,49 @@ def test_colour_rules_and_their_tables(name):
         assert_agrees(name, 75, "RuleLoader", ours=ours, rules=COLOUR_TABLES)
 
 
+def test_life_history_does_just_what_its_table_does():
+    table = ll.Rule.load(golly.RULES / "LifeHistory.rule")
+    assert ll.Rule("LifeHistory")._table_digest() == table._table_digest()
+    assert ll.Rule("LifeHistory").colours.items() >= table.colours.items()
+
+
+@pytest.mark.parametrize("rule", ["JvN29", "Nobili32", "Hutton32"])
+def test_von_neumanns_rules(rule):
+    draw, states = random.Random(rule), ll.Rule(rule).states
+    cells = {(x, y): draw.randrange(1, states) for x in range(300) for y in range(300)}
+    text = golly.rle({at: state for at, state in cells.items() if draw.random() < 0.9}, rule)
+    for generations in [1, 9]:
+        expected = golly.cells(text, generations, algorithm="JvN")
+        assert golly.cells_of(ll.Pattern(text).advance(generations)) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "algorithm"),
+    [
+        ("B2o/S2m34H", "QuickLife"),
+        ("2-o3m/2-p4o/4H", "Generations"),
+        *[
+            (rule, "Larger than Life")
+            for rule in [
+                "R5,C0,M1,S34..58,B34..45,NM:T61,47",
+                "R8,C0,M0,S163..223,B74..252,NM",
+                "R3,C7,M0,S5..11,B6..9,NN:P50,64",
+                "R6,C0,M1,S40..90,B35..60,NC",
+                "R2,C3,S,B2,NN",
+                "R40,C0,M1,S1..500,B300..340,NC",
+            ]
+        ],
+    ],
+)
+def test_golly_runs_what_is_saved(rule, algorithm, tmp_path):
+    start = ll.soup(40, 40, seed=4, rule=rule)
+    start.save(tmp_path / "start.rle")
+    golly.run(tmp_path / "start.rle", 11, algorithm=algorithm, output=tmp_path / "end.rle")
+    expected = golly.read_rle((tmp_path / "end.rle").read_text())
+    assert expected, "a soup that dies out shows little"
+    assert golly.at_origin(golly.cells_of(start.advance(11))) == golly.at_origin(expected)
+
+
 SYMMETRIES = {
     ("Moore", 8): "rotate4 rotate8 reflect_horizontal rotate4reflect rotate8reflect",
     ("vonNeumann", 4): "rotate4 reflect_horizontal rotate4reflect",

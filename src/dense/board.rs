@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::edges::{Ghosts, Stuck};
-use super::{Bytes, Course, Edges, Method, Packed, Stepper, checked_size};
+use super::{Bytes, Course, Edges, Field, Method, Packed, Repeats, Stepper, checked_size};
 use crate::kernel::Backend;
 use crate::rule::Grid;
 use crate::{Error, Result, Rule};
@@ -16,6 +17,30 @@ use crate::{Error, Result, Rule};
 enum Cells {
     Bytes(Bytes),
     Packed(Packed, Box<Stepper>),
+    Ranged(Box<Field>),
+}
+
+/// Generations that one board is to take, in one go or in several with no change in between.
+pub struct Steps {
+    left: BigUint,
+    method: Method,
+    pub(super) backend: Backend,
+    /// What the board's stepper has seen of cycles.
+    course: Course,
+    repeats: Repeats,
+}
+
+impl Steps {
+    /// This many generations, none of them taken.
+    pub fn new(generations: BigUint, method: Method) -> Self {
+        Self {
+            course: Course::new(generations.clone()),
+            left: generations,
+            method,
+            backend: Backend::current(),
+            repeats: Repeats::default(),
+        }
+    }
 }
 
 /// A finite grid of cells, stepped in place. Its states are literal under every rule.
@@ -78,6 +103,7 @@ impl Board {
                 )));
             }
         };
+        self.grid.check_for_range(self.rule.range())?;
         self.unpacked()?;
         Ok(self)
     }
@@ -149,6 +175,7 @@ impl Board {
         match &self.cells {
             Cells::Bytes(bytes) => bytes.states.iter().filter(|&&state| state != 0).count() as u64,
             Cells::Packed(packed, _) => packed.count_other_than(0),
+            Cells::Ranged(field) => field.population(),
         }
     }
 
@@ -157,6 +184,7 @@ impl Board {
         (x < self.width && y < self.height).then(|| match &self.cells {
             Cells::Bytes(bytes) => bytes.row(y)[x],
             Cells::Packed(packed, _) => packed.get(x, y),
+            Cells::Ranged(field) => field.get(x as i64, y as i64),
         })
     }
 
@@ -172,6 +200,7 @@ impl Board {
             _ if self.stuck.contains_key(&(y, x)) => {}
             Cells::Bytes(bytes) => bytes.row_mut(y)[x] = state,
             Cells::Packed(packed, _) => packed.set(x, y, state),
+            Cells::Ranged(field) => field.set(x as i64, y as i64, state),
         }
         Ok(())
     }
@@ -185,10 +214,16 @@ impl Board {
     /// All the states, row by row.
     pub fn to_vec(&self) -> Result<Vec<u8>> {
         let mut copy = Bytes::new(self.width, self.height, 0)?;
+        let mut unpack = |packed: &Packed| {
+            (0..self.height).for_each(|y| packed.unpack_row(y, copy.row_mut(y)));
+        };
         match &self.cells {
             Cells::Bytes(bytes) => copy.states.copy_from_slice(&bytes.states),
-            Cells::Packed(packed, _) => {
-                (0..self.height).for_each(|y| packed.unpack_row(y, copy.row_mut(y)));
+            Cells::Packed(packed, _) => unpack(packed),
+            Cells::Ranged(field) => {
+                let mut packed = Packed::new(self.width, self.height, self.rule.planes(), 0)?;
+                field.write_to(&mut packed);
+                unpack(&packed);
             }
         }
         Ok(copy.states)
@@ -204,52 +239,80 @@ impl Board {
 
     /// Takes `generations`. If it fails, the board is at the last generation that it completed.
     pub fn step(&mut self, generations: &BigUint, method: Method) -> Result<()> {
-        if self.width * self.height == 0 || generations.is_zero() {
-            self.generation += generations;
-            return Ok(());
-        }
-        match method {
-            Method::Packed => self.step_packed(generations, Backend::current()),
-            Method::Plain => self.step_plain(generations),
-        }
+        self.work(&mut Steps::new(generations.clone(), method), None)
+            .map(drop)
     }
 
-    fn step_plain(&mut self, generations: &BigUint) -> Result<()> {
-        self.unpacked()?;
-        if let Cells::Bytes(bytes) = &mut self.cells {
-            let end = &self.generation + generations;
-            while self.generation < end {
+    /// Takes whole generations until `steps` are finished, which it returns, or until about
+    /// `deadline`.
+    pub fn work(&mut self, steps: &mut Steps, deadline: Option<Instant>) -> Result<bool> {
+        if self.width * self.height == 0 || steps.left.is_zero() {
+            self.generation += std::mem::take(&mut steps.left);
+            return Ok(true);
+        }
+        match steps.method {
+            Method::Packed => self.packed(steps.backend)?,
+            Method::Plain => self.unpacked()?,
+        }
+        let before = steps.left.clone();
+        let outcome = self.run(steps, deadline);
+        self.generation += before - &steps.left;
+        outcome.map(|()| steps.left.is_zero())
+    }
+
+    fn run(&mut self, steps: &mut Steps, deadline: Option<Instant>) -> Result<()> {
+        let left = &mut steps.left;
+        match &mut self.cells {
+            Cells::Bytes(bytes) => loop {
                 bytes.step(&self.rule, &self.grid, 0)?;
                 for (&(y, x), &state) in &self.stuck {
                     bytes.row_mut(y)[x] = state;
                 }
-                self.generation += 1u8;
+                *left -= 1u8;
+                if left.is_zero() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    return Ok(());
+                }
+            },
+            Cells::Packed(packed, stepper) => {
+                let before = steps.course.done();
+                let outcome = stepper.run(packed, &mut steps.course, deadline);
+                *left -= steps.course.done() - before;
+                outcome.map(drop)
             }
+            Cells::Ranged(field) => field.run(left, &mut steps.repeats, deadline, |_| Ok(())),
         }
-        Ok(())
     }
 
-    pub(super) fn step_packed(&mut self, generations: &BigUint, backend: Backend) -> Result<()> {
-        if let Cells::Bytes(bytes) = &self.cells {
-            let packed = Packed::pack(bytes, self.rule.planes())?;
+    /// Turns the cells to bit planes, with their stepper.
+    fn packed(&mut self, backend: Backend) -> Result<()> {
+        let Cells::Bytes(bytes) = &self.cells else {
+            return Ok(());
+        };
+        let packed = Packed::pack(bytes, self.rule.planes())?;
+        self.cells = if self.rule.range() > 1 {
+            let stuck = self
+                .stuck()
+                .map(|(x, y, state)| (x as i64, y as i64, state));
+            let rule = self.rule.with_grid(Some(self.grid));
+            Cells::Ranged(Box::new(Field::of_board(
+                &packed,
+                &rule,
+                stuck.collect(),
+                backend,
+            )))
+        } else {
             let ghosts = Ghosts::new(&self.grid, Ghosts::Dead)?;
             let stuck = Stuck::new(packed.layout, &self.stuck);
             let mut stepper = Stepper::new(&packed, &self.rule, ghosts, stuck)?;
             stepper.backend = backend;
-            self.cells = Cells::Packed(packed, Box::new(stepper));
-        }
-        if let Cells::Packed(packed, stepper) = &mut self.cells {
-            let mut course = Course::new(generations.clone());
-            let outcome = stepper.run(packed, &mut course, None);
-            self.generation += course.done();
-            outcome?;
-        }
+            Cells::Packed(packed, Box::new(stepper))
+        };
         Ok(())
     }
 
     /// Turns the cells to bytes, and drops the packed stepper with what it knew of the board.
     fn unpacked(&mut self) -> Result<()> {
-        if let Cells::Packed(..) = self.cells {
+        if !matches!(self.cells, Cells::Bytes(_)) {
             self.cells = Cells::Bytes(Bytes {
                 width: self.width,
                 height: self.height,

@@ -3,7 +3,8 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::Packed;
+use super::packed::Packed;
+use crate::cycle::CycleSearch;
 
 /// The progress of one board toward a number of generations.
 pub struct Course {
@@ -22,7 +23,7 @@ impl Course {
             end: total.to_u64().unwrap_or(u64::MAX),
             total,
             taken: 0,
-            finder: Some(CycleFinder::default()),
+            finder: Some(CycleFinder::new()),
         }
     }
 
@@ -46,10 +47,9 @@ impl Course {
     }
 }
 
-/// Brent's method: compare each generation with a copy that is renewed at each power of two.
-#[derive(Default)]
 struct CycleFinder {
-    copy: Option<(Packed, u64)>,
+    /// An earlier board, and its generation.
+    search: CycleSearch<(Packed, u64)>,
     /// Where the last comparison found a difference. The next will most likely find one there.
     differing_word: usize,
 }
@@ -58,8 +58,15 @@ impl CycleFinder {
     /// Short runs end before a copy could pay for itself.
     const FIRST_COPY: u64 = 32;
 
+    fn new() -> Self {
+        Self {
+            search: CycleSearch::new(Self::FIRST_COPY, 1),
+            differing_word: 0,
+        }
+    }
+
     fn period(&mut self, cells: &Packed, generation: u64) -> Option<u64> {
-        if let Some((copy, copied_at)) = &self.copy
+        if let Some((copy, copied_at)) = self.search.kept()
             && copy.background == cells.background
         {
             let (now, then) = (cells.words(), copy.words());
@@ -69,15 +76,12 @@ impl CycleFinder {
                 None => return Some(generation - copied_at),
             }
         }
-        if generation >= Self::FIRST_COPY && generation.is_power_of_two() {
+        self.search.count(|old| {
             // Without memory for a copy the run is slower, and still right.
-            let (mut copy, _) = self
-                .copy
-                .take()
-                .or_else(|| Some((cells.blank().ok()?, 0)))?;
+            let (mut copy, _) = old.or_else(|| Some((cells.blank().ok()?, 0)))?;
             copy.copy_from(cells);
-            self.copy = Some((copy, generation));
-        }
+            Some((copy, generation))
+        });
         None
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The plain stepper keeps a byte for each cell and asks the rule about one cell at a time. It
 //! is the reference for every faster path in the crate. The packed stepper keeps bit planes and
-//! runs the vector kernel over them.
+//! runs the vector kernel over them; under Larger than Life it keeps them in a [`Field`].
 
 mod board;
 mod course;
@@ -11,19 +11,22 @@ mod options;
 mod packed;
 mod picture;
 mod plain;
+mod ranged;
+mod share;
 mod stepper;
 mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use board::{Board, no_state};
+pub use board::{Board, Steps, no_state};
 pub(crate) use course::Course;
 pub use options::{Edges, Method};
 pub(crate) use packed::Packed;
 pub(crate) use plain::Bytes;
+pub(crate) use ranged::{Field, Repeats, Strip};
 pub(crate) use stepper::Stepper;
 
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 /// The most cells that a board can have.
 pub const MAX_CELLS: u64 = 1 << 32;
@@ -53,7 +56,7 @@ where
 /// Like `vec![value; length]`, but a refusal of the memory is an error and not an abort.
 fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    let refused = |_| memory::refused(length.saturating_mul(size_of::<T>()));
+    let refused = |_| Error::refused(length.saturating_mul(size_of::<T>()));
     items.try_reserve_exact(length).map_err(refused)?;
     items.resize(length, value);
     Ok(items)

@@ -1,7 +1,7 @@
 //! The plain stepper: a byte for each cell, and one cell at a time.
 
 use super::{checked_size, filled};
-use crate::rule::Grid;
+use crate::rule::{Grid, Ranged};
 use crate::{Result, Rule, interrupt};
 
 /// A rectangle of states, row by row.
@@ -32,7 +32,7 @@ impl Bytes {
 
     /// Takes one generation, or none if it is interrupted. `outside` is beyond a dead edge.
     pub fn step(&mut self, rule: &Rule, grid: &Grid, outside: u8) -> Result<()> {
-        if rule.states() == 2 {
+        if rule.states() == 2 && rule.range() == 1 {
             // Bit 0 is the present state and bit 1 the next, so no second board is needed.
             let finished = self.places().try_for_each(|place| {
                 let (x, y) = place?;
@@ -52,7 +52,14 @@ impl Bytes {
         let mut next = filled(0, self.states.len())?;
         for place in self.places() {
             let (x, y) = place?;
-            next[y * self.width + x] = rule.next_state(self.block(x, y, grid, outside));
+            next[y * self.width + x] = match rule.ranged() {
+                Some(ranged) => {
+                    interrupt::check()?;
+                    let (state, count) = (self.row(y)[x], self.count(ranged, x, y, grid, outside));
+                    rule.aged(state, ranged.lives(state == 1, count))
+                }
+                None => rule.next_state(self.block(x, y, grid, outside)),
+            };
         }
         self.states = next;
         Ok(())
@@ -65,17 +72,35 @@ impl Bytes {
             let rows = [three(y - 1), three(y), three(y + 1)];
             return std::array::from_fn(|index| rows[index / 3][index % 3]);
         }
-        let (width, height) = (self.width as i64, self.height as i64);
-        let state = |(x, y)| self.states[(y * width + x) as usize];
         std::array::from_fn(|index| {
             let x = x as i64 + index as i64 % 3 - 1;
             let y = y as i64 + index as i64 / 3 - 1;
-            if (0..width).contains(&x) && (0..height).contains(&y) {
-                state((x, y))
-            } else {
-                grid.cell_seen_at(x, y).map_or(outside, state)
-            }
+            self.seen_at(x, y, grid, outside)
         })
+    }
+
+    /// The number of a cell's neighbours that are in state 1.
+    fn count(&self, rule: &Ranged, x: usize, y: usize, grid: &Grid, outside: u8) -> u32 {
+        let (x, y, mut count) = (x as i64, y as i64, 0);
+        for dy in rule.offsets() {
+            let reach = i64::from(rule.reach(dy));
+            for dx in (-reach..reach + 1).filter(|&dx| (dx, dy) != (0, 0)) {
+                count += u32::from(self.seen_at(x + dx, y + dy, grid, outside) == 1);
+            }
+        }
+        count
+    }
+
+    /// The state at a place on the board or off it.
+    #[inline(always)]
+    fn seen_at(&self, x: i64, y: i64, grid: &Grid, outside: u8) -> u8 {
+        let (width, height) = (self.width as i64, self.height as i64);
+        let state = |(x, y)| self.states[(y * width + x) as usize];
+        if (0..width).contains(&x) && (0..height).contains(&y) {
+            state((x, y))
+        } else {
+            grid.cell_seen_at(x, y).map_or(outside, state)
+        }
     }
 
     /// Every `(x, y)`, with a look for an interrupt now and then.

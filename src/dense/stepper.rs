@@ -9,10 +9,10 @@ use rayon::ThreadPool;
 use super::course::Course;
 use super::edges::{Ghosts, Stuck};
 use super::packed::Packed;
+use super::share::share;
 use super::sweep::{BAND, Sweep, sweep};
 use crate::kernel::Backend;
 use crate::rule::Grid;
-use crate::threads::TwoEnded;
 use crate::{Result, Rule, interrupt, threads};
 
 /// Work is counted in words of Life. Under this much a generation, waking threads is a loss.
@@ -113,20 +113,4 @@ impl Stepper {
         self.ghosts.fill(cells);
         Ok(())
     }
-}
-
-/// Does `work` on each item. The caller starts at once from the front, and workers join from the
-/// back as they wake, so the same rows tend to stay in the same cache.
-fn share<I: DoubleEndedIterator + Send>(
-    pool: &ThreadPool,
-    items: I,
-    work: impl Fn(I::Item) + Sync,
-) {
-    let items = TwoEnded::new(items);
-    pool.in_place_scope(|scope| {
-        for _ in 1..pool.current_num_threads() {
-            scope.spawn(|_| items.drain_back(&work));
-        }
-        items.drain_front(&work);
-    });
 }

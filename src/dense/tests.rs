@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use num_bigint::BigUint;
 
-use super::{Board, Method};
+use super::{Board, Method, Steps};
 use crate::kernel::Backend;
 use crate::{Error, Rule, interrupt};
 
@@ -33,6 +33,9 @@ pub fn random_rule(rng: &mut Rng) -> Rule {
         "W110".to_owned(),
         "Immigration".to_owned(),
         "QuadLife".to_owned(),
+        "LifeHistory".to_owned(),
+        format!("B{}/S{}Super", counts(1, 8), counts(0, 8)),
+        "Nobili32".to_owned(),
         format!(
             "MAP{}A",
             (0..85).map(|_| rng.alphanumeric()).collect::<String>()
@@ -81,11 +84,51 @@ fn stepped(board: &Board, generations: u64, method: Method) -> Board {
     board
 }
 
+fn step_on(backend: Backend, board: &mut Board, generations: u64) {
+    let mut steps = Steps::new(generations.into(), Method::Packed);
+    steps.backend = backend;
+    assert!(board.work(&mut steps, None).unwrap());
+}
+
+/// Any shape and range, with runs of counts round a typical one. A few have B0.
+fn random_ranged_board(rng: &mut Rng) -> Board {
+    let range = rng.choice([2, 2, 3, 5, 7, 8, 11, 33, 130]).unwrap();
+    let (shape, tenths) = rng.choice([("M", 40), ("N", 20), ("C", 31)]).unwrap();
+    let states = rng.choice([2, 2, 3, 4, 21, 256]).unwrap();
+    let size = range * range * tenths / 10;
+    let mut list = |least: u32| {
+        let mut run = || {
+            let first = rng.u32(least..=size / 2);
+            format!("{first}-{}", first + rng.u32(..=size / 4))
+        };
+        [run(), run()].join(",")
+    };
+    let (survival, birth) = (list(0), list(1));
+    let zero = if states == 2 && rng.u8(..4) == 0 {
+        "0,"
+    } else {
+        ""
+    };
+    let rule = format!("R{range},C{states},S{survival},B{zero}{birth},N{shape}");
+    let (w, h) = match range {
+        ..12 => (rng.usize(1..140), rng.usize(1..80)),
+        12..100 => (rng.usize(120..140), rng.usize(1..8)),
+        _ => (rng.usize(1..12), rng.usize(1..8)),
+    };
+    let edges = ["dead", "wrap"][rng.usize(..2)].parse().unwrap();
+    let stuck = rng.bool().then(|| (rng.usize(..w), rng.usize(..h), 1));
+    let board = soup(rng, w, h, &rule.parse().unwrap()).with_edges(edges);
+    board.unwrap().with_stuck(stuck).unwrap()
+}
+
 #[test]
 fn every_backend_agrees_with_the_plain_stepper() {
-    for seed in 0..250 {
+    for seed in 0..360 {
         let rng = &mut Rng::with_seed(seed);
-        let start = random_board(rng);
+        let start = match seed {
+            ..280 => random_board(rng),
+            _ => random_ranged_board(rng),
+        };
         let (first, second) = (rng.u64(1..4), rng.u64(1..3));
         let (x, y) = (rng.usize(..start.width()), start.height() - 1);
         let mut plain = stepped(&start, first, Method::Plain);
@@ -93,9 +136,9 @@ fn every_backend_agrees_with_the_plain_stepper() {
         let plain = stepped(&plain, second, Method::Plain);
         for backend in Backend::available() {
             let mut packed = copy(&start);
-            packed.step_packed(&first.into(), backend).unwrap();
+            step_on(backend, &mut packed, first);
             packed.set(x, y, 1).unwrap();
-            packed.step_packed(&second.into(), backend).unwrap();
+            step_on(backend, &mut packed, second);
             let case = format!("seed {seed}, {} on {}", start.rule(), backend.name());
             assert!(packed.equals(&plain).unwrap(), "{case}");
             assert_eq!(packed.population(), plain.population(), "{case}");

@@ -2,6 +2,7 @@
 
 use super::colours::{Immigration, QuadLife};
 use super::logic::LogicVisitor;
+use super::marked::LifeHistory;
 use super::totalistic::{HIGH_LIFE, Hexagonal, LIFE, Moore, Totalistic, VonNeumann};
 use crate::Rule;
 use crate::rule::{BlockMap, Counts, Definition, Neighbourhood};
@@ -12,6 +13,9 @@ pub fn with_logic<V: LogicVisitor>(rule: &Rule, background: u8, visitor: V) -> O
     match (rule.definition(), rule.states(), background) {
         (Definition::Colours, 3, 0) => Some(visitor.visit(Immigration)),
         (Definition::Colours, _, 0) => Some(visitor.visit(QuadLife)),
+        (Definition::Marked(marked), 7, 0) if marked.base.counts() == Some(Counts::LIFE) => {
+            Some(visitor.visit(LifeHistory))
+        }
         _ => with_counts(&rule.two_state_map()?.of_differences(background), visitor),
     }
 }

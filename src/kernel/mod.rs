@@ -13,6 +13,8 @@ mod early_avx512;
 mod generations;
 mod logic;
 mod mapped;
+mod marked;
+mod ranged;
 mod sliced;
 mod squares;
 mod table;
@@ -24,14 +26,19 @@ mod window;
 pub use backend::{Backend, Bits, Lanes, Vectorised};
 pub use circuits::with_logic;
 pub use logic::{Logic, LogicVisitor};
+pub(crate) use ranged::{RangedKernel, Rectangle, Sums};
 pub(crate) use table::forget_memos;
 pub use window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 
 use crate::Rule;
-use crate::rule::{BlockMap, Definition};
+use crate::rule::{BlockMap, Counts, Definition, Marked, Marks};
 use sliced::MakeKernel;
 
 /// The kernel for `rule`, among surroundings in state `background`.
+///
+/// # Panics
+///
+/// If the rule's range is over 1.
 pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> {
     let literal = match (rule.two_state_map(), rule.definition()) {
         (Some(map), _) if rule.next_background(background) == background => {
@@ -42,11 +49,28 @@ pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> 
             generations::kernel(two_state(map, backend), rule.states(), backend)
         }
         (None, Definition::Table(table)) => table::kernel(table.stages(), rule.planes(), backend),
+        (None, Definition::VonNeumann(variant)) => {
+            table::kernel(variant.stages(), rule.planes(), backend)
+        }
+        (None, Definition::Marked(rule)) => with_marks(rule, backend),
+        (None, Definition::Ranged(_)) => panic!("{rule} looks beyond a window's next ring"),
         (None, Definition::Colours) => {
             with_logic(rule, 0, MakeKernel(backend)).expect("colours have circuits")
         }
     };
     background::relative_to(background, rule, literal)
+}
+
+fn with_marks(rule: &Marked, backend: Backend) -> Box<dyn Kernel> {
+    let living = || two_state(&rule.base, backend);
+    let history = match rule.base.counts() {
+        Some(Counts::LIFE) => MakeKernel(backend).visit(marked::LifeHistory),
+        _ => marked::history_kernel(living(), rule.neighbourhood, backend),
+    };
+    match rule.marks {
+        Marks::History => history,
+        Marks::Super => marked::super_kernel(living(), history, rule.neighbourhood, backend),
+    }
 }
 
 fn two_state(map: &BlockMap, backend: Backend) -> Box<dyn Kernel> {

@@ -15,9 +15,23 @@ type Cells = Vec<Vec<u8>>;
 /// Patches of several densities, so that every count of neighbours occurs.
 fn soup(random: &mut Rng, rule: &Rule, side: usize) -> Cells {
     let densities: [f32; 16] = std::array::from_fn(|_| (random.f32() * 1.4 - 0.3).clamp(0., 1.));
+    // Some kernels treat cells in few states apart.
+    let kind = if rule.base().is_some() {
+        random.u8(..4)
+    } else {
+        3
+    };
+    let mut state = || random.u16(1..rule.states()) as u8;
+    let states = match kind {
+        0 => vec![state()],
+        1 => vec![1, state() % 7, state() % 7],
+        2 => vec![state(), state(), state()],
+        _ => (1..rule.states())
+            .flat_map(|state| [1, state as u8])
+            .collect(),
+    };
     let mut cell = |x: usize, y: usize| match random.f32() < densities[y / 16 * 4 + x / 16] {
-        true if random.bool() => 1,
-        true => random.u16(1..rule.states()) as u8,
+        true => states[random.usize(..states.len())],
         false => 0,
     };
     (0..side)
@@ -155,7 +169,7 @@ fn map(random: &mut Rng, bytes: usize, first_byte: u8) -> String {
 
 #[test]
 fn rules_with_circuits_of_their_own() {
-    for name in ["Life", "HighLife", "Immigration", "QuadLife"] {
+    for name in ["Life", "HighLife", "Immigration", "QuadLife", "LifeHistory"] {
         check_spellings(1, 6, |_| name.into());
     }
 }
@@ -216,6 +230,28 @@ fn generations_rules_on_every_number_of_planes() {
     check_spellings(5, 3, |random| format!("{}/6", map(random, 64, 127)));
     check_spellings(6, 1, |_| "34/2/5H".into());
     check_spellings(7, 1, |_| "12/13/3V".into());
+}
+
+#[test]
+fn history_and_super_rules() {
+    for base in [
+        "Life",
+        "B36/S23",
+        "B2-a/S12",
+        "B2o/S2m34H",
+        "B13/S012V",
+        "W30",
+    ] {
+        check_spellings(12, 3, |_| format!("{base}History"));
+        check_spellings(13, 14, |_| format!("{base}Super"));
+    }
+}
+
+#[test]
+fn von_neumanns_rules() {
+    for name in ["JvN29", "Nobili32", "Hutton32"] {
+        check_spellings(14, 4, |_| name.into());
+    }
 }
 
 #[test]

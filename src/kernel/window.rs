@@ -27,7 +27,7 @@ pub trait Kernel: Send + Sync {
     }
 
     /// Steps each 32 x 32 square of leaves (NW, NE, SW, SE) by up to 8 generations, and writes
-    /// its central leaf to `centres`, plane by plane.
+    /// its central leaf to `centres`, plane by plane. Planes past the rule's own are ignored.
     fn step_squares(
         &self,
         squares: &[[&[LeafPlane]; 4]],

@@ -1,1 +1,75 @@
 //! Patterns under History and Super rules, and their live cells.
+
+use ahash::AHashMap;
+
+use super::Pattern;
+use crate::Result;
+use crate::rule::{Family, Marks};
+use crate::tree::{LEAF_LEVEL, Leaf, Node, Store, Tree, deep};
+
+impl Pattern {
+    /// Under a History or Super rule, the live cells under its base rule. Under any other rule,
+    /// the pattern itself.
+    pub fn to_base_rule(&self) -> Result<Self> {
+        let Some(base) = self.rule.base() else {
+            return Ok(self.clone());
+        };
+        let live = |leaf: &Leaf| Leaf::from_planes(&leaf.planes[..1]);
+        self.with_leaves(&live)?.with_rule(&base)
+    }
+
+    /// The pattern under its base rule with `marks`. It keeps the marks that the new rule has.
+    pub fn with_marks(&self, marks: Marks) -> Result<Self> {
+        let rule = self.rule.with_marks(marks)?;
+        if (self.rule.family(), marks) != (Family::Super, Marks::History) {
+            return self.with_rule(&rule);
+        }
+        let simplify = |leaf: &Leaf| {
+            let mut simple = Leaf::default();
+            for (x, y, state) in leaf.cells() {
+                let nearest = match state {
+                    ..7 => state,
+                    7 | 8 => state - 4,
+                    10 | 12 => 2,
+                    _ => state % 2,
+                };
+                simple.set(x, y, nearest);
+            }
+            simple
+        };
+        self.with_leaves(&simplify)?.with_rule(&rule)
+    }
+
+    /// This pattern with each leaf changed. An empty leaf must stay empty.
+    fn with_leaves(&self, change: &dyn Fn(&Leaf) -> Leaf) -> Result<Self> {
+        self.derive(|store, tree| {
+            let root = changed(store, tree.root, change, &mut AHashMap::new())?;
+            Ok(Tree {
+                root,
+                ..tree.clone()
+            })
+        })
+    }
+}
+
+fn changed(
+    store: &mut Store,
+    node: Node,
+    change: &dyn Fn(&Leaf) -> Leaf,
+    known: &mut AHashMap<Node, Node>,
+) -> Result<Node> {
+    if let Some(&result) = known.get(&node) {
+        return Ok(result);
+    }
+    let result = if node.level == LEAF_LEVEL {
+        store.add_leaf(&change(&store.leaf(node)))?
+    } else {
+        let mut children = store.children(node);
+        for child in children.iter_mut().filter(|child| !child.is_empty()) {
+            *child = deep(node.level, || changed(store, *child, change, known))?;
+        }
+        store.join(children)?
+    };
+    known.insert(node, result);
+    Ok(result)
+}

@@ -1,5 +1,7 @@
 //! `Rule`.
 
+mod marks;
+
 use std::collections::BTreeMap;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -69,8 +71,10 @@ impl PyRule {
 
     /// The same rule on a bounded grid such as `"T64,64"`, or with `None` on the infinite plane.
     fn with_grid(&self, grid: Option<&str>) -> PyResult<Self> {
-        let parse = |text: &str| text.strip_prefix(':').unwrap_or(text).parse();
-        Ok(Self(self.0.with_grid(grid.map(parse).transpose()?)))
+        Ok(Self(match grid {
+            Some(text) => (self.0).on_grid(text.strip_prefix(':').unwrap_or(text).parse()?)?,
+            None => self.0.unbounded(),
+        }))
     }
 
     /// The canonical spelling, without the grid.
@@ -91,21 +95,41 @@ impl PyRule {
         self.0.states()
     }
 
-    /// `"two-state"`, `"colours"`, `"generations"` or `"table"`.
+    /// How far away a neighbour can be. It is over 1 only for Larger than Life.
+    #[getter]
+    fn range(&self) -> u32 {
+        self.0.range()
+    }
+
+    /// For a History or Super rule, the two-state rule that its live cells follow, or else `None`.
+    #[getter]
+    fn base(&self) -> Option<Self> {
+        self.0.base().map(Self)
+    }
+
+    /// `"two-state"`, `"colours"`, `"generations"`, `"history"`, `"super"`, `"larger-than-life"`,
+    /// `"von-neumann"` or `"table"`.
     #[getter]
     fn family(&self) -> &'static str {
         match self.0.family() {
             Family::TwoState => "two-state",
             Family::Colours => "colours",
             Family::Generations => "generations",
+            Family::History => "history",
+            Family::Super => "super",
+            Family::LargerThanLife => "larger-than-life",
+            Family::VonNeumann => "von-neumann",
             Family::Table => "table",
         }
     }
 
-    /// `"Moore"`, `"vonNeumann"`, `"hexagonal"` or `"oneDimensional"`.
+    /// `"Moore"`, `"vonNeumann"`, `"hexagonal"`, `"oneDimensional"` or `"circular"`.
     #[getter]
     fn neighbourhood(&self) -> String {
-        self.0.neighbourhood().to_string()
+        match self.0.ranged() {
+            Some(rule) => rule.shape.to_string(),
+            None => self.0.neighbourhood().to_string(),
+        }
     }
 
     /// Whether every rotation and reflection of the square grid leaves the rule as it is.
@@ -114,7 +138,7 @@ impl PyRule {
         call(py, || Ok(self.0.is_isotropic()))
     }
 
-    /// `{state: (red, green, blue)}`, for the states that the rule's file gives a colour.
+    /// `{state: (red, green, blue)}`, for the states that the rule gives a colour.
     #[getter]
     fn colours(&self) -> BTreeMap<usize, (u8, u8, u8)> {
         let colours = self.0.colours().iter().enumerate();
@@ -123,7 +147,7 @@ impl PyRule {
             .collect()
     }
 
-    /// `{state: name}`, for the states that the rule's file names.
+    /// `{state: name}`, for the states that the rule names.
     #[getter]
     fn state_names(&self) -> BTreeMap<usize, &str> {
         let names = self.0.state_names().iter().enumerate();

@@ -1,7 +1,6 @@
 //! A two-state rule as the outcome of each of the 512 blocks.
 
-use super::Neighbourhood;
-use super::neighbourhood::{CENTRE, TURN_AND_MIRROR};
+use super::neighbourhood::{CENTRE, HEXAGONAL_TURN_AND_MIRROR, Neighbourhood, TURN_AND_MIRROR};
 
 /// A 3 x 3 block of two-state cells, row by row from bit 8 (north-west) down to bit 0.
 pub type Block = u16;
@@ -119,7 +118,17 @@ impl BlockMap {
 
     /// Whether rotation and reflection leave the map as it is.
     pub(super) fn is_isotropic(&self) -> bool {
-        TURN_AND_MIRROR.into_iter().all(|sources| {
+        self.is_kept_by(TURN_AND_MIRROR)
+    }
+
+    /// The same for a hexagonal grid.
+    pub(super) fn is_isotropic_on_hexagons(&self) -> bool {
+        self.neighbourhood() == Neighbourhood::Hexagonal
+            && self.is_kept_by(HEXAGONAL_TURN_AND_MIRROR)
+    }
+
+    fn is_kept_by(&self, rearrangements: [[usize; 9]; 2]) -> bool {
+        rearrangements.into_iter().all(|sources| {
             (0..512).all(|block| self.lives(block) == self.lives(rearranged(block, sources)))
         })
     }

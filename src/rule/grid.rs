@@ -93,6 +93,16 @@ impl Grid {
         *self == Self::torus(self.width, self.height)
     }
 
+    /// Fails unless it is defined what a cell sees `range` cells past an edge.
+    pub(crate) fn check_for_range(&self, range: u32) -> Result<()> {
+        if range == 1 || self.is_plane() || self.is_plain_torus() {
+            return Ok(());
+        }
+        Err(Error::Rule(format!(
+            "a rule of range {range} needs dead edges (P) or an unshifted torus (T), not {self}"
+        )))
+    }
+
     /// The coordinates of the top-left cell in a pattern; 0 along an infinite side.
     pub fn top_left(&self) -> (i64, i64) {
         (-i64::from(self.width / 2), -i64::from(self.height / 2))
@@ -100,7 +110,8 @@ impl Grid {
 
     /// The cell that its neighbours see at `(x, y)`, or `None` beyond a dead edge.
     ///
-    /// Both are counted from the top-left cell. `(x, y)` is on the grid or touches it.
+    /// Both are counted from the top-left cell. `(x, y)` is on the grid or touches it, or the
+    /// grid is a plane or an unshifted torus.
     pub fn cell_seen_at(&self, x: i64, y: i64) -> Option<(i64, i64)> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let laps = |at: i64, side: i64| at.checked_div_euclid(side).unwrap_or(0);

@@ -4,14 +4,20 @@ mod block_map;
 mod colours;
 pub mod grid;
 mod hensel;
+mod hexagonal;
+mod legend;
 mod lookup;
+mod marked;
 mod names;
 pub(crate) mod neighbourhood;
 mod notation;
+mod ranged;
 mod spelling;
 mod table;
+mod tabulate;
 #[cfg(test)]
 mod tests;
+mod von_neumann;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -21,13 +27,17 @@ use std::sync::{Arc, LazyLock};
 
 pub use block_map::{Block, BlockMap, Counts};
 pub use grid::Grid;
+pub(crate) use marked::{FIRST_WITHOUT_TRAIL, Marked};
+pub use marked::{Marks, WALL};
 pub use neighbourhood::Neighbourhood;
+pub(crate) use ranged::{Ranged, Shape};
 pub use table::Function;
 pub(crate) use table::Stages;
 #[cfg(test)]
 pub(crate) use table::tests::RandomTable;
 
 use crate::{Error, Result};
+use legend::Legend;
 use names::quote;
 use neighbourhood::CENTRE;
 use table::RuleTable;
@@ -49,6 +59,14 @@ pub enum Family {
     Colours,
     /// Two-state rules whose cells pass through further states as they die.
     Generations,
+    /// Two-state rules whose cells leave a trail and can be marked, in 7 states.
+    History,
+    /// The same with more trails, colours and labels, in 26 states.
+    Super,
+    /// Rules that count the cells within a range of 2 or more.
+    LargerThanLife,
+    /// `JvN29`, `Nobili32` and `Hutton32`.
+    VonNeumann,
     /// Rules from a rule file or a function, with any number of states.
     Table,
 }
@@ -68,6 +86,10 @@ pub(crate) enum Definition {
     /// By which cells are in state 1. With more than two states, a Generations rule.
     Map(BlockMap),
     Colours,
+    Marked(Marked),
+    /// With more than two states, cells die as under a Generations rule.
+    Ranged(Ranged),
+    VonNeumann(von_neumann::Variant),
     Table(Arc<RuleTable>),
 }
 
@@ -103,24 +125,80 @@ impl Rule {
             None => (text.trim(), None),
         };
         let rule = lookup::named(name, beside)?;
-        let grid = grid.map(str::parse).transpose().map_err(|error: Error| {
-            Error::Rule(format!("invalid rule {}: {error}", quote(text.trim())))
-        })?;
-        Ok(rule.with_grid(grid))
+        let bounded = grid.map(|grid| rule.on_grid(grid.parse()?)).transpose();
+        let invalid = |error| Error::Rule(format!("invalid rule {}: {error}", quote(text.trim())));
+        Ok(bounded.map_err(invalid)?.unwrap_or(rule))
     }
 
+    /// The rule that needs no file, or else what is wrong with `text` as notation.
     fn built_in(text: &str) -> Result<Self, String> {
+        Self::unmarked(text).or_else(|fault| {
+            let (base, marks) = Marks::split(text).ok_or(fault)?;
+            let marked = Self::unmarked(base.trim_end())?.with_marks(marks);
+            marked.map_err(|error| error.to_string())
+        })
+    }
+
+    fn unmarked(text: &str) -> Result<Self, String> {
+        if let Some(variant) = von_neumann::Variant::named(text) {
+            let definition = Definition::VonNeumann(variant);
+            return Ok(Self::new(
+                variant.name().into(),
+                variant.states(),
+                definition,
+            ));
+        }
         let colours = |name: &str, states| Self::new(name.into(), states, Definition::Colours);
-        let (map, states) = match notation::parse(text) {
-            Ok(parsed) => parsed,
-            Err(fault) => match names::spelling_of(text).ok_or(fault)? {
-                name @ "Immigration" => return Ok(colours(name, 3)),
-                name @ "QuadLife" => return Ok(colours(name, 5)),
-                spelling => notation::parse(spelling)?,
-            },
+        Self::spelt(text).or_else(|fault| match names::spelling_of(text).ok_or(fault)? {
+            name @ "Immigration" => Ok(colours(name, 3)),
+            name @ "QuadLife" => Ok(colours(name, 5)),
+            spelling => Self::spelt(spelling),
+        })
+    }
+
+    fn spelt(text: &str) -> Result<Self, String> {
+        if !Ranged::is_attempt(text) {
+            let (map, states) = notation::parse(text)?;
+            return Ok(Self::from_map(map, states));
+        }
+        let (rule, states) = Ranged::parse(text)?;
+        Ok(match rule.block_map() {
+            Some(map) => Self::from_map(map, states),
+            None => Self::new(rule.spell(states), states, Definition::Ranged(rule)),
+        })
+    }
+
+    fn from_map(map: BlockMap, states: u16) -> Self {
+        Self::new(spelling::spell(&map, states), states, Definition::Map(map))
+    }
+
+    /// The History or Super rule on this rule, or on its [`base`](Self::base).
+    pub fn with_marks(&self, marks: Marks) -> Result<Self> {
+        let (rule, suffix) = (self.base().unwrap_or_else(|| self.clone()), marks.suffix());
+        let Some(base) = rule.two_state_map().filter(|map| !map.lives(0)) else {
+            return Err(Error::Rule(format!(
+                "a {suffix} rule needs a rule of two states and range 1, without birth on 0 \
+                 neighbours, and {rule} is not one"
+            )));
         };
-        let name = spelling::spell(&map, states);
-        Ok(Self::new(name, states, Definition::Map(map)))
+        let name = match base.counts() {
+            Some(Counts::LIFE) => format!("Life{suffix}"),
+            _ => spelling::spell(&base, 2) + suffix,
+        };
+        let marked = Marked {
+            base,
+            marks,
+            neighbourhood: base.neighbourhood(),
+        };
+        Ok(Self::new(name, marks.states(), Definition::Marked(marked)).with_grid(self.grid))
+    }
+
+    /// For a History or Super rule, the two-state rule that its live cells follow.
+    pub fn base(&self) -> Option<Self> {
+        match self.definition() {
+            Definition::Marked(rule) => Some(Self::from_map(rule.base, 2).with_grid(self.grid)),
+            _ => None,
+        }
     }
 
     /// The rule that a `.rule` file defines.
@@ -172,19 +250,51 @@ impl Rule {
         Some(&self.table()?.source)
     }
 
-    /// For a table rule, a hash of what it does, the same in every process and release.
+    /// A hash of what the rule does, the same in every process and release, if it is a table or
+    /// is also shared as one.
     pub fn table_digest(&self) -> Option<String> {
-        Some(self.table()?.diagram.digest())
+        match self.definition() {
+            Definition::Marked(rule) => Some(rule.diagram()?.digest()),
+            Definition::VonNeumann(variant) => Some(variant.diagram().digest()),
+            _ => Some(self.table()?.diagram.digest()),
+        }
     }
 
-    /// The colour that the rule's file gives to each state. Empty for built-in rules.
+    fn legend(&self) -> Option<&'static Legend> {
+        match self.definition() {
+            Definition::Marked(rule) => Some(rule.marks.legend()),
+            Definition::VonNeumann(_) => Some(&von_neumann::LEGEND),
+            _ => None,
+        }
+    }
+
+    /// The colour of each state. Empty if the rule has no colours of its own.
     pub fn colours(&self) -> &[Option<[u8; 3]>] {
-        self.table().map_or(&[], |table| &table.colours)
+        match self.legend() {
+            Some(legend) => &legend.colours[..self.states().into()],
+            None => self.table().map_or(&[], |table| &table.colours),
+        }
     }
 
-    /// The name that the rule's file gives to each state. Empty for built-in rules.
+    /// The name of each state. Empty if the rule names none.
     pub fn state_names(&self) -> &[Option<String>] {
-        self.table().map_or(&[], |table| &table.state_names)
+        match self.legend() {
+            Some(legend) => &legend.names[..self.states().into()],
+            None => self.table().map_or(&[], |table| &table.state_names),
+        }
+    }
+
+    /// The spelling for a pattern file, with the grid. Golly knows no hexagonal letters, so they
+    /// become a `MAP`.
+    pub fn spelling_in_files(&self) -> String {
+        let name = match self.definition() {
+            Definition::Map(map) => spelling::without_hexagonal_letters(map, self.states()),
+            Definition::Marked(rule) => spelling::without_hexagonal_letters(&rule.base, 2)
+                .map(|base| base + rule.marks.suffix()),
+            _ => None,
+        };
+        let whole = self.to_string();
+        name.map_or_else(|| whole.clone(), |name| name + &whole[self.name().len()..])
     }
 
     /// The canonical spelling, without the grid.
@@ -208,15 +318,41 @@ impl Rule {
             Definition::Map(_) if self.states() == 2 => Family::TwoState,
             Definition::Map(_) => Family::Generations,
             Definition::Colours => Family::Colours,
+            Definition::Marked(rule) if rule.marks == Marks::History => Family::History,
+            Definition::Marked(_) => Family::Super,
+            Definition::Ranged(_) => Family::LargerThanLife,
+            Definition::VonNeumann(_) => Family::VonNeumann,
             Definition::Table(_) => Family::Table,
         }
     }
 
-    /// The neighbours that matter.
+    /// Whether cells pass through the states above 1 as they die.
+    pub fn has_dying_states(&self) -> bool {
+        matches!(
+            self.definition(),
+            Definition::Map(_) | Definition::Ranged(_)
+        ) && self.states() > 2
+    }
+
+    /// How far away a neighbour can be, along each axis. Only Larger than Life's is over 1.
+    pub fn range(&self) -> u32 {
+        self.ranged().map_or(1, |rule| rule.range)
+    }
+
+    pub(crate) fn ranged(&self) -> Option<&Ranged> {
+        match self.definition() {
+            Definition::Ranged(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// The neighbours that matter within the 3 x 3 block.
     pub fn neighbourhood(&self) -> Neighbourhood {
         match self.definition() {
             Definition::Map(map) => map.neighbourhood(),
-            Definition::Colours => Neighbourhood::Moore,
+            Definition::Colours | Definition::Ranged(_) => Neighbourhood::Moore,
+            Definition::Marked(rule) => rule.neighbourhood,
+            Definition::VonNeumann(_) => Neighbourhood::VonNeumann,
             Definition::Table(table) => table.diagram.neighbourhood(),
         }
     }
@@ -225,7 +361,9 @@ impl Rule {
     pub fn is_isotropic(&self) -> bool {
         match self.definition() {
             Definition::Map(map) => map.is_isotropic(),
-            Definition::Colours => true,
+            Definition::Colours | Definition::Ranged(_) => true,
+            Definition::Marked(rule) => rule.base.is_isotropic(),
+            Definition::VonNeumann(_) => false,
             Definition::Table(table) => table.is_isotropic(),
         }
     }
@@ -242,6 +380,29 @@ impl Rule {
         Self { law, grid }
     }
 
+    /// The same rule on a grid, if it can run there.
+    pub fn on_grid(&self, grid: Grid) -> Result<Self> {
+        let rule = self.with_grid(Some(grid));
+        rule.check_grid().map(|()| rule)
+    }
+
+    /// Fails if the rule cannot run on its grid.
+    pub(crate) fn check_grid(&self) -> Result<()> {
+        let (Some(grid), range @ 2..) = (self.grid, self.range()) else {
+            return Ok(());
+        };
+        grid.check_for_range(range)?;
+        if grid.width().min(grid.height()) < 2 * range {
+            // Golly stretches such a side without a word, so a file's meaning is in doubt.
+            return Err(Error::Rule(format!(
+                "under a rule of range {range}, each side of a grid is finite and at least {}, \
+                 and {grid} has one that is not",
+                2 * range
+            )));
+        }
+        Ok(())
+    }
+
     /// The same rule on the infinite plane.
     pub fn unbounded(&self) -> Self {
         self.with_grid(None)
@@ -251,32 +412,49 @@ impl Rule {
         &self.law.definition
     }
 
-    /// The whole rule as a map, if it has two states.
+    /// The whole rule as a map, if it has two states and range 1.
     pub(crate) fn two_state_map(&self) -> Option<BlockMap> {
         let cells = |block: Block| std::array::from_fn(|place| (block >> (8 - place) & 1) as u8);
-        (self.states() == 2).then(|| BlockMap::from_fn(|block| self.next_state(cells(block)) == 1))
+        (self.states() == 2 && self.range() == 1)
+            .then(|| BlockMap::from_fn(|block| self.next_state(cells(block)) == 1))
     }
 
     /// The next state of the middle cell of a 3 x 3 block of the rule's states, given row by row.
+    ///
+    /// # Panics
+    ///
+    /// If the [`range`](Self::range) is over 1.
     pub fn next_state(&self, block: [u8; 9]) -> u8 {
         match self.definition() {
             Definition::Map(map) => {
                 let live = |bits, state| bits << 1 | Block::from(state == 1);
-                match (block[CENTRE], map.lives(block.into_iter().fold(0, live))) {
-                    (0 | 1, true) => 1,
-                    (0, false) => 0,
-                    (dying, _) if u16::from(dying) + 1 < self.states() => dying + 1,
-                    _ => 0,
-                }
+                self.aged(block[CENTRE], map.lives(block.into_iter().fold(0, live)))
             }
             Definition::Colours => colours::next_state(block),
+            Definition::Marked(rule) => rule.next_state(block),
+            Definition::Ranged(_) => panic!("{self} looks beyond the 3 x 3 block"),
+            Definition::VonNeumann(variant) => variant.next_state(block),
             Definition::Table(table) => table.diagram.next_state(block),
+        }
+    }
+
+    /// The next state of a cell whose neighbours say that it `lives` or not, where any states
+    /// above 1 are dying ones.
+    pub(crate) fn aged(&self, state: u8, lives: bool) -> u8 {
+        match (state, lives) {
+            (0 | 1, true) => 1,
+            (0, false) => 0,
+            (dying, _) if u16::from(dying) + 1 < self.states() => dying + 1,
+            _ => 0,
         }
     }
 
     /// What endless surroundings in state `background` turn into.
     pub fn next_background(&self, background: u8) -> u8 {
-        self.next_state([background; 9])
+        match self.ranged() {
+            Some(rule) => self.aged(background, rule.next_background(background == 1)),
+            None => self.next_state([background; 9]),
+        }
     }
 }
 

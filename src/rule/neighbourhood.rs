@@ -22,6 +22,12 @@ pub(super) const TURN_AND_MIRROR: [[usize; 9]; 2] = [
     [NE, N, NW, E, CENTRE, W, SE, S, SW],
 ];
 
+/// The same for the six neighbours of a hexagonal grid.
+pub(super) const HEXAGONAL_TURN_AND_MIRROR: [[usize; 9]; 2] = [
+    [W, NW, NE, S, CENTRE, N, SW, SE, E],
+    [NW, W, NE, N, CENTRE, S, SW, E, SE],
+];
+
 /// The neighbours of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Neighbourhood {

@@ -1,4 +1,4 @@
-//! Reading rules that are spelt out: B/S with or without Hensel letters, `W` and `MAP`, each
+//! Reading rules that are spelt out: B/S with or without letters, `W` and `MAP`, each
 //! with a number of states if it is a Generations rule.
 
 use base64::Engine;
@@ -6,7 +6,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::block_map::{Block, BlockMap, bit, bits};
 use super::neighbourhood::CENTRE;
-use super::{Neighbourhood, hensel};
+use super::ranged::Ranged;
+use super::{Neighbourhood, hensel, hexagonal};
 
 /// What is wrong with a spelling.
 type Fault = String;
@@ -43,7 +44,7 @@ pub fn is_attempt(text: &str) -> bool {
     match lower.as_bytes() {
         [b'b' | b's' | b'w' | b'g', b'0'..=b'9' | b'/', ..] | [b'0'..=b'9', ..] => true,
         [b'/', b'0'..=b'9' | b'/', ..] => true,
-        _ => text.starts_with("MAP"),
+        _ => text.starts_with("MAP") || Ranged::is_attempt(text),
     }
 }
 
@@ -140,7 +141,9 @@ fn birth_and_survival(text: &str) -> Result<(BlockMap, u16), Fault> {
     let counted = bits(neighbourhood.neighbours());
     let map = BlockMap::from_fn(|block| {
         let conditions = [&birth, &survival][usize::from(block & bit(CENTRE) != 0)];
-        conditions.iter().any(|one| one.holds(block & counted))
+        conditions
+            .iter()
+            .any(|one| one.holds(neighbourhood, block & counted))
     });
     Ok((map, states))
 }
@@ -161,8 +164,12 @@ struct Condition<'a> {
 }
 
 impl Condition<'_> {
-    fn holds(&self, neighbours: Block) -> bool {
-        let listed = || hensel::letter(neighbours).is_some_and(|one| self.letters.contains(one));
+    fn holds(&self, neighbourhood: Neighbourhood, neighbours: Block) -> bool {
+        let letter = match neighbourhood {
+            Neighbourhood::Hexagonal => hexagonal::letter,
+            _ => hensel::letter,
+        };
+        let listed = || letter(neighbours).is_some_and(|one| self.letters.contains(one));
         neighbours.count_ones() == self.count
             && (self.letters.is_empty() || listed() != self.all_but)
     }
@@ -181,15 +188,18 @@ fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Condit
         let rest = &text[1 + usize::from(all_but)..];
         let end = rest.find(|next: char| next.is_ascii_digit());
         let (letters, rest) = rest.split_at(end.unwrap_or(rest.len()));
-        let known: String = hensel::shapes(count).map(|shape| shape.0).collect();
+        if !letters.is_empty() && neighbourhood == Neighbourhood::VonNeumann {
+            return Err("letters do not go with V: use a MAP rule".into());
+        }
+        let known: String = match neighbourhood {
+            Neighbourhood::Hexagonal => hexagonal::shapes(count).map(|shape| shape.0).collect(),
+            _ => hensel::shapes(count).map(|shape| shape.0).collect(),
+        };
         if let Some(stray) = letters.chars().find(|&one| !known.contains(one)) {
             return Err(match known.is_empty() || !stray.is_ascii_alphabetic() {
                 true => format!("{stray:?} cannot follow {count}"),
                 false => format!("{stray:?} cannot follow {count}, whose letters are {known}"),
             });
-        }
-        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-            return Err("Hensel letters do not go with H or V: use a MAP rule".into());
         }
         conditions.push(Condition {
             count,

@@ -2,10 +2,10 @@
 
 use base64::Engine;
 
-use super::block_map::{Block, BlockMap, Counts, bit};
+use super::block_map::{Block, BlockMap, Counts, bit, bits};
 use super::neighbourhood::CENTRE;
 use super::notation::{BASE64, map_index};
-use super::{Neighbourhood, hensel};
+use super::{Neighbourhood, hensel, hexagonal};
 
 /// Spells a two-state or Generations rule.
 pub fn spell(map: &BlockMap, states: u16) -> String {
@@ -22,17 +22,31 @@ pub fn spell(map: &BlockMap, states: u16) -> String {
         };
         (digits(birth), digits(survival), suffix)
     } else if map.is_isotropic() {
-        (lettered(map, 0), lettered(map, bit(CENTRE)), "")
-    } else if states > 2 {
-        return format!("MAP{}/{states}", encoded(map, true));
-    } else if let Some(number) = elementary_number(map) {
+        let half = |centre| lettered(map, centre, Neighbourhood::Moore);
+        (half(0), half(bit(CENTRE)), "")
+    } else if map.is_isotropic_on_hexagons() {
+        let half = |centre| lettered(map, centre, Neighbourhood::Hexagonal);
+        (half(0), half(bit(CENTRE)), "H")
+    } else if let (Some(number), 2) = (elementary_number(map), states) {
         return format!("W{number}");
     } else {
-        return format!("MAP{}", encoded(map, false));
+        return as_map(map, states);
     };
     match states {
         2 => format!("B{birth}/S{survival}{suffix}"),
         _ => format!("{survival}/{birth}/{states}{suffix}"),
+    }
+}
+
+/// The `MAP` spelling of a rule whose canonical one has hexagonal letters.
+pub fn without_hexagonal_letters(map: &BlockMap, states: u16) -> Option<String> {
+    (map.counts().is_none() && map.is_isotropic_on_hexagons()).then(|| as_map(map, states))
+}
+
+fn as_map(map: &BlockMap, states: u16) -> String {
+    match states {
+        2 => format!("MAP{}", encoded(map, false)),
+        _ => format!("MAP{}/{states}", encoded(map, true)),
     }
 }
 
@@ -41,25 +55,27 @@ fn digits(counts: u16) -> String {
     present.map(|count| char::from(b'0' + count)).collect()
 }
 
-fn lettered(map: &BlockMap, centre: Block) -> String {
-    let mut text = String::new();
-    if map.lives(centre) {
-        text.push('0');
-    }
-    for count in 1..8 {
+fn lettered(map: &BlockMap, centre: Block, neighbourhood: Neighbourhood) -> String {
+    let (places, mut text) = (neighbourhood.neighbours(), String::new());
+    // Each notation has its own custom of when to list the letters left out.
+    let is_hexagonal = neighbourhood == Neighbourhood::Hexagonal;
+    for count in 0..=places.len() {
+        let shapes: Vec<_> = match is_hexagonal {
+            true => hexagonal::shapes(count as u32).collect(),
+            false => hensel::shapes(count as u32).collect(),
+        };
         let [with, without] = [true, false].map(|lives| {
-            let shapes = hensel::shapes(count).filter(|s| map.lives(s.1 | centre) == lives);
+            let shapes = shapes.iter().filter(|s| map.lives(s.1 | centre) == lives);
             shapes.map(|shape| shape.0).collect::<String>()
         });
         text += &match (with.len(), without.len()) {
+            (_, 0) if map.lives(bits(&places[..count]) | centre) => count.to_string(),
             (0, _) => String::new(),
-            (_, 0) => count.to_string(),
-            (listed, others) if listed <= others + 1 => format!("{count}{with}"),
+            (listed, others) if listed <= others + usize::from(!is_hexagonal) => {
+                format!("{count}{with}")
+            }
             _ => format!("{count}-{without}"),
         };
-    }
-    if map.lives(511 ^ bit(CENTRE) | centre) {
-        text.push('8');
     }
     text
 }

@@ -1,18 +1,23 @@
 use fastrand::Rng;
 
 use super::block_map::BlockMap;
-use super::{Rule, hensel, notation, spelling};
+use super::{Rule, hensel, hexagonal, notation, spelling};
 
 #[test]
 fn every_kind_of_map_is_read_back_from_its_spelling() {
     let mut random = Rng::with_seed(1);
-    let keys: [fn(u16) -> u64; 7] = [
+    let keys: [fn(u16) -> u64; 8] = [
         |block| u64::from(block.count_ones()) << 9 | u64::from(block & 16),
         |block| u64::from((block & 0b010_111_010).count_ones()) << 9 | u64::from(block & 16),
         |block| u64::from((block & 0b110_111_011).count_ones()) << 9 | u64::from(block & 16),
         |block| {
             let letter = u64::from(hensel::letter(block).unwrap_or(' '));
             letter << 20 | u64::from(block.count_ones()) << 9 | u64::from(block & 16)
+        },
+        |block| {
+            let letter = u64::from(hexagonal::letter(block).unwrap_or(' '));
+            let count = u64::from((block & 0b110_111_011).count_ones());
+            letter << 20 | count << 9 | u64::from(block & 16)
         },
         |block| u64::from(block & 0b010_111_010),
         |block| u64::from(block & 0b110_111_011),
@@ -40,7 +45,7 @@ fn hensel_letters_cover_every_shape_once() {
 
 #[test]
 fn any_text_is_a_rule_that_reads_back_or_an_error() {
-    let pieces = "B S / / _ - 0 2 3 4 8 9 a c k G H V W MAP AAAAAA == é İ \t".split(' ');
+    let pieces = "B S / / _ - 0 2 3 4 8 9 a c k G H V W MAP AAAAAA == o m History Super R2, ,S ,B ,C3 ,M1 .. é İ \t".split(' ');
     let pieces: Vec<&str> = pieces.collect();
     let mut random = Rng::with_seed(2);
     for _ in 0..30_000 {

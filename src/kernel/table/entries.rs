@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u64x4};
 
-use crate::memory::prefetch;
+use crate::platform::prefetch;
 
 /// For each of the `W` words that a block takes, those of a patch's four blocks.
 pub type Patch<const W: usize> = [[u64; 4]; W];

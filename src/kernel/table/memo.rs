@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytemuck::Zeroable;
 
 use super::blocks::{Recalled, Scratch};
-use crate::memory::{self, Charge, Words};
+use crate::memory::{self, Charge};
+use crate::platform::Words;
 use crate::threads;
 
 /// Further threads go without.

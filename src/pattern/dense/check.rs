@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use crate::dense::{Bytes, checked_size};
-use crate::evolve::Method;
+use crate::methods::Method;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
 use crate::tree::Rect;
@@ -18,17 +18,20 @@ const MAX_UPDATES_POWER: u32 = 11;
 /// The generations between two fittings of the window to the cells.
 const REFIT: usize = 4;
 
-/// What the window has round the cells: room to grow, and a ring that stays background.
+/// What the window has round the cells, in ranges: room to grow, and a ring that stays background.
 const MARGIN: usize = REFIT + 1;
 
 impl Pattern {
     /// Fails with [`Error::Mismatch`] unless Hashlife and the plain stepper agree on the cells
-    /// after `generations`. On a bounded grid, so must the way that `advance` picks.
+    /// after `generations`. On a bounded grid, so must the way that `advance` picks, which is
+    /// the only one for Larger than Life.
     pub fn check(&self, generations: &BigUint) -> Result<()> {
         let plain = Window::after(self, generations)?;
-        let hashlife = self.advance_with(generations.clone(), Method::Hashlife)?;
-        plain.compare("Hashlife", &hashlife)?;
-        if self.rule.grid().is_some() {
+        if self.rule.range() == 1 {
+            let hashlife = self.advance_with(generations.clone(), Method::Hashlife)?;
+            plain.compare("Hashlife", &hashlife)?;
+        }
+        if self.rule.grid().is_some() || self.rule.range() > 1 {
             plain.compare("the default method", &self.advance(generations.clone())?)?;
         }
         Ok(())
@@ -49,7 +52,10 @@ impl Window {
         let grid = reachable_grid(start, generations)?;
         let rect = start.extent(Some(&grid))?;
         let (width, height) = checked_size(&rect.width, &rect.height)?;
-        let updates = generations * (width + 2 * MARGIN) * (height + 2 * MARGIN);
+        let range = start.rule().range() as usize;
+        let margin = MARGIN * range;
+        // A cell with more neighbours counts as so many more updates.
+        let updates = generations * (width + 2 * margin) * (height + 2 * margin) * range * range;
         if updates > BigUint::from(10u8).pow(MAX_UPDATES_POWER) {
             return Err(Error::Limit(format!(
                 "a check updates at most 10**{MAX_UPDATES_POWER} cells one at a time, and this one \
@@ -69,7 +75,7 @@ impl Window {
         };
         for generation in 0..generations.to_u64().expect("it is within the limit") {
             if generation.is_multiple_of(REFIT as u64) {
-                window.refit(&grid)?;
+                window.refit(&grid, margin)?;
             }
             window.step(start.rule(), &grid)?;
         }
@@ -90,7 +96,7 @@ impl Window {
     }
 
     /// Fits the window to the cells and their margin, along each side of `grid` that is infinite.
-    fn refit(&mut self, grid: &Grid) -> Result<()> {
+    fn refit(&mut self, grid: &Grid, margin: usize) -> Result<()> {
         let old = &self.cells;
         let differs = |x: usize, y: usize| old.row(y)[x] != self.background;
         let keep = |side: u32, length: usize, used: &dyn Fn(usize) -> bool| -> (Range<_>, _) {
@@ -99,7 +105,7 @@ impl Window {
             }
             let first = (0..length).find(|&at| used(at)).unwrap_or(0);
             let end = (0..length).rfind(|&at| used(at)).map_or(0, |last| last + 1);
-            (first..end, MARGIN)
+            (first..end, margin)
         };
         let (columns, left) = keep(grid.width(), old.width, &|x| {
             (0..old.height).any(|y| differs(x, y))
@@ -200,7 +206,7 @@ fn reachable_grid(start: &Pattern, generations: &BigUint) -> Result<Grid> {
         return Ok(infinite);
     };
     let whole = start.extent(Some(grid))?;
-    let reach = BigInt::from(generations.clone());
+    let reach = BigInt::from(generations * start.rule().range());
     let reaches = |side: u32, before: BigInt, spare: BigUint| {
         side != 0 && (before < reach || BigInt::from(spare) - before < reach)
     };

@@ -1,0 +1,111 @@
+//! Noticing that all the cells have come round, in place or further along.
+
+use super::tiles::Tiles;
+use crate::cycle::CycleSearch;
+
+/// Short runs end before a copy of the cells could pay for itself.
+const FIRST_COPY: u64 = 64;
+
+pub struct Repeats {
+    stepped: u64,
+    search: CycleSearch<Kept>,
+}
+
+impl Default for Repeats {
+    fn default() -> Self {
+        Self {
+            stepped: 0,
+            search: CycleSearch::new(FIRST_COPY, 1),
+        }
+    }
+}
+
+struct Kept {
+    tiles: Tiles,
+    background: u8,
+    stepped: u64,
+    /// Comparing takes time for every tile, and stepping only for those awake.
+    compare_every: u64,
+}
+
+/// One turn of a cycle.
+pub struct Lap {
+    pub generations: u64,
+    pub distance: [i64; 2],
+}
+
+impl Repeats {
+    /// The number of tiles in the copy.
+    pub fn tiles(&self) -> usize {
+        self.search.kept().map_or(0, |kept| kept.tiles.all().len())
+    }
+
+    /// Counts the generation that gave `tiles`, and returns the lap that it ends, if any.
+    pub fn lap(&mut self, tiles: &Tiles, background: u8, awake: usize) -> Option<Lap> {
+        self.stepped += 1;
+        if let Some(kept) = self.search.kept()
+            && (self.stepped - kept.stepped).is_multiple_of(kept.compare_every)
+            && (kept.background, kept.tiles.population) == (background, tiles.population)
+            && let Some(distance) = distance(&kept.tiles, tiles)
+        {
+            let generations = self.stepped - kept.stepped;
+            return Some(Lap {
+                generations,
+                distance,
+            });
+        }
+        self.search.count(|_| {
+            Some(Kept {
+                tiles: tiles.clone(),
+                background,
+                stepped: self.stepped,
+                compare_every: (tiles.all().len() / awake.max(1))
+                    .max(8)
+                    .next_power_of_two() as u64,
+            })
+        });
+        None
+    }
+}
+
+/// How far `then` must be moved to be `now`, which has as many cells. Nothing moves on a grid.
+fn distance(then: &Tiles, now: &Tiles) -> Option<[i64; 2]> {
+    let (Some([y, x]), Some([now_y, now_x]), None) = (first(then), first(now), now.axes[0].side)
+    else {
+        return (then.all() == now.all()).then_some([0, 0]);
+    };
+    let (distance, mut moved) = ([now_x - x, now_y - y], Vec::new());
+    for (place, tile) in then.all() {
+        let square = [0, 1].map(|axis| {
+            let length = now.axes[axis].length() as i64;
+            let start = place[axis] * length + distance[axis];
+            start..start + length
+        });
+        for (layer, words) in tile.words.chunks(now.layer_words()).enumerate() {
+            now.gather(layer, square.clone(), &mut moved);
+            if moved != words {
+                return None;
+            }
+        }
+    }
+    Some(distance)
+}
+
+/// The `[y, x]` of the first cell in reading order.
+fn first(tiles: &Tiles) -> Option<[i64; 2]> {
+    let top = tiles.all().keys().map(|place| place[1]).min()?;
+    let [width, height] = tiles.axes.map(|axis| axis.length());
+    let uppermost = tiles.all().iter().filter(|(place, _)| place[1] == top);
+    let firsts = uppermost.flat_map(|(place, tile)| {
+        let columns = tile.words.chunks(height).enumerate();
+        columns.filter_map(move |(word, rows)| {
+            let y = rows.iter().position(|&row| row != 0)?;
+            let x = 64 * word % width + rows[y].trailing_zeros() as usize;
+            Some([
+                top * height as i64 + y as i64,
+                place[0] * width as i64 + x as i64,
+            ])
+        })
+    });
+    firsts.min()
+}
