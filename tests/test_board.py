@@ -1,4 +1,5 @@
 import copy
+import os
 import pickle
 import signal
 import subprocess
@@ -241,6 +242,33 @@ def test_threads_take_turns():
     for thread in threads:
         thread.join()
     assert (board, board.generation) == (stepped(start, 180), 180)
+
+
+FORK_DURING_A_STEP = """
+import os, signal, sys, threading, time
+import lifeleap as ll
+
+rule, method = sys.argv[1:]
+start = ll.soup(101, 103, seed=1, rule=rule).to_board(edges="wrap")
+board = start.copy()
+threading.Thread(target=lambda: board.step(10**18, method=method), daemon=True).start()
+time.sleep(0.05)
+if not os.fork():
+    signal.alarm(20)
+    board.step(3)
+    start.step(board.generation)
+    os._exit(board != start)
+os._exit(os.wait()[1] != 0)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize(
+    ("rule", "method"),
+    [("B1357/S02468", "auto"), ("B1357/S02468", "plain"), ("R2,C2,S6-11,B6-9", "auto")],
+)
+def test_a_child_forked_during_a_step_gets_a_whole_generation(rule, method):
+    subprocess.run([sys.executable, "-c", FORK_DURING_A_STEP, rule, method], check=True)
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a Unix timer")

@@ -1,10 +1,13 @@
 //! `Board`, and the functions that rest on it.
 
+mod forks;
 mod in_place;
 mod patterns;
 mod pickle;
 mod rows;
 mod shared;
+
+use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use numpy::PyArray2;
@@ -13,11 +16,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt};
 
 use self::shared::{Shared, Turn};
-use super::call::call;
 use super::convert::{Int, type_name};
 use super::rule::PyRule;
 use crate::Rule;
-use crate::dense::Board;
+use crate::dense::{Board, Steps};
+
+/// How long a step goes on before it lets a fork through.
+const SLICE: Duration = Duration::from_millis(50);
 
 /// A finite grid of cells that is stepped in place.
 ///
@@ -189,9 +194,12 @@ impl PyBoard {
     #[pyo3(signature = (n = Int::from(1), *, method = "auto"))]
     #[pyo3(text_signature = "($self, n=1, *, method='auto')")]
     fn step(&self, py: Python<'_>, n: Int, method: &str) -> PyResult<()> {
-        let (generations, method) = (n.count("n")?, method.parse()?);
-        let board = &mut *self.lock(py)?;
-        call(py, || board.step(&generations, method))
+        let mut steps = Steps::new(n.count("n")?, method.parse()?);
+        let mut turn = self.lock(py)?;
+        while !turn.call(py, |board| {
+            board.work(&mut steps, Some(Instant::now() + SLICE))
+        })? {}
+        Ok(())
     }
 
     /// The state of cell `(x, y)`, or `default` off the board.
@@ -334,6 +342,7 @@ impl BoardCells {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    forks::register(module.py())?;
     module.add_class::<PyBoard>()?;
     module.add_function(wrap_pyfunction!(patterns::check, module)?)?;
     module.add_function(wrap_pyfunction!(in_place::game_of_life, module)?)

@@ -13,7 +13,8 @@ impl PyBoard {
     /// The cells on the infinite plane, with the top-left one at `origin`.
     #[pyo3(signature = (origin = Point::default()), text_signature = "($self, origin=(0, 0))")]
     fn to_pattern(&self, py: Python<'_>, origin: Point) -> PyResult<PyPattern> {
-        let board = &*self.lock(py)?;
+        // Holding the board while waiting for the engine could hold up a fork for ever.
+        let board = self.snapshot(py)?;
         call(py, || board.to_pattern(&origin.0, &origin.1)).map(PyPattern)
     }
 }
@@ -34,8 +35,8 @@ impl PyPattern {
     }
 }
 
-/// Advances `pattern` with Hashlife and with the plain stepper, and raises `MismatchError`,
-/// naming the first differing cell, unless they agree.
+/// Advances `pattern` with Hashlife (or, under Larger than Life, as `advance` does) and with the
+/// plain stepper, and raises `MismatchError`, naming the first differing cell, unless they agree.
 #[pyfunction]
 pub fn check(py: Python<'_>, pattern: &PyPattern, generations: Int) -> PyResult<()> {
     let generations = generations.count("generations")?;

@@ -1,89 +1,118 @@
 //! A value that Python's threads take turns with, while its holder may be without the GIL.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, TryLockError};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::thread::{self, ThreadId};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+use super::forks::{self, Busy};
+use crate::Result;
+use crate::python::call::call;
+
 pub struct Shared<T> {
+    /// Locked during a turn, except while that waits for a fork.
     value: Mutex<T>,
-    /// The thread whose turn it is, or 0.
-    holder: AtomicUsize,
-    waiting: AtomicUsize,
+    /// The thread whose turn it is, and the ancestors of its process.
+    holder: Mutex<Option<(ThreadId, usize)>>,
+    is_wanted: AtomicBool,
 }
 
 pub struct Turn<'a, T> {
-    value: MutexGuard<'a, T>,
-    holder: &'a AtomicUsize,
+    value: Option<MutexGuard<'a, T>>,
+    shared: &'a Shared<T>,
 }
 
-fn this_thread() -> usize {
-    thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
         Self {
             value: Mutex::new(value),
-            holder: AtomicUsize::new(0),
-            waiting: AtomicUsize::new(0),
+            holder: Mutex::new(None),
+            is_wanted: AtomicBool::new(false),
         }
     }
 
     /// Waits for a turn. It polls, so that Ctrl-C can end the wait.
     pub fn lock(&self, py: Python<'_>) -> PyResult<Turn<'_, T>> {
-        if self.holder.load(Relaxed) == this_thread() {
-            let message = "a signal handler cannot use the board that it interrupted";
-            return Err(PyRuntimeError::new_err(message));
-        }
         // Giving way to those who wait keeps a loop of steps from shutting them out.
-        let mut turn = (self.waiting.load(Relaxed) == 0)
-            .then(|| self.try_lock())
-            .flatten();
+        if self.is_wanted.swap(false, Relaxed) {
+            forks::pause(py);
+        }
         loop {
-            if let Some(turn) = turn {
-                return Ok(turn);
+            let (this, mut holder) = (thread::current().id(), lock(&self.holder));
+            match *holder {
+                Some((thread, _)) if thread == this => {
+                    let message = "a signal handler cannot use the board that it interrupted";
+                    return Err(PyRuntimeError::new_err(message));
+                }
+                Some((_, ancestors)) if ancestors == forks::ancestors() => {}
+                _ => {
+                    if let value @ Some(_) = self.try_lock() {
+                        *holder = Some((this, forks::ancestors()));
+                        return Ok(Turn {
+                            value,
+                            shared: self,
+                        });
+                    }
+                }
             }
+            drop(holder);
             py.check_signals()?;
-            self.waiting.fetch_add(1, Relaxed);
-            py.detach(|| std::thread::sleep(Duration::from_micros(200)));
-            self.waiting.fetch_sub(1, Relaxed);
-            turn = self.try_lock();
+            self.is_wanted.store(true, Relaxed);
+            forks::pause(py);
         }
     }
 
-    fn try_lock(&self) -> Option<Turn<'_, T>> {
-        let value = match self.value.try_lock() {
-            Ok(value) => value,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return None,
-        };
-        let holder = &self.holder;
-        holder.store(this_thread(), Relaxed);
-        Some(Turn { value, holder })
+    fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        match self.value.try_lock() {
+            Ok(value) => Some(value),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+}
+
+impl<T: Send> Turn<'_, T> {
+    /// Runs `work` without the GIL. A fork waits for it, so it should be short.
+    pub fn call<R: Send>(
+        &mut self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut T) -> Result<R> + Send,
+    ) -> PyResult<R> {
+        while forks::is_waiting() {
+            self.value = None;
+            forks::pause(py);
+            self.value = Some(lock(&self.shared.value));
+        }
+        let (_busy, value) = (Busy::new(), &mut **self);
+        call(py, || work(value))
     }
 }
 
 impl<T> Drop for Turn<'_, T> {
     fn drop(&mut self) {
-        self.holder.store(0, Relaxed);
+        *lock(&self.shared.holder) = None;
     }
 }
+
+const HELD: &str = "a turn holds its value but while it waits";
 
 impl<T> Deref for Turn<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.value
+        self.value.as_ref().expect(HELD)
     }
 }
 
 impl<T> DerefMut for Turn<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.value
+        self.value.as_mut().expect(HELD)
     }
 }
