@@ -66,10 +66,6 @@ impl Evidence {
         self.is_periodic && !self.doubts_periods
     }
 
-    pub fn is_mostly_ships(&self) -> bool {
-        self.ship_share > MOSTLY_SHIPS
-    }
-
     pub fn promise(&self, method: Method, leader: Method) -> Promise {
         // What Hashlife learns of a soup that is dying down is of no use later.
         let has_shrunk = self
@@ -81,8 +77,10 @@ impl Evidence {
             (Method::Hashlife, Method::Tiles) if self.is_ash() => Promise::Strong,
             (Method::Hashlife, Method::Tiles) if !has_shrunk => Promise::Fair,
             (Method::Hashlife, Method::Ships) => Promise::Fair,
-            (Method::Hashlife, _) => Promise::Faint,
-            (Method::Ships | Method::StreamLife, _) if self.is_mostly_ships() => Promise::Fair,
+            (Method::Hashlife, Method::Tiles) => Promise::Faint,
+            (Method::Ships | Method::StreamLife, _) if self.ship_share > MOSTLY_SHIPS => {
+                Promise::Fair
+            }
             _ => Promise::None,
         }
     }

@@ -28,6 +28,10 @@ const FIRST_LEG: f64 = 40e3;
 const ALL_LOSSES: f64 = 1.0 / 12.0;
 /// A method that has been this many times as slow as the leader has only a faint promise.
 const FAR_BEHIND: f64 = 8.0;
+/// What a node that StreamLife reports as spared is worth, in lookups.
+const SPARED_LOOKUPS: f64 = 4.0;
+/// In a shorter run, ships do not fly far enough to repay sorting them.
+const SHORTEST_FLIGHT: f64 = 8192.0;
 /// Hashlife's first pass over a tile of any pattern, even one in which nothing moves.
 const FIRST_PASS: Work = Work {
     lookups: 100,
@@ -128,7 +132,15 @@ impl Policy {
 
     /// Whether the run can go on without `method`.
     pub fn is_optional(&self, method: Method) -> bool {
-        !method.jumps() && self.records[Method::Hashlife as usize].is_allowed
+        !method.jumps() && self.has_choice()
+    }
+
+    fn has_choice(&self) -> bool {
+        self.records
+            .iter()
+            .filter(|record| record.is_allowed)
+            .count()
+            > 1
     }
 
     /// The policy after a leg, with its decision on the next.
@@ -143,6 +155,12 @@ impl Policy {
             self.drop_out(method)
         } else if self.decision.is_trial {
             self.judge_trial(method, seen, cost)
+        } else if method == Method::StreamLife
+            && self.has_choice()
+            && cost > self.spent / 4.0
+            && !self.has_spared(seen)
+        {
+            self.drop_out(method)
         } else {
             self.follow_leader(seen);
             self.start_trial()
@@ -156,35 +174,40 @@ impl Policy {
         (record.pace, record.not_before) = (None, 2.0 * self.spent);
         if method == self.leader {
             (self.leader, self.forecast) = (Method::Hashlife, Forecast::default());
-            (self.stride, self.pending) = (Stride::new(0), 0.0);
+            (self.stride, self.pending) = (Stride::new(WHOLE), 0.0);
         }
         None
     }
 
     /// Measures the leader's pace, and sets the length of its next jump.
     fn follow_leader(&mut self, seen: &Observation) {
-        let wants_pace = self.rivals().next().is_some() || self.evidence.is_mostly_ships();
         if seen.generations > 0.0 {
             let cost = std::mem::take(&mut self.pending);
             (self.forecast).note(cost, seen.generations, self.done, self.spent);
-            let was_cheap = cost < self.spent.min(self.patience) / 8.0;
+            let was_cheap = cost < self.spent.min(self.patience) / 16.0;
             (self.stride).landed(seen.bits, was_cheap, cost < self.patience / 3.0);
-            if !wants_pace && self.patience.is_infinite() {
-                self.stride.bits = WHOLE;
-            }
-        } else if self.leader.jumps() {
-            // Tiles need no pace to be compared with: they win unless Hashlife has shown one.
-            let is_compared = self.evidence.is_mostly_ships() || self.stride.has_landed();
-            let hides_pace = wants_pace && is_compared && self.pending > self.spent / 2.0;
-            if self.pending >= self.patience {
-                // If a pass over the pattern is what takes the time, no jump does better.
-                self.patience *= 1.5;
-            } else if !(hides_pace && self.stride.is_a_leap()) {
-                return;
-            }
+            self.lengthen_if_unwatched();
+        } else if self.pending >= self.patience {
+            // If the pass over the pattern is what takes the time, no jump does better.
+            self.patience *= 1.5;
             self.stride.shorten(seen.bits);
             self.pending = 0.0;
         }
+    }
+
+    /// Jumps stay short only while somebody is waiting, or a rival is close enough to need a pace.
+    fn lengthen_if_unwatched(&mut self) {
+        let is_contested = self
+            .rivals()
+            .any(|rival| self.promise(rival) > Promise::Faint);
+        if !is_contested && self.patience.is_infinite() {
+            self.stride.bits = WHOLE;
+        }
+    }
+
+    /// Whether StreamLife's leg spared Hashlife more than it cost. Where it wins it does so by far.
+    fn has_spared(&self, seen: &Observation) -> bool {
+        seen.signs.spared * SPARED_LOOKUPS * self.prices.lookup > self.prices.of(&seen.work)
     }
 
     /// The leader's next leg.
@@ -204,19 +227,15 @@ impl Policy {
 
     fn promise(&self, method: Method) -> Promise {
         let by_evidence = self.evidence.promise(method, self.leader);
+        if matches!(method, Method::Ships | Method::StreamLife) && self.left < SHORTEST_FLIGHT {
+            return Promise::None;
+        }
         let paces = self.records[method as usize].pace.zip(self.forecast.pace);
         match paces.map(|(own, leader)| own / leader) {
             Some(..0.67) => by_evidence.max(Promise::Fair),
             _ if self.evidence.is_ash() && method == Method::Hashlife => by_evidence,
             Some(FAR_BEHIND..) => by_evidence.min(Promise::Faint),
             Some(_) => by_evidence.min(Promise::Fair),
-            // Nothing that moves ships one by one keeps up with a leader that is speeding up.
-            None if method != Method::Tiles
-                && self.leader.jumps()
-                && self.forecast.trend < -0.5 =>
-            {
-                Promise::None
-            }
             None => by_evidence,
         }
     }
@@ -259,7 +278,7 @@ impl Policy {
             };
             let is_urgent = method == Method::Hashlife && self.evidence.is_ash();
             (self.spent >= self.records[method as usize].not_before || is_urgent)
-                && (self.forecast.pace.is_some() || method == Method::Tiles)
+                && (self.forecast.pace.is_some() || self.leader.jumps())
                 && self.purse(method) > return_trip + first_pass
         };
         let method = self.rivals().find(is_due)?;
@@ -278,9 +297,11 @@ impl Policy {
             .unwrap_or(0.0)
             .max(leader);
         let bits = ((purse / 2.0 / pace).log2() as u64).clamp(5, most_bits.max(5));
-        let effort = match method.jumps() {
-            true => purse + leader * (bits as f64).exp2(),
-            false => (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG),
+        let (bits, effort) = match method.jumps() {
+            true if !self.leader.jumps() => (bits, purse + leader * (bits as f64).exp2()),
+            // Hashlife's own jump goes on, and StreamLife shows its worth by what it spares.
+            true => (self.stride.bits, purse / 2.0),
+            false => (WHOLE, (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG)),
         };
         Decision {
             method,
@@ -299,20 +320,26 @@ impl Policy {
             (seen.bits as f64).exp2()
         };
         let pace = std::mem::take(&mut self.pending) / length;
-        if has_gained && to_beat.is_none_or(|to_beat| pace < to_beat) {
+        let is_between_jumps = method.jumps() && self.leader.jumps();
+        if is_between_jumps && self.has_spared(seen) {
+            (self.leader, self.forecast) = (method, Forecast::default());
+            return None;
+        }
+        // A leader that has never landed loses, and may show its pace in a trial of its own.
+        if !is_between_jumps && has_gained && to_beat.is_none_or(|to_beat| pace < to_beat) {
             (self.leader, self.forecast) = (method, Forecast::starting_at(pace));
             self.stride.landed(seen.bits, false, true);
+            self.lengthen_if_unwatched();
             return None;
         }
         let record = &mut self.records[method as usize];
-        let is_gaining = record
-            .pace
-            .replace(pace)
-            .is_none_or(|before| pace < 0.85 * before);
+        let is_gaining =
+            std::mem::replace(&mut record.pace, Some(pace).filter(|_| !is_between_jumps))
+                .is_none_or(|before| pace < 0.85 * before);
         record.loss += cost - seen.generations * to_beat.unwrap_or(0.0);
         record.not_before = 2.0 * self.spent;
         // Hashlife is slow for as long as it meets new things, and may then leap without warning.
-        let has_hope = has_gained && (is_gaining || method == Method::Hashlife);
+        let has_hope = is_between_jumps || has_gained && (is_gaining || method == Method::Hashlife);
         if has_hope && self.purse(method) > cost / 2.0 {
             return Some(self.trial_leg(method, seen.bits + 1));
         }

@@ -1,7 +1,8 @@
 //! How far to jump at once.
 //!
-//! One jump is cheapest, but it shows neither progress nor a pace until it lands. Where either is
-//! wanted, a jump that takes too long is dropped for shorter ones, which find its work in the cache.
+//! Every jump makes a pass over the whole pattern, so one is cheapest. But it shows no progress
+//! until it lands, so if somebody is waiting, one that takes too long is dropped for shorter ones.
+//! Little is lost: they find its work in the cache.
 
 /// Stands for all the generations that are left.
 pub const WHOLE: u64 = 1 << 20;
@@ -25,15 +26,6 @@ impl Stride {
             growth: 1,
             proven: None,
         }
-    }
-
-    pub fn has_landed(&self) -> bool {
-        self.proven.is_some()
-    }
-
-    /// Whether the jump is more than twice as long as any that has landed.
-    pub fn is_a_leap(&self) -> bool {
-        self.proven.is_none_or(|proven| proven + 1 < self.bits)
     }
 
     /// After a landing. The growth itself grows for as long as jumps are cheap.

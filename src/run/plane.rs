@@ -136,7 +136,9 @@ impl PlaneRun {
         };
         if leg_is_over {
             self.leg.left = float(&(&self.total - &self.done));
-            if std::env::var_os("LL_TRACE").is_some() {
+            static TRACE: std::sync::LazyLock<bool> =
+                std::sync::LazyLock::new(|| std::env::var_os("LL_TRACE").is_some());
+            if *TRACE {
                 eprintln!(
                     "{:?} bits {} eff {:.2} -> gens {} cost {:.2}ms {:?} {:?} fail {}",
                     method,

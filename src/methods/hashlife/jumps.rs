@@ -97,6 +97,7 @@ impl Algorithm for Jumps {
         let (landed, tally) = jump.work(&self.cells, order)?;
         self.tally += tally;
         (report.work, report.stalled) = (tally.work, tally.stalled);
+        report.signs.spared = tally.spared;
         if let Some(mut layers) = landed {
             let mut cells = self.cells.clone();
             cells.tree = layers.pop().expect("there is a layer");

@@ -104,10 +104,11 @@ impl Motion {
         self.hints & HEADS_NORTH != 0
     }
 
-    /// Whether two layers of one square of `level` drift past each other without touching.
+    /// If two layers of one square of `level` drift past each other without touching, the number
+    /// of lanes from one to the other. Where they are interleaved, that is only an estimate.
     #[inline]
-    pub fn passes(self, other: Self, level: u32) -> bool {
-        (0..2).any(|axis| {
+    pub fn gap_to(self, other: Self, level: u32) -> Option<u32> {
+        (0..2).find_map(|axis| {
             let (one, two) = (2 * axis, 2 * axis + 1);
             // A cell's reaches toward two opposite corners add up to twice the side.
             let covered =
@@ -115,7 +116,17 @@ impl Motion {
             let gap = (2u32 << level).saturating_sub(covered);
             let are_parallel =
                 !self.ruled_out & ALONG[axis] != 0 && !other.ruled_out & ALONG[axis] != 0;
-            are_parallel && (gap >= CLEARANCE || self.bundles[axis] & other.bundles[axis] == 0)
+            let span = || {
+                let outermost = |corner: usize| self.reach[corner].max(other.reach[corner]);
+                (outermost(one) + outermost(two)).saturating_sub(2 << level)
+            };
+            if !are_parallel {
+                None
+            } else if gap >= CLEARANCE {
+                Some(gap)
+            } else {
+                (self.bundles[axis] & other.bundles[axis] == 0).then(|| span() / 2)
+            }
         })
     }
 

@@ -63,6 +63,8 @@ pub struct Tally {
     /// The results that were asked for, and those that had to be worked out.
     pub requests: u64,
     pub solved: u64,
+    /// Roughly how many nodes Hashlife would have needed for the crossing streams that were moved.
+    pub spared: f64,
     /// The time that went on growing tables.
     pub stalled: Duration,
 }
@@ -72,6 +74,7 @@ impl std::ops::AddAssign for Tally {
         self.work += more.work;
         self.requests += more.requests;
         self.solved += more.solved;
+        self.spared += more.spared;
         self.stalled += more.stalled;
     }
 }

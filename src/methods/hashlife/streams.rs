@@ -80,7 +80,7 @@ impl Recursion<2> for Streams {
                 // The squares are sorted by their way, each keeping a note of its place.
                 let mut ends = [0; 3];
                 for (place, &node) in nodes.iter().enumerate() {
-                    let way = way(level, node, motions(place)) as usize;
+                    let way = worker.way(level, node, motions(place)) as usize;
                     ways[place] = [way as u32, ends[way] as u32];
                     ends[way] += 1;
                 }
@@ -143,22 +143,12 @@ enum Way {
     Divide,
 }
 
-#[inline(always)]
-fn way(level: u32, square: [Id; 2], [north, rest]: [Motion; 2]) -> Way {
-    let is_free = if square.contains(&EMPTY) {
-        north.drift().and(rest.drift()).is_some()
-    } else {
-        north.passes(rest, level)
-    };
-    let has_gliders_to_sort = square[0] != EMPTY || rest.has_northbound();
-    let is_for_hashlife = north.reacts() || rest.reacts() || !has_gliders_to_sort;
-    if is_free {
-        Way::Drift
-    } else if level == BASE_LEVEL || level <= MERGES_UP_TO && is_for_hashlife {
-        Way::Merge
-    } else {
-        Way::Divide
-    }
+/// Roughly how many nodes Hashlife makes for two streams, `gap` lanes apart, that cross a square
+/// of `level`: one for each place and time at the least level that holds both, where nodes under
+/// 256 cells wide mostly repeat.
+fn crossings(level: u32, gap: u32) -> f64 {
+    let places = (1u64 << level) / u64::from(gap.max(128)) / 2;
+    (places * places) as f64
 }
 
 /// Where a drifting node's result starts, in sixteenths of its side, as two nibbles.
@@ -168,6 +158,26 @@ fn encode(motion: Motion) -> u32 {
 }
 
 impl Worker<'_, '_> {
+    #[inline(always)]
+    fn way(&mut self, level: u32, square: [Id; 2], [north, rest]: [Motion; 2]) -> Way {
+        let is_free = if square.contains(&EMPTY) {
+            north.drift().and(rest.drift()).is_some()
+        } else {
+            let gap = north.gap_to(rest, level);
+            self.scratch.tally.spared += gap.map_or(0.0, |gap| crossings(level, gap));
+            gap.is_some()
+        };
+        let has_gliders_to_sort = square[0] != EMPTY || rest.has_northbound();
+        let is_for_hashlife = north.reacts() || rest.reacts() || !has_gliders_to_sort;
+        if is_free {
+            Way::Drift
+        } else if level == BASE_LEVEL || level <= MERGES_UP_TO && is_for_hashlife {
+            Way::Merge
+        } else {
+            Way::Divide
+        }
+    }
+
     /// The results of nodes that drift.
     fn drift(
         &mut self,
