@@ -111,7 +111,6 @@ impl Drop for Charge {
 }
 
 // The default engine's budget, for callers that are not yet handed one.
-pub(crate) use crate::platform::{Words, prefetch};
 #[allow(missing_docs)]
 impl Charge {
     pub fn new(bytes: usize) -> Result<Self> {

@@ -3,6 +3,7 @@
 mod bounded;
 mod governor;
 mod plane;
+mod ranged;
 mod route;
 mod series;
 mod stepper;
@@ -40,6 +41,7 @@ pub fn start(
 ) -> Result<Box<dyn Stepper>> {
     check_length(&generations)?;
     match rule.grid() {
+        _ if rule.range() > 1 => ranged::start(rule, state, generations, method),
         Some(_) => bounded::start(rule, state, generations, method),
         None => Ok(Box::new(PlaneRun::new(state, generations, method)?)),
     }
@@ -53,6 +55,9 @@ pub fn populations(
     route: &mut Route,
 ) -> Result<Vec<BigUint>> {
     counts.last().map_or(Ok(()), |last| check_length(last))?;
+    if rule.range() > 1 {
+        return ranged::populations(rule, &state, counts);
+    }
     if rule.grid().is_none() {
         return series::populations(state, counts, route);
     }
