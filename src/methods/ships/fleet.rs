@@ -1,0 +1,230 @@
+//! A world, and its upkeep: moving what has come to rest into the ground, and forgetting.
+//!
+//! Both are done in one way. The pieces are taken off the plane as plain cells, and a new world is
+//! built from those. The cells are whole at every moment, so any step of that may fail.
+
+use std::sync::Arc;
+
+use ahash::AHashMap;
+
+use super::counts::Counts;
+use super::figure::Figure;
+use super::ground::Ground;
+use super::library::Library;
+use super::world::World;
+use crate::kernel::Kernel;
+use crate::{Error, Result};
+
+/// The most that is spent on what has been learned, however large the budget.
+const MOST_LEARNED: usize = 128 << 20;
+
+/// The upkeep is looked at after this much work.
+const CHECK_EVERY: u64 = 512;
+
+/// The ground is renewed once meetings with still lifes outside it have cost this share of the
+/// last building. It goes up by half each time, since some never end, as far as the second number.
+const PATIENCE: [f64; 2] = [0.125, 2.0];
+
+/// Is told how many bytes are in use, and may stop the work with an error.
+pub type Afford<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
+
+enum Stage {
+    /// What differs from the ground, and what is worth remembering.
+    Packed(Vec<Figure>, Library),
+    Running(Box<World>),
+}
+
+pub struct Fleet {
+    kernel: Arc<dyn Kernel>,
+    ground: Arc<Ground>,
+    stage: Stage,
+    now: i64,
+    pub counts: Counts,
+    /// The bytes, and the count of meetings with still lifes, at which to build anew.
+    most_bytes: usize,
+    most_meetings: u64,
+    patience: f64,
+    /// The bytes that have been paid for.
+    afforded: usize,
+}
+
+impl Fleet {
+    /// The plane at generation 0. No two `islands` may touch.
+    pub fn new(
+        kernel: Arc<dyn Kernel>,
+        mut islands: Vec<Figure>,
+        afford: Afford<'_>,
+    ) -> Result<Self> {
+        let bytes = islands.iter().map(Figure::bytes).sum();
+        let (bare, mut known, mut still) = (Ground::default(), AHashMap::new(), Vec::new());
+        let mut counts = Counts::default();
+        for index in (0..islands.len()).rev() {
+            afford(bytes)?;
+            let island = &islands[index];
+            let is_still = || bare.next(island, &*kernel, &mut Vec::new()) == *island;
+            counts.lookups += 1;
+            counts.words += island.shape.strips().len() as u64;
+            if *known.entry(island.shape.clone()).or_insert_with(is_still) {
+                still.push(islands.swap_remove(index));
+            }
+        }
+        afford(bytes + Ground::bytes_to_make(still.iter()))?;
+        Ok(Self {
+            ground: Arc::new(Ground::new(still.iter())),
+            stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel))),
+            kernel,
+            now: 0,
+            counts,
+            most_bytes: 0,
+            most_meetings: 0,
+            patience: PATIENCE[0],
+            afforded: 0,
+        })
+    }
+
+    /// The generation that the cells show.
+    pub fn now(&self) -> i64 {
+        self.now
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.ground.bytes()
+            + match &self.stage {
+                Stage::Packed(figures, library) => size_of_val(&figures[..]) + library.bytes(),
+                Stage::Running(world) => world.bytes(),
+            }
+    }
+
+    /// The live cells are those in an odd number of these.
+    pub fn figures(&self) -> impl Iterator<Item = Figure> {
+        let pieces: Box<dyn Iterator<Item = Figure>> = match &self.stage {
+            Stage::Packed(figures, _) => Box::new(figures.iter().cloned()),
+            Stage::Running(world) => Box::new(world.figures().map(|(figure, _)| figure)),
+        };
+        pieces.chain(self.ground.tiles().iter().cloned())
+    }
+
+    pub fn population(&self) -> Option<u64> {
+        match &self.stage {
+            Stage::Packed(..) => None,
+            Stage::Running(world) => Some(world.population()),
+        }
+    }
+
+    /// Goes on until generation `until`, or for about `effort` in [`Counts::cost`]. After an error
+    /// it is at the same generation as before. `populations` gets one for each generation gained.
+    pub fn advance(
+        &mut self,
+        until: i64,
+        effort: u64,
+        mut populations: Option<&mut Vec<u64>>,
+        afford: Afford<'_>,
+    ) -> Result<()> {
+        self.keep_up(afford)?;
+        let ground_bytes = self.ground.bytes();
+        let Stage::Running(world) = &mut self.stage else {
+            unreachable!("it has been built");
+        };
+        let (start, enough) = (self.now, world.counts.cost().saturating_add(effort));
+        let outcome = loop {
+            let check_at = enough.min(world.counts.cost() + CHECK_EVERY);
+            let outcome = match &mut populations {
+                Some(populations) => world.count_until(until, check_at, populations),
+                None => world.run_until(until, check_at),
+            };
+            world.tidy();
+            let bytes = ground_bytes + world.bytes();
+            let is_due =
+                bytes > self.most_bytes || world.counts.still_meetings > self.most_meetings;
+            // Only the start of a turn may fail, so that is where more memory is asked for.
+            let is_over =
+                bytes > self.afforded || world.now == until || world.counts.cost() >= enough;
+            if outcome.is_err() || is_due || is_over {
+                break outcome;
+            }
+        };
+        (self.now, self.counts) = (world.now, world.counts);
+        // The event that failed is still due, and fails again at the start of the next turn.
+        if self.now == start { outcome } else { Ok(()) }
+    }
+
+    /// Makes sure that there is a world, and that it is paid for.
+    fn keep_up(&mut self, afford: Afford<'_>) -> Result<()> {
+        if let Stage::Running(_) = self.stage {
+            let bytes = self.bytes();
+            if bytes > self.most_bytes {
+                self.pack(MOST_LEARNED / 4);
+            } else if self.counts.still_meetings > self.most_meetings {
+                self.patience = (1.5 * self.patience).min(PATIENCE[1]);
+                self.pack(usize::MAX);
+            } else {
+                match self.reserve(afford) {
+                    Err(Error::Memory(_)) => self.pack(bytes / 8),
+                    outcome => return outcome,
+                }
+            }
+        }
+        // A building that fails takes the library with it, so a second one needs less.
+        match self.build(afford) {
+            Err(Error::Memory(_)) => self.build(afford),
+            outcome => outcome,
+        }
+    }
+
+    /// Pays for what is in use, and for some more to grow into.
+    fn reserve(&mut self, afford: Afford<'_>) -> Result<()> {
+        let bytes = self.bytes() + self.bytes() / 16;
+        afford(bytes).map(|()| self.afforded = bytes)
+    }
+
+    /// Gives up the world, and keeps up to `learned` bytes of the courses that are used most.
+    pub fn pack(&mut self, learned: usize) {
+        let empty = Stage::Packed(Vec::new(), Library::new(Arc::clone(&self.kernel)));
+        let (figures, mut library) = match std::mem::replace(&mut self.stage, empty) {
+            Stage::Packed(figures, library) => (figures, library),
+            Stage::Running(world) => {
+                let (mut figures, mut still) = (Vec::with_capacity(world.pieces), Vec::new());
+                for (figure, is_still) in world.figures() {
+                    if is_still { &mut still } else { &mut figures }.push(figure);
+                }
+                let library = world.into_library();
+                if !still.is_empty() {
+                    self.ground = Arc::new(Ground::new(self.ground.tiles().iter().chain(&still)));
+                    self.counts.lookups += self.ground.tiles().len() as u64;
+                }
+                (figures, library)
+            }
+        };
+        library.forget(learned);
+        self.stage = Stage::Packed(figures, library);
+    }
+
+    fn build(&mut self, afford: Afford<'_>) -> Result<()> {
+        let Stage::Packed(figures, library) = &mut self.stage else {
+            return self.reserve(afford);
+        };
+        let library = std::mem::replace(library, Library::new(Arc::clone(&self.kernel)));
+        let held = self.ground.bytes() + size_of_val(&figures[..]);
+        let ground = Arc::clone(&self.ground);
+        let mut afford_more = |bytes| afford(held + bytes);
+        let world = World::new(
+            library,
+            ground,
+            figures,
+            self.now,
+            self.counts,
+            &mut afford_more,
+        )?;
+        // What was linked and opened since the last building has to be done again as well.
+        let cost = world.counts.cost() - self.counts.cost() + 20_000;
+        self.counts = world.counts;
+        self.most_meetings = self.counts.still_meetings + (self.patience * cost as f64) as u64;
+        let needed = self.ground.bytes() + world.bytes() - world.library.bytes();
+        self.most_bytes = needed
+            + MOST_LEARNED
+                .max(2 * needed)
+                .max(world.library.bytes() * 5 / 4);
+        self.stage = Stage::Running(Box::new(world));
+        self.reserve(afford)
+    }
+}

@@ -1,0 +1,52 @@
+//! Ships and sites: a method whose work follows the reactions, and not the ships in flight.
+//!
+//! The plane is a *ground* of still lifes, and *pieces*: small sets of cells that differ from it.
+//! While no two pieces touch, that is, come within two cells of each other, no cell sees more than
+//! one, so each does just what it would do alone. That is its *course*, which is found by running
+//! it once and is then remembered. A course rests (an oscillator), flies (a ship), or ends after
+//! some generations and leaves other pieces (a reaction).
+//!
+//! So nothing is stepped from generation to generation. There are only events:
+//!
+//! - A ship comes to the ground, and becomes a reaction.
+//! - A reaction ends, and what it leaves takes its place.
+//! - Two pieces touch, and become one.
+//!
+//! A glider that a reflector turns costs two events, however far it has flown, and a tape of a
+//! million gliders costs nothing but at its ends. Nothing is known of any pattern or rule in
+//! advance. What is neither ship nor seen before is simply a reaction that is run for the first
+//! time, so the method is exact for all inputs, though on chaos it is far slower than tiles.
+//!
+//! | Files | Job |
+//! | --- | --- |
+//! | `octagon`, `figure`, `atlas` | Bounds, bitmaps, and a search among bounds |
+//! | `ground`, `course`, `clusters`, `grain`, `library` | What a piece does alone, and where one ends |
+//! | `contact` | Whether two pieces come near |
+//! | `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
+//! | `agenda`, `tally`, `world` | The events |
+//! | `fleet`, `convert`, `run` | Upkeep, memory, and the way from a tree and back |
+
+mod agenda;
+mod atlas;
+mod clusters;
+mod contact;
+mod convert;
+mod counts;
+mod course;
+mod districts;
+mod figure;
+mod fleet;
+mod grain;
+mod ground;
+mod library;
+mod lookout;
+mod octagon;
+mod run;
+mod site;
+mod sites;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub use run::ShipRun;

@@ -1,0 +1,159 @@
+//! Bounds in four directions, which fit a diagonal lane as closely as an orthogonal one.
+
+/// Stands for "no limit" in times and laps. Sums of a few such values do not overflow.
+pub const FOREVER: i64 = 1 << 60;
+
+/// Cells this close, along both axes, have a neighbour in common. Any further apart, no cell sees
+/// both, so they take the next step as if the other were not there.
+pub const TOUCH: i64 = 2;
+
+/// A place, or a move.
+pub type Point = [i64; 2];
+
+/// The integers from the first to the second, both included.
+pub type Span = [i64; 2];
+
+/// The least and greatest `x`, `y`, `x + y` and `x - y` of some cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Octagon {
+    low: [i64; 4],
+    high: [i64; 4],
+}
+
+/// An [`Octagon`] in few bits. Two from one corner overlap if the octagons do.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch([[i16; 4]; 2]);
+
+impl Patch {
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let ([low, high], [other_low, other_high]) = (self.0, other.0);
+        let meets = |axis: usize| (low[axis] <= other_high[axis]) & (other_low[axis] <= high[axis]);
+        (0..4).fold(true, |all, axis| all & meets(axis))
+    }
+}
+
+fn project([x, y]: Point) -> [i64; 4] {
+    [x, y, x + y, x - y]
+}
+
+/// `value / divisor`, rounded down. Most periods and moves are powers of two, and division is slow.
+#[inline]
+pub fn floor_div(value: i64, divisor: i64) -> i64 {
+    debug_assert!(divisor > 0);
+    match divisor & (divisor - 1) {
+        0 => value >> divisor.trailing_zeros(),
+        _ => value.div_euclid(divisor),
+    }
+}
+
+impl Octagon {
+    /// The bounds of no cells.
+    pub const EMPTY: Self = Self {
+        low: [FOREVER; 4],
+        high: [-FOREVER; 4],
+    };
+
+    /// The bounds of the cells from `west` to `east` in row `y`.
+    pub fn of_row([west, east]: Span, y: i64) -> Self {
+        Self {
+            low: project([west, y]),
+            high: project([east, y]),
+        }
+    }
+
+    /// The bounds of a box that is not empty.
+    #[inline]
+    pub fn of_box([x, y]: Point, [width, height]: Point) -> Self {
+        let (east, south) = (x + width - 1, y + height - 1);
+        Self {
+            low: [x, y, x + y, x - south],
+            high: [east, south, east + south, east - y],
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+
+    #[inline]
+    pub fn union(&self, other: &Self) -> Self {
+        Self {
+            low: std::array::from_fn(|axis| self.low[axis].min(other.low[axis])),
+            high: std::array::from_fn(|axis| self.high[axis].max(other.high[axis])),
+        }
+    }
+
+    #[inline]
+    pub fn moved(&self, by: Point) -> Self {
+        let by = project(by);
+        Self {
+            low: std::array::from_fn(|axis| self.low[axis] + by[axis]),
+            high: std::array::from_fn(|axis| self.high[axis] + by[axis]),
+        }
+    }
+
+    /// All that it covers while it is moved by `laps` times `step`.
+    pub fn swept(&self, step: Point, laps: Span) -> Self {
+        let [first, last] = laps.map(|lap| self.moved(step.map(|along| along * lap)));
+        first.union(&last)
+    }
+
+    /// The bounds of every place within `reach` of it along both axes.
+    #[inline]
+    pub fn grown(&self, reach: i64) -> Self {
+        let margin = [reach, reach, 2 * reach, 2 * reach];
+        Self {
+            low: std::array::from_fn(|axis| self.low[axis] - margin[axis]),
+            high: std::array::from_fn(|axis| self.high[axis] + margin[axis]),
+        }
+    }
+
+    /// The bounds of every place that touches it.
+    #[inline]
+    pub fn halo(&self) -> Self {
+        self.grown(TOUCH)
+    }
+
+    /// The same bounds as seen from `corner`, but for what is far from there.
+    pub fn patch(&self, corner: Point) -> Patch {
+        let Self { low, high } = self.moved(corner.map(|at| -at));
+        let narrow = |bound: i64| bound.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+        Patch([low.map(narrow), high.map(narrow)])
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..4).all(|axis| self.low[axis] <= other.high[axis] && other.low[axis] <= self.high[axis])
+    }
+
+    /// The north-west and south-east cells of the box round it.
+    pub fn corners(&self) -> [Point; 2] {
+        [self.low, self.high].map(|[x, y, ..]| [x, y])
+    }
+
+    /// A measure of size, for comparing bounds.
+    #[inline]
+    pub fn girth(&self) -> i64 {
+        (0..4).map(|axis| self.high[axis] - self.low[axis]).sum()
+    }
+
+    /// How many times it can be moved by `step`, forward or back, so that it overlaps `target`.
+    pub fn laps_over(&self, step: Point, target: &Self) -> Option<Span> {
+        let [mut first, mut last] = [-FOREVER, FOREVER];
+        for (axis, step) in project(step).into_iter().enumerate() {
+            let least = target.low[axis] - self.high[axis];
+            let most = target.high[axis] - self.low[axis];
+            let (least, most) = match step {
+                0 if least > 0 || most < 0 => return None,
+                0 => continue,
+                1.. => (least, most),
+                _ => (-most, -least),
+            };
+            first = first.max(-floor_div(-least, step.abs()));
+            last = last.min(floor_div(most, step.abs()));
+        }
+        (first <= last).then_some([first, last])
+    }
+}

@@ -1,0 +1,241 @@
+//! Bitmaps, bounds and contacts, against searches through every cell.
+
+use fastrand::Rng;
+
+use super::super::agenda::Agenda;
+use super::super::atlas::{Atlas, Listing};
+use super::super::clusters::divide;
+use super::super::contact::{ages_near, first_contact, lags_near};
+use super::super::course::{Course, Fate};
+use super::super::figure::{minus, plus};
+use super::super::grain::GRAINS;
+use super::super::ground::Ground;
+use super::super::octagon::Octagon;
+use super::super::site::PieceId;
+use super::scenes::*;
+use crate::Rule;
+use crate::kernel::{Backend, Kernel, kernel};
+
+fn touch(a: &Cells, b: &Cells) -> bool {
+    let is_near = |a, b| minus(a, b).iter().all(|along| along.abs() <= 2);
+    a.iter().any(|&a| b.iter().any(|&b| is_near(a, b)))
+}
+
+fn life() -> Box<dyn Kernel> {
+    kernel(&Rule::life(), 0, Backend::current())
+}
+
+fn scatter(rng: &mut Rng, most: usize, reach: i64) -> Cells {
+    (0..rng.usize(1..most)).map(|_| place(rng, reach)).collect()
+}
+
+#[test]
+fn shapes_touch_when_cells_are_within_two() {
+    let (mut rng, mut touching) = (Rng::with_seed(1), 0);
+    for round in 0..3000 {
+        let reach = [3, 12, 80][round % 3];
+        let a = scatter(&mut rng, 4 + reach as usize, reach);
+        let b = moved(
+            &scatter(&mut rng, 4 + reach as usize, reach),
+            place(&mut rng, 8),
+        );
+        let (first, second) = (figure(&a), figure(&b));
+        assert_eq!(cells_of(&first), a);
+        let touches = first
+            .shape
+            .touches(&second.shape, minus(second.corner, first.corner));
+        assert_eq!(touches, touch(&a, &b), "{a:?} {b:?}");
+        assert_eq!(
+            first.shared_cells(&second),
+            a.intersection(&b).count() as u64
+        );
+        touching += usize::from(touches);
+    }
+    assert!((600..2400).contains(&touching));
+}
+
+#[test]
+fn parts_hold_every_cell_and_do_not_touch() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..150 {
+        let cells = scatter(&mut rng, 200, [15, 50, 150][round / 50]);
+        let parts = divide(&figure(&cells), &GRAINS[round % 3], |part| {
+            (part.corner[0] % 3 == 0).then_some([1, 1])
+        });
+        let mut all = Cells::new();
+        for part in parts.iter().map(cells_of) {
+            assert!(!touch(&all, &part));
+            all.extend(part);
+        }
+        assert_eq!(all, cells);
+    }
+}
+
+#[test]
+fn a_difference_from_the_ground_steps_like_the_whole() {
+    let (mut rng, kernel) = (Rng::with_seed(3), life());
+    for _ in 0..100 {
+        let places = (0..400).map(|index| [index % 20 * 9 - 30, index / 20 * 9 - 30]);
+        let objects = places.flat_map(|at| moved(&parse(ASH[rng.usize(..4)]), at));
+        let still: Cells = objects.collect();
+        let size = [rng.i64(1..135), rng.i64(1..135)];
+        let difference = moved(&soup(&mut rng, size, 30), place(&mut rng, 40));
+        let next = Ground::new([figure(&still)].iter()).next(
+            &figure(&difference),
+            &*kernel,
+            &mut Vec::new(),
+        );
+        assert_eq!(
+            &cells_of(&next) ^ &still,
+            step(&Rule::life(), &(&still ^ &difference), 1)
+        );
+    }
+}
+
+/// Ships of every speed, still lifes, oscillators and reactions.
+fn courses(rng: &mut Rng) -> Vec<Course> {
+    let known = SHIPS.iter().map(|ship| ship.0).chain(ASH);
+    let mut objects: Vec<_> = known
+        .flat_map(|rle| [rle; 4])
+        .map(|rle| any_pose(rng, rle))
+        .collect();
+    objects.extend((0..12).map(|_| soup(rng, [6, 6], 50)));
+    let (ground, kernel) = (Ground::default(), life());
+    let run = |cells| Course::of(&figure(cells), 1, &ground, &*kernel, |_| false);
+    objects.iter().map(run).collect()
+}
+
+#[test]
+fn ships_and_oscillators_are_found_by_running_them() {
+    let courses = courses(&mut Rng::with_seed(4));
+    let speed = |course: &Course| {
+        (
+            course.length,
+            course.step()[0].abs() + course.step()[1].abs(),
+        )
+    };
+    let found: Vec<_> = courses[..56].iter().step_by(4).map(speed).collect();
+    assert_eq!(
+        found[..6],
+        [(4, 2), (4, 2), (4, 2), (4, 2), (7, 1), (10, 1)]
+    );
+    assert_eq!(
+        found[6..],
+        [1, 1, 1, 1, 2, 2, 2, 15].map(|period| (period, 0))
+    );
+}
+
+#[test]
+fn no_contact_is_missed() {
+    const SEARCHED: i64 = 400;
+    let mut rng = Rng::with_seed(5);
+    let (courses, mut late_contacts) = (courses(&mut rng), 0);
+    for _ in 0..3000 {
+        let pair = [0; 2].map(|_| &courses[rng.usize(..courses.len())]);
+        let ages = pair.map(|course| rng.i64(0..course.length));
+        // Aimed so that the two are close after some generations.
+        let aim = rng.i64(0..60);
+        let [first, second] =
+            pair.map(|course| course.step().map(|along| along * aim / course.length));
+        let origins = [[0, 0], plus(minus(first, second), place(&mut rng, 14))];
+        let lasts = |delay: &i64| {
+            (0..2).all(|i| pair[i].fate != Fate::Ends || ages[i] + delay < pair[i].length)
+        };
+        let touches = |delay: &i64| {
+            let [(a, at), (b, other_at)] = [0, 1].map(|i| pair[i].at(ages[i] + delay));
+            a.touches(b, minus(plus(other_at, origins[1]), at))
+        };
+        let contacts: Vec<_> = (0..SEARCHED).take_while(lasts).filter(touches).collect();
+        let found = first_contact(pair, ages, origins[1], &mut 0).filter(|&delay| delay < SEARCHED);
+        assert_eq!(found, contacts.first().copied());
+        late_contacts += usize::from(found > Some(0));
+        let within = |span: Option<[i64; 2]>, value| {
+            span.is_some_and(|[low, high]| (low..=high).contains(&value))
+        };
+        for delay in contacts {
+            let area = pair[1].area(origins[1], [ages[1] + delay; 2]);
+            assert!(within(
+                ages_near(pair[0], origins[0], &area),
+                ages[0] + delay
+            ));
+            assert!(within(lags_near(pair, origins[1]), ages[0] - ages[1]));
+        }
+    }
+    assert!(late_contacts > 300);
+}
+
+#[test]
+fn ships_of_one_velocity_touch_only_at_the_stated_lags() {
+    let mut rng = Rng::with_seed(6);
+    let (courses, mut contacts) = (courses(&mut rng), 0);
+    let pairs = courses[..24]
+        .iter()
+        .flat_map(|a| courses[..24].iter().map(move |b| [a, b]));
+    for [a, b] in pairs.filter(|[a, b]| a.step() == b.step() && a.length == b.length) {
+        let offset = plus(place(&mut rng, 9), a.step().map(|along| along * 20));
+        let lags = lags_near([a, b], offset);
+        for lag in
+            (-400..400).filter(|&lag| first_contact([a, b], [0, -lag], offset, &mut 0).is_some())
+        {
+            assert!(lags.is_some_and(|[low, high]| (low..=high).contains(&lag)));
+            contacts += 1;
+        }
+    }
+    assert!(contacts > 300);
+}
+
+#[test]
+fn the_atlas_finds_just_what_overlaps() {
+    let (mut rng, mut atlas) = (Rng::with_seed(7), Atlas::default());
+    let area = |rng: &mut Rng| {
+        Octagon::of_box(place(rng, 500), [9, 9]).swept(place(rng, 1), [0, rng.i64(0..300)])
+    };
+    let mut all: Vec<_> = (0..300)
+        .map(|_| (area(&mut rng), Listing::default()))
+        .collect();
+    for _ in 0..3000 {
+        let index = rng.usize(..all.len());
+        match &mut all[index] {
+            (_, listing) if listing.is_listed() => atlas.unlist(listing),
+            (bounds, listing) => atlas.list(*bounds, index as u32, listing),
+        }
+        let (probe, mut found) = (area(&mut rng), Vec::new());
+        atlas.search(&probe, &mut found);
+        found.sort_unstable();
+        let overlaps = |&index: &u32| {
+            all[index as usize].1.is_listed() && all[index as usize].0.overlaps(&probe)
+        };
+        assert_eq!(found, (0..300).filter(overlaps).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn the_agenda_gives_events_in_order() {
+    let (mut rng, mut agenda) = (Rng::with_seed(8), Agenda::new());
+    let (mut now, mut pending) = (0, std::collections::BTreeSet::new());
+    for start in 0..30_000 {
+        let delay = |rng: &mut Rng| {
+            [
+                rng.i64(0..3),
+                rng.i64(0..200),
+                rng.i64(4000..4200),
+                rng.i64(0..20_000),
+            ][rng.usize(..4)]
+        };
+        if rng.u8(..5) < 2 {
+            let event = (now + delay(&mut rng), PieceId { site: 0, start });
+            agenda.add(now, event.0, event.1);
+            pending.insert(event);
+            continue;
+        }
+        let until = now + delay(&mut rng);
+        let first = pending
+            .first()
+            .map(|event| event.0)
+            .filter(|&due| due <= until);
+        let event = agenda.take(now, until);
+        assert_eq!(event.map(|event| event.0), first);
+        assert!(event.is_none_or(|event| pending.remove(&event)));
+        now = first.unwrap_or(until);
+    }
+}

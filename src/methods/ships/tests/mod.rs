@@ -1,0 +1,5 @@
+//! Seeded comparisons with searches and steppers that share no code with the method.
+
+mod geometry;
+mod runs;
+mod scenes;
