@@ -1,35 +1,32 @@
 //! Finding the rule that a name stands for, among those built in and in `.rule` files.
 
+mod golly;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::names::{self, is_file_name, is_nickname, is_rule_name};
 use super::table::{self, RuleTable};
-use super::{Rule, names, notation};
+use super::{Family, Rule, notation};
 use crate::{Error, Result};
 
 const PATH_VARIABLE: &str = "LIFELEAP_RULE_PATH";
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// Why [`is_rule_name`] says no.
-pub const NOT_A_NAME: &str = "cannot be a rule's name, which is also the name of its file: \
-    use letters, digits, hyphens and underscores";
-
-/// Whether `name` can only mean a file in a given folder, on every platform.
-fn is_file_name(name: &str) -> bool {
-    let allowed = |one: char| !one.is_control() && !r#"/\:*?"<>|"#.contains(one);
-    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(allowed)
-}
-
-/// Whether a table can go by `name`, which must also survive a pattern file's header.
-pub fn is_rule_name(name: &str) -> bool {
-    is_file_name(name) && !name.contains(|one: char| one.is_whitespace() || "#,=".contains(one))
-}
-
-/// Whether `name` is built in only as a convenience: no pattern is ever saved under it.
-pub fn is_nickname(name: &str) -> bool {
-    names::spelling_of(name).is_some_and(|spelling| spelling.contains('/'))
-        && !name.eq_ignore_ascii_case("Life")
+impl Rule {
+    /// The text of a `.rule` file by which Golly can run this rule, if it needs one.
+    pub fn file_text(&self) -> Option<String> {
+        if self.family() == Family::Colours {
+            let next_state = |block| self.next_state(block);
+            return Some(table::colour_table(
+                self.name(),
+                self.states() as u8,
+                next_state,
+            ));
+        }
+        self.source().map(table::for_golly)
+    }
 }
 
 /// Fails if a new table cannot be called `name`, because that would mean a built-in rule.
@@ -54,16 +51,26 @@ pub fn named(name: &str, beside: Option<&Path>) -> Result<Rule> {
                         .diagram
                         .agrees_with(|block| built_in.next_state(block))
                 };
-                found.states() != built_in.states() || !found.table().is_some_and(agrees)
+                built_in.range() > 1
+                    || found.states() != built_in.states()
+                    || !found.table().is_some_and(agrees)
             };
-            Ok(find(name, &folders(beside))?
+            // A name in a program must not mean one thing here and another where Golly is.
+            Ok(find(name, &folders(beside, beside.is_some()))?
                 .filter(differs)
                 .unwrap_or(built_in))
         }
         Ok(built_in) => Ok(built_in),
         Err(fault) => {
-            let folders = folders(beside);
-            find(name, &folders)?.ok_or_else(|| Error::Rule(explain(name, &folders, &fault)))
+            let folders = folders(beside, true);
+            if let Some(rule) = find(name, &folders)? {
+                return Ok(rule);
+            }
+            // Whoever wrote the name may have had a file system that ignores letter case.
+            let files = rules_in(&folders);
+            let same = files.iter().find(|file| file.eq_ignore_ascii_case(name));
+            let found = same.map_or(Ok(None), |same| find(same, &folders))?;
+            found.ok_or_else(|| Error::Rule(explain(name, &folders, &files, &fault)))
         }
     }
 }
@@ -123,12 +130,7 @@ fn read(path: &Path) -> Result<String> {
             MAX_FILE_BYTES >> 20
         )));
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// Writes a rule file. A failure leaves an earlier file as it was.
-pub fn write(path: &Path, source: &str) -> Result<()> {
-    crate::format::write_atomically(path, source.as_bytes())
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Rule>> {
@@ -142,7 +144,7 @@ fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Rule>> {
     rules.next().transpose()
 }
 
-fn folders(beside: Option<&Path>) -> Vec<PathBuf> {
+fn folders(beside: Option<&Path>, with_golly: bool) -> Vec<PathBuf> {
     let own = beside.map(|path| match path.parent() {
         _ if path.is_dir() => path.into(),
         Some(folder) if !folder.as_os_str().is_empty() => folder.into(),
@@ -150,16 +152,18 @@ fn folders(beside: Option<&Path>) -> Vec<PathBuf> {
     });
     let listed = std::env::var_os(PATH_VARIABLE).unwrap_or_default();
     let listed = std::env::split_paths(&listed).filter(|at| !at.as_os_str().is_empty());
-    own.into_iter().chain(listed).collect()
+    let golly = with_golly.then(golly::rule_folders).unwrap_or_default();
+    own.into_iter().chain(listed).chain(golly).collect()
 }
 
-fn explain(name: &str, folders: &[PathBuf], fault: &str) -> String {
+fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> String {
     let quoted = names::quote(name);
     if name.is_empty() {
         return "the rule is empty: write one such as \"B3/S23\"".into();
     }
-    if matches!(name.as_bytes(), [b'R' | b'r', b'0'..=b'9', ..]) && name.contains(',') {
-        return format!("unknown rule {quoted}: Larger than Life rules are not supported");
+    if let spellings @ [_, _, ..] = names::spellings_of(name) {
+        let spellings = spellings.join(" or ");
+        return format!("more than one rule is called {quoted}: write {spellings}");
     }
     let attempt = notation::is_attempt(name);
     if !is_file_name(name) {
@@ -171,11 +175,17 @@ fn explain(name: &str, folders: &[PathBuf], fault: &str) -> String {
             ),
         };
     }
-    let hint = match names::nearest(name, &rules_in(folders)) {
+    let hint = match &names::nearest(name, files)[..] {
         _ if attempt => format!("As notation it is invalid: {fault}. "),
         _ if name.ends_with(".rule") => "Rule.load(path) reads a rule file. ".into(),
-        Some(nearest) => format!("Did you mean {nearest:?}? "),
-        None => String::new(),
+        [] => String::new(),
+        [nearest] => format!("Did you mean {nearest:?}? "),
+        [nearest, others @ ..] => {
+            format!(
+                "Did you mean {nearest:?}? Also near: {}. ",
+                others.join(", ")
+            )
+        }
     };
     if !is_rule_name(name) {
         return format!("unknown rule {quoted}. {hint}").trim_end().into();
@@ -187,7 +197,7 @@ fn explain(name: &str, folders: &[PathBuf], fault: &str) -> String {
     };
     format!(
         "unknown rule {quoted}. {hint}{search}: rule files are looked for beside the pattern's \
-         file, then in the folders of {PATH_VARIABLE}"
+         file, then in the folders of {PATH_VARIABLE}, then in Golly's"
     )
 }
 

@@ -1,67 +1,41 @@
-//! The names that well-known rules go by.
+//! The names that rules go by.
 
 use std::sync::LazyLock;
 
-/// Each name, and the spelling that it stands for.
-pub const NAMES: &[(&str, &str)] = &[
-    ("Life", "B3/S23"),
-    ("Conway", "B3/S23"),
-    ("Conway's Life", "B3/S23"),
-    ("Game of Life", "B3/S23"),
-    ("Conway's Game of Life", "B3/S23"),
-    ("HighLife", "B36/S23"),
-    ("Immigration", "Immigration"),
-    ("QuadLife", "QuadLife"),
-    ("2x2", "B36/S125"),
-    ("34 Life", "B34/S34"),
-    ("Amoeba", "B357/S1358"),
-    ("Anneal", "B4678/S35678"),
-    ("AntiLife", "B0123478/S01234678"),
-    ("Assimilation", "B345/S4567"),
-    ("Coagulations", "B378/S235678"),
-    ("Coral", "B3/S45678"),
-    ("Day & Night", "B3678/S34678"),
-    ("Diamoeba", "B35678/S5678"),
-    ("DotLife", "B3/S023"),
-    ("DryLife", "B37/S23"),
-    ("EightLife", "B3/S238"),
-    ("Flock", "B3/S12"),
-    ("Fredkin", "B1357/S02468"),
-    ("Gnarl", "B1/S1"),
-    ("HoneyLife", "B38/S238"),
-    ("Just Friends", "B2-a/S12"),
-    ("Life without Death", "B3/S012345678"),
-    ("Live Free or Die", "B2/S0"),
-    ("LongLife", "B345/S5"),
-    ("LowDeath", "B368/S238"),
-    ("Maze", "B3/S12345"),
-    ("Mazectric", "B3/S1234"),
-    ("Morley", "B368/S245"),
-    ("Move", "B368/S245"),
-    ("Pedestrian Life", "B38/S23"),
-    ("Persian Rug", "B234/S"),
-    ("Pseudo Life", "B357/S238"),
-    ("Replicator", "B1357/S1357"),
-    ("Seeds", "B2/S"),
-    ("Serviettes", "B234/S"),
-    ("Stains", "B3678/S235678"),
-    ("tlife", "B3/S2-i34q"),
-    ("Vote", "B5678/S45678"),
-    ("Walled Cities", "B45678/S2345"),
-    ("Banners", "2367/3457/5"),
-    ("Bloomerang", "234/34678/24"),
-    ("Brian's Brain", "/2/3"),
-    ("Caterpillars", "124567/378/4"),
-    ("Cooties", "23/2/8"),
-    ("Fireworks", "2/13/21"),
-    ("Frogs", "12/34/3"),
-    ("Lava", "12345/45678/8"),
-    ("Lines", "012345/458/3"),
-    ("Star Wars", "345/2/4"),
-    ("Sticks", "3456/2/6"),
-    ("Transers", "345/26/5"),
-    ("Xtasy", "1456/2356/16"),
-];
+use ahash::AHashMap;
+
+/// The rules that have no spelling but their name.
+const PROPER_NAMES: &[&str] = &["LifeHistory", "LifeSuper", "JvN29", "Nobili32", "Hutton32"];
+
+/// Why [`is_rule_name`] says no.
+pub const NOT_A_NAME: &str = "cannot be a rule's name, which is also the name of its file: \
+    use letters, digits, hyphens and underscores";
+
+/// Each name in common use, and a spelling that it stands for.
+fn common_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = include_str!("names.txt").lines();
+    let entries = lines
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once(' '));
+    entries.flat_map(|(spelling, names)| names.split(';').map(move |name| (name.trim(), spelling)))
+}
+
+/// Whether `name` can only mean a file in a given folder, on every platform.
+pub fn is_file_name(name: &str) -> bool {
+    let allowed = |one: char| !one.is_control() && !r#"/\:*?"<>|"#.contains(one);
+    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(allowed)
+}
+
+/// Whether a table can go by `name`, which must also survive a pattern file's header.
+pub fn is_rule_name(name: &str) -> bool {
+    is_file_name(name) && !name.contains(|one: char| one.is_whitespace() || "#,=".contains(one))
+}
+
+/// Whether `name` is built in only as a convenience: no pattern is ever saved under it.
+pub fn is_nickname(name: &str) -> bool {
+    spelling_of(name).is_some_and(|spelling| plain(spelling) != plain(name))
+        && !name.eq_ignore_ascii_case("Life")
+}
 
 /// A name without what people vary: case, spaces, hyphens, apostrophes, and `&` for "and".
 pub fn plain(name: &str) -> String {
@@ -69,25 +43,57 @@ pub fn plain(name: &str) -> String {
     lower.replace([' ', '\t', '-', '_', '\'', '\u{2019}'], "")
 }
 
-/// The spelling that a name stands for.
-pub fn spelling_of(name: &str) -> Option<&'static str> {
-    static PLAIN_NAMES: LazyLock<Vec<String>> =
-        LazyLock::new(|| NAMES.iter().map(|(name, _)| plain(name)).collect());
-    let wanted = plain(name);
-    let place = PLAIN_NAMES.iter().position(|name| *name == wanted)?;
-    Some(NAMES[place].1)
+/// The spellings of all the rules that go by `name`.
+pub fn spellings_of(name: &str) -> &'static [&'static str] {
+    static SPELLINGS: LazyLock<AHashMap<String, Vec<&str>>> = LazyLock::new(|| {
+        let mut spellings = AHashMap::<_, Vec<_>>::new();
+        for (name, spelling) in common_names() {
+            spellings.entry(plain(name)).or_default().push(spelling);
+        }
+        spellings
+    });
+    SPELLINGS.get(&plain(name)).map_or(&[], Vec::as_slice)
 }
 
-/// The built-in name, or the one of `others`, that is most like `name`, if any is at all.
-pub fn nearest<'a>(name: &str, others: &'a [String]) -> Option<&'a str> {
-    const LEAST_LIKENESS: f64 = 0.4;
+/// The spelling that a name stands for, if only one rule goes by it.
+pub fn spelling_of(name: &str) -> Option<&'static str> {
+    match spellings_of(name) {
+        [spelling] => Some(spelling),
+        _ => None,
+    }
+}
+
+/// The few names, built in or among `others`, that are most like `name`, the likest first.
+pub fn nearest<'a>(name: &str, others: &'a [String]) -> Vec<&'a str> {
+    const LEAST_LIKENESS: f64 = 0.5;
+    const MOST: usize = 4;
     let wanted = plain(name);
-    let built_in = NAMES.iter().map(|&(name, _)| name);
-    let candidates = built_in.chain(others.iter().map(String::as_str));
-    let likeness = |name| strsim::normalized_damerau_levenshtein(&wanted, &plain(name));
-    let scored = candidates.rev().map(|name| (likeness(name), name));
-    let (likeness, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (likeness >= LEAST_LIKENESS).then_some(name)
+    let likeness = |name: &str| {
+        let name = plain(name);
+        let likeness = strsim::normalized_damerau_levenshtein(&wanted, &name);
+        // People leave out a part of a long name.
+        let is_part = wanted.len() >= 4 && name.contains(&wanted);
+        if is_part {
+            (1.0 + likeness) / 2.0
+        } else {
+            likeness
+        }
+    };
+    let built_in = common_names()
+        .map(|(name, _)| name)
+        .chain(PROPER_NAMES.iter().copied());
+    let candidates = built_in
+        .map(|name| name as &str)
+        .chain(others.iter().map(String::as_str));
+    let mut scored: Vec<_> = candidates.map(|name| (likeness(name), name)).collect();
+    scored.retain(|&(likeness, _)| likeness >= LEAST_LIKENESS);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(plain(a.1).cmp(&plain(b.1))));
+    scored.dedup_by_key(|(_, name)| plain(name));
+    scored
+        .into_iter()
+        .take(MOST)
+        .map(|(_, name)| name)
+        .collect()
 }
 
 /// A user's text in quotes, cut short if it would swamp a message.

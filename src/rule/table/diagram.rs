@@ -5,8 +5,9 @@ use sha2::{Digest, Sha256};
 
 use super::effort::Effort;
 use crate::Result;
-use crate::rule::Neighbourhood;
-use crate::rule::neighbourhood::{CENTRE, E, N, NE, NW, S, SE, SW, TURN_AND_MIRROR, W};
+use crate::rule::neighbourhood::{
+    CENTRE, E, N, NE, NW, Neighbourhood, S, SE, SW, TURN_AND_MIRROR, W,
+};
 
 /// The order in which places are read. The centre settles most, so it comes first.
 pub const READING_ORDER: [usize; 9] = [CENTRE, W, E, NW, N, NE, SW, S, SE];

@@ -7,7 +7,7 @@ use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Offset, Parser};
 
 use super::lines::{Line, error_at};
-use crate::rule::{lookup, names::quote};
+use crate::rule::names::{self, quote};
 use crate::{Error, Result};
 
 /// A line such as `@TABLE`, and all that follows up to the next such line.
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub struct Section<'a> {
     pub title: &'a str,
     /// What follows the title on its line.
-    argument: &'a str,
+    pub argument: &'a str,
     pub body: &'a str,
     source: &'a str,
 }
@@ -34,13 +34,15 @@ impl<'a> Section<'a> {
 /// Every section, in order.
 pub fn sections(source: &str) -> impl Iterator<Item = Section<'_>> {
     let lines = source.trim_start_matches('\u{feff}').split(['\n', '\r']);
-    let mut headings = lines.filter(|line| line.starts_with('@')).peekable();
+    let mut headings = lines.filter_map(heading).peekable();
     std::iter::from_fn(move || {
         let heading = headings.next()?;
         let end = headings
             .peek()
             .map_or(source.len(), |next| source.offset(next));
-        let title_end = heading.find([' ', '\t', '#']).unwrap_or(heading.len());
+        let title_end = heading
+            .find(|one: char| one == '#' || one.is_whitespace())
+            .unwrap_or(heading.len());
         Some(Section {
             title: &heading[..title_end],
             argument: heading[title_end..].trim(),
@@ -50,9 +52,28 @@ pub fn sections(source: &str) -> impl Iterator<Item = Section<'_>> {
     })
 }
 
+/// `line` without its indentation, if it starts a section. Indented, as pasted text may be, it
+/// must have a known title, since prose may start with `@` too.
+fn heading(line: &str) -> Option<&str> {
+    let text = line.trim_start();
+    text.strip_prefix('@')?;
+    let mut words = text.split('#').next()?.split_whitespace();
+    let is_known = match words.next()? {
+        "@RULE" => words.count() == 1,
+        "@TABLE" | "@TREE" | "@COLORS" | "@NAMES" | "@ICONS" => words.count() == 0,
+        _ => false,
+    };
+    (is_known || line.starts_with('@')).then_some(text)
+}
+
 /// The first section with this title.
 pub fn section<'a>(source: &'a str, title: &str) -> Option<Section<'a>> {
     sections(source).find(|section| section.title == title)
+}
+
+/// The section that says what the rule does: the first table or tree.
+pub fn definition(source: &str) -> Option<Section<'_>> {
+    sections(source).find(|section| matches!(section.title, "@TABLE" | "@TREE"))
 }
 
 /// The name that follows `@RULE`.
@@ -66,11 +87,11 @@ pub fn name(source: &str) -> Result<&str> {
     };
     let name = heading.argument.split_whitespace().next();
     match name.ok_or_else(|| heading.error("@RULE must be followed by the rule's name"))? {
-        name if lookup::is_rule_name(name) => Ok(name),
+        name if names::is_rule_name(name) => Ok(name),
         name => Err(error_at(
             source,
             name,
-            format!("{} {}", quote(name), lookup::NOT_A_NAME),
+            format!("{} {}", quote(name), names::NOT_A_NAME),
         )),
     }
 }

@@ -6,8 +6,8 @@ use sha2::{Digest, Sha256};
 use super::diagram::Nodes;
 use super::effort::Effort;
 use super::tree;
-use crate::rule::neighbourhood::CENTRE;
-use crate::rule::{Neighbourhood, lookup, names::quote};
+use crate::rule::names::{self, quote};
+use crate::rule::neighbourhood::{CENTRE, Neighbourhood};
 use crate::{Error, Result};
 
 /// The most neighbourhoods that a function is asked about.
@@ -34,15 +34,12 @@ impl Function<'_> {
                 "states must be from 2 to 256, not {states}"
             )));
         }
-        if let Some(name) = name {
-            if !lookup::is_rule_name(name) {
-                return Err(Error::Value(format!(
-                    "{} {}",
-                    quote(name),
-                    lookup::NOT_A_NAME
-                )));
-            }
-            lookup::check_unreserved(name)?;
+        if let Some(name) = name.filter(|name| !names::is_rule_name(name)) {
+            return Err(Error::Value(format!(
+                "{} {}",
+                quote(name),
+                names::NOT_A_NAME
+            )));
         }
         let (states, neighbours) = (states as u128, self.neighbourhood.neighbours().len() as u32);
         let sorted = (1..=u128::from(neighbours)).fold(1, |ways, k| ways * (states + k - 1) / k);

@@ -6,6 +6,7 @@
 mod compile;
 mod diagram;
 mod effort;
+mod export;
 mod file;
 mod function;
 mod lines;
@@ -19,9 +20,9 @@ mod tree;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use RuleTable as Table;
 pub use diagram::{Diagram, Nodes};
 pub use effort::Effort;
+pub use export::{colour_table, for_golly};
 pub use file::{renamed, section};
 pub use function::{Function, source_of};
 pub use stages::Stages;
@@ -62,7 +63,7 @@ impl RuleTable {
     fn compile(source: &str) -> Result<Option<Self>> {
         let name = file::name(source)?.to_owned();
         let effort = &mut Effort::default();
-        let diagram = match file::sections(source).find(|s| matches!(s.title, "@TABLE" | "@TREE")) {
+        let diagram = match file::definition(source) {
             Some(table) if table.title == "@TABLE" => {
                 compile::compile(transitions::read(table, effort)?, effort)?
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::diagram::{Diagram, READING_ORDER};
-use crate::rule::Neighbourhood;
+use crate::rule::neighbourhood::Neighbourhood;
 
 /// A stage's index is worked out in 16-bit lanes.
 const MAX_INDEXES: usize = 1 << 16;

@@ -1,6 +1,6 @@
 //! The rearrangements of its neighbours under which a transition also holds.
 
-use crate::rule::Neighbourhood;
+use crate::rule::neighbourhood::Neighbourhood;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Symmetry {

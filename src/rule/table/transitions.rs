@@ -16,7 +16,8 @@ use super::file::Section;
 use super::lines::{Line, is_number};
 use super::symmetry::Symmetry;
 use crate::Result;
-use crate::rule::{Neighbourhood, names::quote};
+use crate::rule::names::quote;
+use crate::rule::neighbourhood::Neighbourhood;
 
 /// The most transitions, once each repeated variable has taken each of its values.
 const MAX_TRANSITIONS: usize = 1 << 20;
@@ -99,13 +100,14 @@ pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Transitions> {
     Ok(reader.table)
 }
 
-fn descriptor(text: &str) -> IResult<&str, (&str, &str)> {
+/// A line such as `n_states:4`, as its key and its value.
+pub fn descriptor(text: &str) -> IResult<&str, (&str, &str)> {
     let keys = ["n_states", "neighborhood", "neighbourhood", "symmetries"];
     let key = alt(keys.map(tag_no_case));
     separated_pair(key, (space0, char(':'), space0), rest).parse(text)
 }
 
-fn keyword_var(text: &str) -> IResult<&str, &str> {
+pub fn keyword_var(text: &str) -> IResult<&str, &str> {
     terminated(tag_no_case("var"), space1).parse(text)
 }
 
@@ -126,10 +128,18 @@ fn braced(text: &str) -> IResult<&str, Vec<&str>> {
     delimited(char('{'), cut(words), cut(char('}'))).parse(text)
 }
 
+/// What follows `var`: the name, and the words for its states.
+pub fn variable(text: &str) -> IResult<&str, (&str, Vec<&str>)> {
+    let equals = take_while1(|one: char| one == '=' || one.is_whitespace());
+    let end = take_while(|one| is_gap(one) || one == ';');
+    let list = terminated(alt((braced, words)), end);
+    all_consuming(separated_pair(word, equals, list)).parse(text)
+}
+
 /// One column of a transition: its text, and the words that it is made of.
 type Column<'a> = (&'a str, Vec<&'a str>);
 
-fn columns(text: &str) -> IResult<&str, Vec<Column<'_>>> {
+pub fn columns(text: &str) -> IResult<&str, Vec<Column<'_>>> {
     let column = consumed(alt((braced, word.map(|word| vec![word]))));
     all_consuming(many0(terminated(column, take_while(is_gap)))).parse(text)
 }
@@ -174,13 +184,7 @@ impl<'a> Reader<'a> {
     }
 
     fn define(&mut self, line: Line<'a>, text: &'a str, effort: &mut Effort) -> Result<()> {
-        let equals = take_while1(|one: char| one == '=' || one.is_whitespace());
-        let list = terminated(
-            alt((braced, words)),
-            take_while(|one| is_gap(one) || one == ';'),
-        );
-        let parsed = all_consuming(separated_pair(word, equals, list)).parse(text);
-        let (name, words) = line.expect(parsed, "a variable such as var a={1,2}")?;
+        let (name, words) = line.expect(variable(text), "a variable such as var a={1,2}")?;
         let states = self.states_of(line, &words, effort)?;
         self.variables.insert(name, states);
         Ok(())
