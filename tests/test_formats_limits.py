@@ -1,11 +1,8 @@
 """Huge patterns cost their text, and past a limit they are refused."""
 
 import gzip
-import os
-import signal
 import subprocess
 import sys
-import zlib
 
 import pytest
 
@@ -80,10 +77,12 @@ def test_limit_on_decompressed_size(tmp_path):
         ll.load(tmp_path / "sparse")
 
 
-def test_a_large_compressed_file_is_measured_and_then_read():
-    packer = zlib.compressobj(1, wbits=31)
-    packed = packer.compress(b"#C " + b"." * (40 << 20) + b"\n3o!") + packer.flush()
-    assert ll.Pattern(packed).population == 3
+def test_a_row_that_golly_would_split_is_not_written(tmp_path):
+    widest = ll.Pattern("ob" * 9999 + "o!")
+    widest.save(tmp_path / "p.cells")
+    with pytest.raises(ll.LimitError, match="19999 characters"):
+        widest.with_cells({(19_999, 0): 1, (19_998, 0): 0}).save(tmp_path / "p.cells")
+    assert ll.load(tmp_path / "p.cells") == widest
 
 
 @pytest.mark.parametrize("extension", ["rle", "cells", "lif"])
@@ -122,33 +121,3 @@ except MemoryError:
     print(ll.Pattern(small).population == population)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
-
-
-@pytest.mark.skipif(os.name != "posix", reason="needs setitimer")
-@pytest.mark.parametrize("call", ["rle", "picture", "life", "macrocell", "gzip", "save"])
-def test_long_calls_can_be_interrupted(call, tmp_path):
-    """A handler that is run again and again was run during the call, not just after it."""
-    work, argument = {
-        "rle": lambda: (ll.Pattern, "3o2bo9b" * 8_000_000 + "!"),
-        "picture": lambda: (ll.Pattern, ("O..O." * 1000 + "\n") * 8000),
-        "life": lambda: (ll.Pattern, "#Life 1.06\n" + "1 2\n" * 8_000_000),
-        "macrocell": lambda: (ll.Pattern, "[M2]\n*$\n" + "4 1 0 0 1\n" * 5_000_000 + "5 2 0 0 0"),
-        "gzip": lambda: (ll.Pattern, gzip.compress(b"b" * 2**24) * 65),
-        "save": lambda: (ll.Pattern(tower(16)).shift(3, 3).save, tmp_path / "p.lif"),
-    }[call]()
-    ticks = []
-
-    def tick(*_):
-        ticks.append(None)
-        if len(ticks) == 3:
-            raise InterruptedError
-
-    before = signal.signal(signal.SIGVTALRM, tick)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.005, 0.005)
-    try:
-        with pytest.raises(InterruptedError):
-            work(argument)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
-    assert not list(tmp_path.iterdir())

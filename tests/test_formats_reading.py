@@ -69,6 +69,7 @@ def test_reading_case(case, from_file, tmp_path):
         "#########\n# Glider\n#########\n.O.\n..O\nOOO\n",
         "Glider\n\n.O.\n..O\nOOO\n",
         "!\n.O\n..O\nOOO\n!\n",
+        "! counted, as by dblife\n.O\n2.O\n3O\n",
         "#P 0 0\n.*\n..*\n***\n",
         "#Life 1.05\n#N\n#P\n.*\n\n..*\n#P\n***\n",
         "#Life 1.06\n1 0\n+2,1\n0\t2\n1, 2\n2 2\n2 2\n",
@@ -94,6 +95,7 @@ def test_ways_to_write_a_glider(text):
         (f"#Life 1.05\n#P {2**63 - 1} 0\n**\n", {(2**63 - 1, 0, 1), (2**63, 0, 1)}),
         (f"o{10**50}${10**40}bo!", {(0, 0, 1), (10**40, 10**50, 1)}),
         (f"#C first\n#cxrle pos = {10**30}, -1\no!", {(10**30, -1, 1)}),
+        ("2k@!\n12.O\n", {(12, 1, 1)}),
         ("x = 0, y = 0\n", set()),
         ("!", set()),
         ("...\n...\n", set()),
@@ -193,6 +195,8 @@ def test_the_background_is_gollys(rule, generation, background):
         ("0 1\n1 1\n", 1, 1, "#Life 1.06"),
         ("#MCell 4.00\n#BOARD big\n#L A\n", 2, 8, "board size"),
         ("#MCell 4.00\n#L A$\nAA\n", 3, 1, "starts with #"),
+        ("!\n.O\n2k@!\nO\n", 3, 1, "cursor"),
+        ("!\n.1.\nOOO\n", 2, 2, "cell of a picture"),
         (".O?.\n..O.\n", 1, 3, "cell of a picture"),
         ("#..\n#?.\n", 2, 2, "cell of a picture"),
         ("!Name: x\n.O.\n..Q\n", 3, 3, "cell of a picture"),
@@ -263,7 +267,7 @@ def test_a_name_points_to_named():
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("x = 1, y = 1, rule = R5,C0,M1,S34..58,B34..45,NM\no!", "R5,C0,M1,S34..58,B34..45,NM"),
+        ("x = 1, y = 1, rule = B45/S23L\no!", "B45/S23L"),
         ("[M2]\n#R NoSuchRule\n*$\n", "NoSuchRule"),
         ("[M2]\n#RNoSuchRule\n*$\n", "NoSuchRule"),
         ("#Life 1.05\n#R 9/9\n*\n", "9/9"),
@@ -280,7 +284,7 @@ def test_a_rule_that_cannot_run_is_named_and_can_be_overridden(text, named):
 
 def test_load_takes_paths_and_open_files_and_goes_by_content(tmp_path):
     path = tmp_path / "glider.mc"
-    path.write_bytes(gzip.compress(b"bo$2b") + gzip.compress(b"o$3o!") + bytes(9))
+    path.write_bytes(gzip.compress(b"bo$2b") + gzip.compress(b"o$3o!"))
     with path.open("rb") as packed, gzip.open(path, "rt") as text:
         sources = [path, str(path), bytes(path), packed, text, io.StringIO("bo$2bo$3o!")]
         assert [set(ll.load(source).cells()) for source in sources] == [GLIDER] * len(sources)
@@ -305,3 +309,21 @@ def test_load_says_what_is_wrong_with_a_file(tmp_path):
         archive.writestr("glider.rle", "bo$2bo$3o!")
     with pytest.raises(ll.ParseError, match="zip archive"):
         ll.load(path)
+
+
+HISTORICAL = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2"
+
+
+@pytest.mark.parametrize(
+    ("game", "spelling", "rule", "data", "states"),
+    [
+        ("Larger than Life", "R5,C0,M1,S34..58,B34..45,NM", "Bosco's Rule", "A.C", (1, 0, 1)),
+        ("Larger than Life", "R10,C255,M1,S2..3,B3..3,NM", "ModernArt", "AaA", (1, 25)),
+        ("Rules table", "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1", "Life", "2A", (1, 1)),
+        ("Rules table", HISTORICAL, "LifeHistory", "A2B", (1, 2, 2)),
+        ("Rules table", HISTORICAL + ",\n#RULE 0,8,8", "LifeHistory", "B2CEH", (2, 5, 5, 3, 4)),
+    ],
+)
+def test_mcells_spellings_of_other_families(game, spelling, rule, data, states):
+    pattern = ll.Pattern(f"#MCell 4.20\n#GAME {game}\n#RULE {spelling}\n#L {data}\n")
+    assert (pattern.rule, set(pattern.cells(states=True))) == (ll.Rule(rule), row(*states))

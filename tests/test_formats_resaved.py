@@ -36,9 +36,6 @@ EDITS = {
     "latin-1": lambda text: text.encode("latin-1"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
-    "utf-16-le without bom": lambda text: text.encode("utf-16-le"),
-    "utf-16-be without bom": lambda text: text.encode("utf-16-be"),
-    "utf-32": lambda text: text.encode("utf-32"),
     "gzip": lambda text: gzip.compress(text.encode("utf-16")),
     "gzip twice": lambda text: gzip.compress(gzip.compress(text.encode())),
     "indented": utf8(lambda text: textwrap.indent(text, "    ")),
@@ -52,6 +49,9 @@ EDITS = {
     "title": utf8(lambda text: f"My best pattern, 2nd try!\n\n{text}"),
     "long title": utf8(lambda text: f"{'very ' * 100_000}long\n{text}"),
     "code fence": utf8(lambda text: f"```\n{text}```\n"),
+    "chat": utf8(lambda text: f"```{text.rstrip()}```"),
+    "forum": utf8(lambda text: f"[code]{text.rstrip()}[/code]"),
+    "forum, after words": utf8(lambda text: f"Look at this: [CODE]{text}[/CODE]\n"),
 }
 
 
@@ -95,6 +95,12 @@ def test_a_line_may_be_very_long():
     assert ll.Pattern("OO." * 500_000).bounding_box == (0, 0, 1_499_999, 1)
 
 
-def test_windows_letters_and_mixed_encodings():
-    pattern = ll.Pattern("#N €5 “deal”\n".encode("cp1252") + "#O Ekström\no!".encode())
+def test_windows_letters():
+    pattern = ll.Pattern("#N €5 “deal”\n#O Ekström\no!".encode("cp1252"))
     assert (pattern.name, pattern.author) == ("€5 “deal”", "Ekström")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_that_is_not_read_is_named(encoding):
+    with pytest.raises(ll.ParseError, match="UTF-32 or in UTF-16 without a byte order mark"):
+        ll.Pattern(SAMPLES["rle"].encode(encoding))

@@ -1,10 +1,13 @@
 """Saving, pickling, and what survives them."""
 
 import copy
+import errno
 import gzip
+import operator
 import os
 import pickle
 import random
+import shutil
 import stat
 import subprocess
 import sys
@@ -56,13 +59,20 @@ def test_rle_macrocell_and_pickle_keep_everything(rule, reach):
 
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B2-a/S12"])
-def test_life_106_keeps_the_place_and_plaintext_the_shape(rule, tmp_path):
+def test_life_106_and_plaintext_keep_everything(rule, tmp_path):
     rng = random.Random(rule)
     for reach in [0, 100, 2**63, 10**30] * 3:
         far, near = random_pattern(rng, rule, reach), random_pattern(rng, rule, 100)
-        assert saved(far, tmp_path / "p.lif") == far
-        x, y, *_ = near.bounding_box or (0, 0)
-        assert saved(near, tmp_path / "p.cells") == near.shift(-x, -y)
+        assert everything(saved(far, tmp_path / "p.lif")) == everything(far)
+        near = near.shift(-reach, reach)
+        assert everything(saved(near, tmp_path / "p.cells")) == everything(near)
+
+
+@pytest.mark.filterwarnings("ignore:the background")
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_a_blinking_background_and_a_very_long_generation_come_back(extension, tmp_path):
+    pattern = ll.Pattern("3o!", rule="B03/S23").with_generation(10**25_000).advance(1)
+    assert everything(saved(pattern, tmp_path / f"p.{extension}")) == everything(pattern)
 
 
 def test_runs_of_any_length_land_on_the_right_cells():
@@ -91,10 +101,13 @@ def test_the_text_of_each_format(tmp_path):
     expected = {
         "rle": "#CXRLE Pos=-1,1 Gen=9\n#N N\n#O A\n#C C\n"
         "x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\n",
-        "mc": f"[M2] (lifeleap {ll.__version__})\n#R B36/S23\n#G 9\n#N N\n#O A\n#C C\n"
+        "mc": f"[M2] (lifeleap {ll.__version__})\n#R B36/S23\n#G 9\n"
+        "#CLIFELEAP Version=1 Lines=3 LastLine=9\n#N N\n#O A\n#C C\n"
         "$$.......*$\n*$.*$**$\n4 0 0 1 2\n",
-        "cells": "!Name: N\n!Author: A\n!Rule: B36/S23\n! C\n.O.\n..O\nOOO\n",
-        "lif": "#Life 1.06\n#N N\n#O A\n#D C\n#R B36/S23\n0 1\n1 2\n-1 3\n0 3\n1 3\n",
+        "cells": "!Name: N\n!Author: A\n!Rule: B36/S23\n"
+        "!Lifeleap: Version=1 Lines=3 LastLine=3 Pos=-1,1 Gen=9\n! C\n.O.\n..O\nOOO\n",
+        "lif": "#Life 1.06\n#CLIFELEAP Version=1 Lines=5 LastLine=3 Gen=9\n"
+        "#CNAME N\n#O A\n#D C\n#R B36/S23\n0 1\n1 2\n-1 3\n0 3\n1 3\n",
     }
     for extension, text in expected.items():
         pattern.save(tmp_path / f"p.{extension}")
@@ -138,6 +151,13 @@ def test_with_metadata_changes_only_what_it_is_given():
         glider.with_metadata(name="a\nb")
     with pytest.raises(TypeError):
         glider.with_metadata(comments=[1])
+
+
+@pytest.mark.parametrize("combine", [operator.or_, operator.and_, operator.xor, operator.sub])
+def test_a_combination_does_not_take_the_credit_of_a_part(combine):
+    glider = ll.named("glider")
+    combined = combine(glider, glider.shift(9, 0))
+    assert (combined.name, combined.author, combined.comments) == (None, None, ())
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
@@ -206,6 +226,23 @@ def test_save_respects_permissions_and_links(tmp_path):
     assert ll.load(target) == glider.shift(1, 1)
     with pytest.raises(FileNotFoundError, match="missing"):
         glider.save(tmp_path / "missing/p.rle")
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="replaces fsync")
+@pytest.mark.parametrize(
+    ("number", "is_saved"), [(errno.EINVAL, True), (errno.ENOTSUP, True), (errno.EIO, False)]
+)
+def test_only_a_failed_fsync_is_a_failure_and_not_a_missing_one(number, is_saved, tmp_path):
+    source = f"#include <errno.h>\nint fsync(int file) {{ errno = {number}; return -1; }}"
+    library, path = tmp_path / "fsync.so", tmp_path / "p.rle"
+    compiler = ["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"]
+    subprocess.run(compiler, input=source.encode(), check=True)
+    path.write_text("o!")
+    script = "import sys, lifeleap as ll; ll.Pattern('3o!').save(sys.argv[1])"
+    environment = os.environ | {"LD_PRELOAD": str(library)}
+    done = subprocess.run([sys.executable, "-c", script, path], env=environment, check=False)
+    assert (done.returncode == 0, ll.load(path).population) == (is_saved, 3 if is_saved else 1)
+    assert set(tmp_path.iterdir()) == {library, path}
 
 
 def test_a_pickle_follows_the_nodes():

@@ -5,10 +5,8 @@ use nom::branch::alt;
 use nom::bytes::complete::tag_no_case;
 use nom::character::complete::char;
 
-use super::picture::is_row;
-use super::source::{
-    Source, error_at_start, lines, pair, quote, spaces, starts_with, trim, trim_start,
-};
+use super::marks::{is_data, is_offset, is_row, starts_rule_file, starts_table};
+use super::source::{Source, error_at_start, pair, spaces, starts_with, trim};
 use crate::Result;
 
 /// A format, with the line by which the text declares it. What stands above that line is a
@@ -37,19 +35,30 @@ const FOREIGN: &[(&str, &str)] = &[
 
 /// The format of a text.
 pub fn detect(source: Source<'_>) -> Result<Kind<'_>> {
-    let Some(first) = lines(source.0).next() else {
+    let Some(first) = source.lines(source.0).next() else {
         return Err(error_at_start(
             "the text is empty (an empty pattern is \"!\")",
         ));
     };
     if let Some(at) = memchr::memchr(0, source.0.as_bytes()) {
-        return Err(source.error(&source.0[at..], "this is binary data, not a pattern"));
+        let message = "this is binary data, or else text in UTF-32 or in UTF-16 without a byte \
+                       order mark: save it as UTF-8";
+        return Err(source.error(&source.0[at..], message));
+    }
+    // On forums, a rule often comes first and its pattern below.
+    if starts_rule_file(first) {
+        let below_table = source
+            .lines(source.0)
+            .skip_while(|line| !starts_table(line));
+        if let Some(kind @ Kind::Rle(_)) = { below_table }.find_map(declared) {
+            return Ok(kind);
+        }
     }
     if let Some((_, kind)) = FOREIGN.iter().find(|(start, _)| starts_with(first, start)) {
         return Err(source.error(first, format!("this is not a pattern but {kind}")));
     }
-    for line in lines(source.0) {
-        if let Some(kind) = declared(after_fence(line).unwrap_or(line)) {
+    for line in source.lines(source.0) {
+        if let Some(kind) = declared(line) {
             return Ok(kind);
         }
         if ends_bare_rle(line) {
@@ -82,8 +91,8 @@ fn ends_bare_rle(line: &str) -> bool {
 
 /// With no header to go by, only text that could be little else is taken for a pattern.
 fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
-    let mut data = lines(source.0).filter(|line| is_data(line));
-    let has_blocks = lines(source.0).any(|line| {
+    let mut data = source.lines(source.0).filter(|line| is_data(line));
+    let has_blocks = source.lines(source.0).any(|line| {
         starts_with(line, "#P") && (trim(line).len() == 2 || pair(&line[2..]).is_some())
     });
     let Some(first) = data.clone().next() else {
@@ -99,7 +108,7 @@ fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
         let message = "a list of coordinates needs \"#Life 1.06\" as its first line";
         return Err(source.error(first, message));
     }
-    if first.starts_with('!') {
+    if first.starts_with('!') || is_offset(first) {
         return Ok(Kind::Picture);
     }
     // A picture's rows are also RLE, but for a count, a row end or an end mark.
@@ -121,10 +130,13 @@ fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
             break;
         }
     }
-    if lines(source.0).any(|line| is_row(line) || line.starts_with('!')) {
+    if source
+        .lines(source.0)
+        .any(|line| is_row(line) || line.starts_with('!'))
+    {
         return Ok(Kind::Picture);
     }
-    Err(not_a_pattern(source, first))
+    Err(source.not_a_pattern(first))
 }
 
 /// One stray character is allowed, so that the RLE reader gets to point at it.
@@ -144,40 +156,4 @@ fn looks_like_rle(body: &str, ended: bool) -> bool {
     let allowed =
         usize::from(body.contains('$') || ended && body.contains(|c: char| !c.is_alphabetic()));
     (ended || counted || body.contains('$')) && strays <= allowed && !is_prose && !is_word
-}
-
-/// What follows a mark that sets code apart in Markdown or on a forum, if `line` starts with one.
-fn after_fence(line: &str) -> Option<&str> {
-    if line.starts_with('`') {
-        return Some(trim_start(line.trim_start_matches('`')));
-    }
-    let mark = ["[code]", "[/code]"]
-        .into_iter()
-        .find(|mark| starts_with(line, mark))?;
-    Some(trim_start(&line[mark.len()..]))
-}
-
-/// Whether `line` is only such a mark, or that and the name of a language.
-pub fn is_fence(line: &str) -> bool {
-    let languages = ["", "rle", "life", "cells", "text", "txt", "plaintext"];
-    let is_language = |rest| {
-        languages
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(trim(rest)))
-    };
-    line.starts_with(['`', '[']) && after_fence(line).is_some_and(is_language)
-}
-
-/// Whether `line` is neither a comment nor a fence.
-pub fn is_data(line: &str) -> bool {
-    !line.starts_with('#') && !is_fence(line)
-}
-
-/// The error for text in no known format.
-pub fn not_a_pattern(source: Source<'_>, line: &str) -> crate::Error {
-    let formats = "RLE, macrocell, Life 1.05, Life 1.06, MCell or a picture in . and O";
-    source.error(
-        line,
-        format!("{} is not the start of a pattern in {formats}", quote(line)),
-    )
 }

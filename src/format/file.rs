@@ -1,35 +1,24 @@
 //! Files on disk.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Write;
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::atomic::{CHUNK, failed, write_atomically};
+use super::decode::read_up_to;
 use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
-use crate::{Result, interrupt};
+use crate::{Error, Result, Rule, interrupt};
 
 /// The bytes of the file at `path`.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut file = File::open(path).map_err(failed(path))?;
-    let size = file.metadata().map_err(failed(path))?.len();
-    if size > MAX_TEXT as u64 {
+    let file = File::open(path).map_err(failed(path))?;
+    if file.metadata().map_err(failed(path))?.len() > MAX_TEXT as u64 {
         return Err(text_too_long());
     }
-    let mut bytes = Vec::new();
-    reserve(&mut bytes, size as usize)?;
-    let mut chunk = vec![0; CHUNK];
-    loop {
-        interrupt::check()?;
-        match file.read(&mut chunk) {
-            Ok(0) => return Ok(bytes),
-            Ok(size) => append(&mut bytes, &chunk[..size])?,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(failed(path)(error)),
-        }
-    }
+    read_up_to(MAX_TEXT, file, failed(path))?.ok_or_else(text_too_long)
 }
 
 /// Adds to input whose size was not known beforehand, within the limit on text.
@@ -62,4 +51,15 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
         packer.write_all(chunk).map_err(failed(path))?;
     }
     write_atomically(path, &packer.finish().map_err(failed(path))?)
+}
+
+/// Writes the `.rule` file by which Golly can run `rule`.
+pub fn write_rule_file(path: &Path, rule: &Rule) -> Result<()> {
+    let text = rule.file_text().ok_or_else(|| {
+        Error::Value(format!(
+            "{} is built in, and needs no rule file",
+            rule.name()
+        ))
+    })?;
+    write_atomically(path, text.as_bytes())
 }

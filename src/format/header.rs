@@ -4,9 +4,11 @@ use nom::Parser;
 use nom::character::complete::{alpha0, char};
 use num_bigint::{BigInt, BigUint};
 
-use super::detect::is_fence;
+use super::embedded::Embedded;
+use super::length::Length;
 use super::limits::{MAX_LINES, too_many_comments};
-use super::source::{Source, fields, is_space, lines, pair, starts_with, trim};
+use super::marks::{RULE_FILE, is_fence, starts_rule_file};
+use super::source::{Source, fields, is_space, pair, starts_with, trim};
 use crate::{Error, Result, Rule};
 
 /// The version of the comment line that holds what a format has no place for.
@@ -77,10 +79,19 @@ pub struct Header {
     pub position: Option<(BigInt, BigInt)>,
     /// The state of the surroundings.
     pub background: Option<u8>,
+    /// The rule files in the text.
+    pub(super) embedded: Vec<Embedded>,
+    /// Whether the rule file is only a copy of a built-in rule, for Golly.
+    pub(super) embeds_copy: bool,
+    /// How much data was saved, and how many bytes of the text come before it.
+    pub(super) length: Option<(Length, usize)>,
 }
 
 /// The background that Golly takes a file to have.
 pub fn implied_background(rule: &Rule, generation: &BigUint) -> u8 {
+    if rule.states() > 2 {
+        return 0;
+    }
     match (rule.next_background(0), rule.next_background(1)) {
         (1, 1) => 1,
         (1, 0) => generation.bit(0).into(),
@@ -106,8 +117,8 @@ impl Header {
         let is_apart = rest.chars().next().is_none_or(|c| is_space(c) || c == ':');
         let value = trim(rest.strip_prefix(':').unwrap_or(rest));
         match &*tag.to_ascii_uppercase() {
-            "CLIFELEAP" => self.directive(source, rest)?,
-            "N" | "NAME" if is_apart => self.set_name(value),
+            "CLIFELEAP" => self.own_line(source, rest)?,
+            "N" | "NAME" | "CNAME" if is_apart => self.set_name(value),
             "O" | "AUTHOR" if is_apart => self.set_author(value),
             _ => self.comment(line),
         }
@@ -136,7 +147,7 @@ impl Header {
 
     /// Takes in the titles and comments above the line that declares the format.
     pub(super) fn preamble(&mut self, source: Source<'_>, declaration: &str) -> Result<()> {
-        for line in lines(source.before(declaration)) {
+        for line in source.lines(source.before(declaration)) {
             if line.starts_with('#') {
                 self.note(source, line)?;
             } else {
@@ -172,20 +183,66 @@ impl Header {
         }
     }
 
+    /// Takes in what follows the mark on a line of our own.
+    pub(super) fn own_line(&mut self, source: Source<'_>, rest: &str) -> Result<()> {
+        let Some(line) = rest.strip_prefix(RULE_FILE).map(after_space) else {
+            return self.directive(source, rest.trim_start_matches(':'));
+        };
+        match self.embedded.last_mut() {
+            Some(file) if !starts_rule_file(line) => file.text.extend([line, "\n"]),
+            _ => self.embed(Embedded {
+                offset: source.before(line).len(),
+                text: format!("{line}\n"),
+            })?,
+        }
+        Ok(())
+    }
+
+    /// Takes in a rule file.
+    pub(super) fn embed(&mut self, file: Embedded) -> Result<()> {
+        self.embedded.push(file);
+        (self.embedded.len() <= MAX_LINES)
+            .then_some(())
+            .ok_or_else(too_many_comments)
+    }
+
+    /// Leaves only the rule file that defines the pattern's rule. Others become comments.
+    pub(super) fn choose_embedded(&mut self) {
+        for file in std::mem::take(&mut self.embedded) {
+            if self.embedded.is_empty() && file.defines(self.rule.as_deref()) {
+                self.embedded.push(file);
+            } else {
+                file.text.lines().for_each(|line| self.keep(line));
+            }
+        }
+    }
+
     /// Reads the `key=value` pairs of Golly's `#CXRLE` line, or of our own.
     pub(super) fn directive(&mut self, source: Source<'_>, pairs: &str) -> Result<()> {
         let malformed = |place| source.expected(place, "key=value, as in Pos=0,0");
+        let end = source.before(pairs).len() + pairs.len();
         for (key, value) in fields(pairs).map_err(malformed)? {
+            let count = || value.parse().map_err(|_| source.expected(value, "a count"));
             match &*key.to_ascii_lowercase() {
                 "pos" => {
                     let (x, y) = pair(value).ok_or_else(|| source.expected(value, "Pos=x,y"))?;
                     self.position = Some((source.integer(x)?, source.integer(y)?));
                 }
                 "gen" => self.generation = source.generation(value)?,
-                "background" if matches!(value, "0" | "1") => {
-                    self.background = Some(u8::from(value == "1"));
+                "background" => {
+                    let state = value
+                        .parse()
+                        .map_err(|_| source.expected(value, "a state"))?;
+                    self.background = Some(state);
                 }
-                "background" => return Err(source.expected(value, "a background of 0 or 1")),
+                "table" => self.embeds_copy = value.eq_ignore_ascii_case("copy"),
+                "lines" => self.length.get_or_insert((Length::default(), end)).0.lines = count()?,
+                "lastline" => {
+                    self.length
+                        .get_or_insert((Length::default(), end))
+                        .0
+                        .last_line = count()?
+                }
                 "version" if value != DIRECTIVE_VERSION => {
                     let message = "a newer lifeleap wrote this file: upgrade to read it";
                     return Err(source.error(value, message));

@@ -4,14 +4,12 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::detect::is_fence;
 use super::header::{Header, rule_line, tagged};
 use super::limits::{check_output, too_deep};
+use super::marks::{is_dead, is_fence, is_live};
 use super::output::{Output, Subject, decimal_digits, only_two_states};
-use super::picture::{is_dead, is_live};
 use super::scan::for_each_run;
-use super::source::{Source, lines, pair, trim};
-use crate::memory::Charge;
+use super::source::{Source, pair, trim};
 use crate::tree::{Builder, MAX_LEVEL, Store, Tree};
 use crate::{Result, Rule, interrupt};
 
@@ -39,7 +37,10 @@ pub fn parse<'a>(
             return Err(source.expected(&version[1..], "the end of the line"));
         }
     }
-    for line in lines(text).filter(|line| line.starts_with('#') && block(line).is_none()) {
+    for line in source
+        .lines(text)
+        .filter(|line| line.starts_with('#') && block(line).is_none())
+    {
         match rule_line(line) {
             Some(rule) => header.set_rule(rule),
             // A bare `#N` asks for the normal rule, which is the default. It sets no name.
@@ -60,7 +61,7 @@ impl Body<'_> {
     /// Builds the cells.
     pub fn build(&self, source: Source<'_>, store: &mut Store) -> Result<Tree> {
         let mut cells = Builder::new(store.planes());
-        let mut charge = Charge::default();
+        let mut charge = store.budget().empty_charge();
         let leaf_bytes = LEAF_BYTES * store.planes();
         let mut count = 0u64;
         let mut counted = |cells: &Builder| {
@@ -75,7 +76,7 @@ impl Body<'_> {
             }
         };
         let (mut left, mut y) = (BigInt::ZERO, BigInt::ZERO);
-        for line in lines(self.0).map(trim) {
+        for line in source.lines(self.0).map(trim) {
             if let Some(place) = block(line).filter(|place| !place.is_empty()) {
                 let corner = pair(place)
                     .ok_or_else(|| source.expected(place, "two whole numbers after #P"))?;
@@ -137,21 +138,24 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
         return Err(too_deep("the pattern's distance from the origin"));
     }
 
-    let mut out = Output::new(NAME);
-    writeln!(out, "#{NAME}")?;
-    subject.write_notes(&mut out, "#D", &BigUint::ZERO)?;
-    // This comes last, because Golly takes the `#N` of a name as a return to the normal rule.
-    if *subject.rule != Rule::life() {
-        writeln!(out, "#R {}", subject.rule)?;
-    }
+    let mut data = Output::new(NAME);
     for_each_run(store, tree, &bounds, |run| {
         only_two_states(NAME, run.state)?;
         let x = &bounds.x + BigInt::from(run.x.big().into_owned());
         let y = (&bounds.y + BigInt::from(run.y.big().into_owned())).to_string();
-        (0..run.length).try_for_each(|step| {
-            store.tick()?;
-            writeln!(out, "{} {y}", &x + step)
-        })
+        (0..run.length).try_for_each(|step| writeln!(data, "{} {y}", &x + step))
     })?;
-    Ok(out.finish())
+    let data = data.finish();
+
+    let mut out = Output::new(NAME);
+    writeln!(out, "#{NAME}")?;
+    subject.write_directive(&mut out, subject.generation_pair()?, &data)?;
+    // Golly takes `#N` as a call for the normal rule.
+    let is_life = *subject.rule == Rule::life();
+    subject.write_notes(&mut out, if is_life { "#N" } else { "#CNAME" }, "#D")?;
+    subject.write_rule_file(&mut out)?;
+    if !is_life {
+        writeln!(out, "#R {}", subject.rule.spelling_in_files())?;
+    }
+    out.followed_by(data)
 }

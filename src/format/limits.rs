@@ -3,9 +3,9 @@
 use num_bigint::BigUint;
 
 use crate::tree::MAX_LEVEL;
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
-/// The most bytes that gzip data may unpack to: few enough to be counted within a second.
+/// The most bytes that gzip data may unpack to.
 pub const MAX_UNPACKED: usize = 1 << 29;
 
 /// The most bytes of text that are read or written.
@@ -76,5 +76,5 @@ pub(super) fn too_deep(what: &str) -> Error {
 pub(crate) fn reserve(bytes: &mut Vec<u8>, extra: usize) -> Result<()> {
     bytes
         .try_reserve(extra)
-        .map_err(|_| memory::refused(bytes.len() + extra))
+        .map_err(|_| Error::refused(bytes.len() + extra))
 }

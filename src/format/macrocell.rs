@@ -11,18 +11,16 @@ use nom::multi::fill;
 use nom::sequence::{preceded, terminated};
 use num_bigint::BigInt;
 
-use super::detect::is_data;
 use super::header::{Header, rule_line, tagged};
 use super::limits::too_deep;
-use super::runs::beyond_rule;
-use super::source::{Source, is_space, lines, spaces, trim};
-use crate::memory::{self, Charge};
+use super::marks::is_data;
+use super::runs::States;
+use super::source::{Source, is_space, spaces, trim};
+use crate::memory::Charge;
 use crate::tree::{LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
-use crate::{Result, Rule, interrupt};
+use crate::{Error, Result, interrupt};
+use write::RASTER_LEVEL;
 pub use write::{write, write_nodes};
-
-/// The level of the two-state format's leaves, which are 8 x 8.
-const RASTER_LEVEL: u32 = 3;
 
 /// The nodes of a macrocell text.
 pub struct Body<'a> {
@@ -52,6 +50,7 @@ pub fn parse<'a>(
     let mut rest = body.text;
     // Few lines are comments, so they are found by their mark.
     while let Some(at) = memchr::memchr(b'#', rest.as_bytes()) {
+        interrupt::check()?;
         let line = rest[at..].split('\n').next().unwrap_or_default();
         rest = source.after(line);
         let (tag, value) = tagged(line).unwrap_or_default();
@@ -71,6 +70,10 @@ pub fn parse<'a>(
             }
             _ => header.note(source, line)?,
         }
+    }
+    // Golly keeps our comments when it saves other cells over a file.
+    if !declaration.to_lowercase().contains("lifeleap") {
+        header.length = None;
     }
     if let Some((generation, line)) = start {
         if body.first_frame.is_none() {
@@ -112,32 +115,37 @@ impl<'a> Body<'a> {
     }
 
     /// Builds the cells.
-    pub fn build(&self, source: Source<'_>, rule: &Rule, store: &mut Store) -> Result<Tree> {
-        let (root, level) = self.root(source, rule, store)?;
+    pub fn build(&self, source: Source<'_>, states: States<'_>, store: &mut Store) -> Result<Tree> {
+        let (root, level) = self.root(source, states, store)?;
         // The root's south-east child starts at (0, 1).
         let x = -(BigInt::from(1) << (level - 1));
         Ok(Tree { root, y: &x + 1, x })
     }
 
     /// The root, and its level in the file, which may be less than a leaf's.
-    pub fn root(&self, source: Source<'_>, rule: &Rule, store: &mut Store) -> Result<(Node, u32)> {
-        let mut table = Table::new(source, rule, store);
-        table.expect(self.text);
+    pub fn root(
+        &self,
+        source: Source<'_>,
+        states: States<'_>,
+        store: &mut Store,
+    ) -> Result<(Node, u32)> {
+        let mut list = NodeList::new(source, states, store);
+        list.expect(self.text);
         let (mut last_line, mut greatest_before, mut last_level) = (self.text, 0, 0);
-        for line in lines(self.text).filter(|line| is_data(line)) {
+        for line in source.lines(self.text).filter(|line| is_data(line)) {
             greatest_before = greatest_before.max(last_level);
-            (last_line, last_level) = (line, table.add(line)?);
+            (last_line, last_level) = (line, list.add(line)?);
             if self
                 .first_frame
-                .is_some_and(|(root, _)| root == table.nodes.len() as u64)
+                .is_some_and(|(root, _)| root == list.nodes.len() as u64)
             {
-                return table.last();
+                return list.last();
             }
         }
         if let Some((root @ 1.., line)) = self.first_frame {
             return Err(source.error(line, format!("node {root} is not defined")));
         }
-        if self.first_frame.is_some() || table.nodes.is_empty() {
+        if self.first_frame.is_some() || list.nodes.is_empty() {
             return Ok((
                 Node {
                     level: LEAF_LEVEL,
@@ -151,14 +159,14 @@ impl<'a> Body<'a> {
                 "the last node must be the root, larger than all others: is the text cut short?";
             return Err(source.error(last_line, message));
         }
-        table.last()
+        list.last()
     }
 }
 
 /// The nodes read so far. Those smaller than a leaf are kept here, and their ids count squares.
-struct Table<'a, 's> {
+struct NodeList<'a, 's> {
     source: Source<'a>,
-    rule: &'a Rule,
+    states: States<'a>,
     store: &'s mut Store,
     nodes: Vec<Node>,
     /// A word for each plane of each square, with a byte to a row. Square 0 is empty.
@@ -167,20 +175,20 @@ struct Table<'a, 's> {
     charge: Charge,
 }
 
-impl<'a, 's> Table<'a, 's> {
+impl<'a, 's> NodeList<'a, 's> {
     /// How many lines are read between looks at the clock and the budget.
     const BATCH: usize = 1 << 12;
 
-    fn new(source: Source<'a>, rule: &'a Rule, store: &'s mut Store) -> Self {
-        let planes = rule.planes();
+    fn new(source: Source<'a>, states: States<'a>, store: &'s mut Store) -> Self {
+        let planes = states.rule.planes();
         Self {
             source,
-            rule,
+            states,
+            charge: store.budget().empty_charge(),
             store,
             nodes: Vec::new(),
             squares: vec![0; planes],
             planes,
-            charge: Charge::default(),
         }
     }
 
@@ -214,7 +222,7 @@ impl<'a, 's> Table<'a, 's> {
         self.nodes
             .try_reserve(Self::BATCH)
             .and(self.squares.try_reserve(Self::BATCH * self.planes))
-            .map_err(|_| memory::refused(bytes))
+            .map_err(|_| Error::refused(bytes))
     }
 
     fn raster(&mut self, line: &str) -> Result<Node> {
@@ -266,9 +274,9 @@ impl<'a, 's> Table<'a, 's> {
                 .and_then(|at| self.nodes.get(at))
             {
                 _ if number == 0 => 0,
-                _ if level == 1 && number < self.rule.states().into() => number as u32,
+                _ if level == 1 && number < self.states.count.into() => number as u32,
                 _ if level == 1 => {
-                    return Err(beyond_rule(source, word(index + 1), number, self.rule));
+                    return Err(self.states.beyond(source, word(index + 1), number));
                 }
                 Some(child) if child.level == level - 1 => child.id,
                 Some(child) => {
@@ -288,10 +296,10 @@ impl<'a, 's> Table<'a, 's> {
             return self.leaf(ids);
         }
         let half = 1 << (level - 1);
-        Ok(self.square(level, |table, plane| {
+        Ok(self.square(level, |list, plane| {
             let [nw, ne, sw, se] = ids.map(|id| match level {
                 1 => u64::from(id >> plane & 1),
-                _ => table.plane(id, plane),
+                _ => list.plane(id, plane),
             });
             nw | ne << half | (sw | se << half) << (8 * half)
         }))

@@ -4,20 +4,28 @@ use nom::Parser;
 use nom::character::complete::{one_of, u32 as side};
 use num_bigint::BigInt;
 
-use super::detect::is_fence;
 use super::header::{Header, tagged};
+use super::marks::is_fence;
 use super::rows::Rows;
-use super::runs::{self, Dialect};
-use super::source::{Source, lines, spaces, starts_with, trim};
+use super::runs::{self, Dialect, States};
+use super::source::{Source, spaces, starts_with, trim};
 use crate::tree::{Store, Tree};
-use crate::{Error, Result, Rule, interrupt};
+use crate::{Error, Result, Rule};
 
 /// The cells of an MCell text.
 pub struct Body<'a> {
     text: &'a str,
     /// The game, if its `#RULE` is in a notation that only MCell knows.
     foreign_game: Option<&'a str>,
+    dialect: Dialect,
 }
+
+/// Life as a table, in MCell's game "Rules table".
+const LIFE_TABLE: &str = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";
+
+/// How the tables of HistoricalLife start. Brice Due's longer ones number the marked cells
+/// otherwise than LifeHistory does.
+const HISTORY_TABLE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
 
 /// Reads all but the cells. `declaration` is the `#MCell` line.
 pub fn parse<'a>(
@@ -29,10 +37,10 @@ pub fn parse<'a>(
     let mut body = Body {
         text: source.after(declaration),
         foreign_game: None,
+        dialect: Dialect::MCell,
     };
     let (mut rule, mut golly_rule, mut board, mut wraps) = (String::new(), None, None, false);
-    for line in lines(body.text) {
-        interrupt::check()?;
+    for line in source.lines(body.text) {
         let Some((tag, rest)) = tagged(line) else {
             if is_fence(line) {
                 continue;
@@ -44,7 +52,7 @@ pub fn parse<'a>(
         let value = trim(rest);
         match &*tag.to_ascii_uppercase() {
             "GAME" => {
-                let is_known = ["Life", "Generations"]
+                let is_known = ["Life", "Generations", "Larger than Life"]
                     .iter()
                     .any(|game| game.eq_ignore_ascii_case(value));
                 body.foreign_game = (!is_known).then_some(value);
@@ -65,11 +73,19 @@ pub fn parse<'a>(
             _ => header.note(source, line)?,
         }
     }
-    if !lines(body.text).any(|line| cells(line).is_some()) {
+    if !source.lines(body.text).any(|line| cells(line).is_some()) {
         return Err(source.error(
             declaration,
             "this MCell text has no #L lines: is it cut short?",
         ));
+    }
+    if golly_rule.is_none() && rule == LIFE_TABLE {
+        golly_rule = Some("Life");
+    } else if let (None, Some(more)) = (golly_rule, rule.strip_prefix(HISTORY_TABLE)) {
+        golly_rule = Some("LifeHistory");
+        if !more.is_empty() {
+            body.dialect = Dialect::MCellHistory;
+        }
     }
     if let Some(name) = golly_rule {
         (rule, body.foreign_game) = (name.to_owned(), None);
@@ -100,17 +116,17 @@ impl Body<'_> {
     }
 
     /// Builds the cells, in the middle of the board if there is one.
-    pub fn build(&self, source: Source<'_>, rule: &Rule, store: &mut Store) -> Result<Tree> {
+    pub fn build(&self, source: Source<'_>, states: States<'_>, store: &mut Store) -> Result<Tree> {
         let mut rows = Rows::new(store);
         runs::read(
             source,
-            lines(self.text).filter_map(cells),
-            Dialect::MCell,
-            rule,
+            source.lines(self.text).filter_map(cells),
+            self.dialect,
+            states,
             &mut rows,
         )?;
         let mut tree = rows.finish(BigInt::ZERO, BigInt::ZERO)?;
-        if let Some(grid) = rule.grid()
+        if let Some(grid) = states.rule.grid()
             && let Some(bounds) = store.bounding_box(&tree)?
         {
             tree.x -= BigInt::from((bounds.width - grid.width() % 2) / 2u8);

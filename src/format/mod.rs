@@ -1,6 +1,6 @@
 //! Pattern files: one module for each format, and what they share.
 //!
-//! Reading has three steps. [`decode`] turns bytes into text. [`Document::parse`] tells the format
+//! Reading has three steps. [`unpack`] and [`decode`] turn bytes into text. [`Document::parse`] tells the format
 //! from the content and reads the header, so that the rule, and with it the store, is known.
 //! [`Document::build`] then makes the tree.
 
@@ -8,11 +8,14 @@ mod atomic;
 mod count;
 mod decode;
 mod detect;
+mod embedded;
 mod file;
 mod header;
+mod length;
 mod life;
 mod limits;
 mod macrocell;
+mod marks;
 mod mcell;
 mod output;
 mod picture;
@@ -21,7 +24,9 @@ mod rows;
 mod runs;
 mod scan;
 mod source;
+mod tidy;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -30,13 +35,27 @@ use num_bigint::BigInt;
 use crate::tree::{Store, Tree};
 use crate::{Error, Result, Rule};
 pub use atomic::write_atomically;
-pub use decode::{decode, normalise};
+pub use decode::{decode, unpack};
 use detect::Kind;
-pub use file::{append, read_file, write_file};
+pub use file::{append, read_file, write_file, write_rule_file};
 pub use header::{Header, Metadata, implied_background};
 pub use limits::{MAX_DIGITS, MAX_LINES, MAX_TEXT, MAX_UNPACKED};
 pub use output::Subject;
-use source::Source;
+use runs::States;
+use source::{Source, Stop};
+
+/// Text that is ready to be read.
+pub struct Text<'a>(Cow<'a, str>, Stop);
+
+impl<'a> Text<'a> {
+    /// `text`, without what editors and forums have done to its lines.
+    pub fn new(text: &'a str) -> Result<Self> {
+        if text.len() > MAX_TEXT {
+            return Err(limits::text_too_long());
+        }
+        Ok(Self(tidy::tidy(text)?, Stop::default()))
+    }
+}
 
 /// A text whose header has been read.
 pub struct Document<'a> {
@@ -55,12 +74,12 @@ enum Body<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Reads the header of `text`, which has been through [`normalise`].
-    pub fn parse(text: &'a str) -> Result<Self> {
-        if text.len() > MAX_TEXT {
-            return Err(limits::text_too_long());
-        }
-        let source = Source(text);
+    /// Reads the header of `text`.
+    pub fn parse(text: &'a Text<'_>) -> Result<Self> {
+        text.1.guard(|| Self::read_header(Source(&text.0, &text.1)))
+    }
+
+    fn read_header(source: Source<'a>) -> Result<Self> {
         let mut header = Header::default();
         let body = match detect::detect(source)? {
             Kind::Rle(line) => Body::Rle(rle::parse(source, line, &mut header)?),
@@ -69,6 +88,15 @@ impl<'a> Document<'a> {
             Kind::MCell(line) => Body::MCell(mcell::parse(source, line, &mut header)?),
             Kind::Picture => Body::Picture(picture::parse(source, &mut header)?),
         };
+        if let Some((length, start)) = header.length {
+            // RLE has an end mark, so its length is that of the rule file below.
+            let data = match &body {
+                Body::Rle(body) => body.tail,
+                _ => &source.0[start..],
+            };
+            length.check(source, data)?;
+        }
+        header.choose_embedded();
         if header.metadata.comments.len() > MAX_LINES {
             return Err(limits::too_many_comments());
         }
@@ -79,8 +107,13 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// The rule that the text names, or else Life. A table is looked for `beside` a file.
+    /// The rule that the text defines or names, or else Life. A table that it only names is
+    /// looked for `beside` a file.
     pub fn rule(&self, beside: Option<&Path>) -> Result<Rule> {
+        if let Some(file) = self.header.embedded.first() {
+            let spelling = self.header.rule.as_deref().unwrap_or_default();
+            return file.rule(self.source, spelling, self.header.embeds_copy);
+        }
         let Some(text) = &self.header.rule else {
             return Ok(Rule::life());
         };
@@ -90,20 +123,21 @@ impl<'a> Document<'a> {
         Rule::resolve(text, beside)
     }
 
-    /// Makes the tree, in a store for `rule`.
-    pub fn build(&self, rule: &Rule, store: &mut Store) -> Result<Tree> {
+    /// Makes the tree, in a store for `rule` and `background`.
+    pub fn build(&self, rule: &Rule, background: u8, store: &mut Store) -> Result<Tree> {
+        let states = States::new(rule, background);
         let Self {
             header,
             source,
             body,
         } = self;
-        let mut tree = match body {
-            Body::Rle(body) => body.build(*source, header, rule, store),
-            Body::Macrocell(body) => body.build(*source, rule, store),
+        let mut tree = source.1.guard(|| match body {
+            Body::Rle(body) => body.build(*source, header, states, store),
+            Body::Macrocell(body) => body.build(*source, states, store),
             Body::Life(body) => body.build(*source, store),
-            Body::MCell(body) => body.build(*source, rule, store),
+            Body::MCell(body) => body.build(*source, states, store),
             Body::Picture(body) => body.build(header, store),
-        }?;
+        })?;
         let is_placed = match body {
             Body::Rle(body) => header.position.is_some() || body.has_size(),
             Body::Picture(_) => header.position.is_some(),
@@ -149,10 +183,12 @@ impl Packed {
         })
     }
 
-    /// Makes the tree, in a store for `rule`.
-    pub fn build(&self, rule: &Rule, store: &mut Store) -> Result<Tree> {
+    /// Makes the tree, in a store for `rule` and `background`.
+    pub fn build(&self, rule: &Rule, background: u8, store: &mut Store) -> Result<Tree> {
+        let states = States::new(rule, background);
         let nodes = macrocell::Body::of_nodes(&self.nodes);
-        let (root, _) = nodes.root(Source(&self.nodes), rule, store)?;
+        let stop = Stop::default();
+        let (root, _) = stop.guard(|| nodes.root(Source(&self.nodes, &stop), states, store))?;
         Ok(Tree {
             root,
             x: self.x.clone(),
@@ -168,9 +204,9 @@ pub enum Format {
     Rle,
     /// Golly's macrocell.
     Macrocell,
-    /// LifeWiki's plaintext. It has no position and no generation.
+    /// LifeWiki's plaintext.
     Plaintext,
-    /// Life 1.06. It has no generation.
+    /// Life 1.06.
     Life106,
 }
 
@@ -191,8 +227,8 @@ impl Format {
         })
     }
 
-    /// Whether the format has a place for the generation.
-    pub fn keeps_generation(self) -> bool {
+    /// Whether other programs find the generation in this format.
+    pub fn shows_generation(self) -> bool {
         matches!(self, Self::Rle | Self::Macrocell)
     }
 

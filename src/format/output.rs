@@ -5,9 +5,14 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use super::header::{DIRECTIVE_VERSION, Metadata, implied_background};
+use super::length::Length;
 use super::limits::{MAX_DIGITS, MAX_TEXT, check_output, too_many_digits};
+use super::marks::{CONTINUED, OWN, RULE_FILE};
 use crate::tree::Rect;
-use crate::{Error, Result, Rule, memory};
+use crate::{Error, Result, Rule, interrupt};
+
+/// Golly takes what is past 10,000 bytes of a line for another line, and so for cells.
+const MAX_LINE: usize = 9_900;
 
 /// All that a writer needs to know about a pattern, besides its tree.
 pub struct Subject<'a> {
@@ -47,29 +52,51 @@ impl Subject<'_> {
         Ok((text != "0").then_some(text))
     }
 
-    /// Our own `key=value` pairs, if the background is not the one that a reader would infer
-    /// from the rule and from `generation`, as the file has it.
-    pub(super) fn directive(&self, generation: &BigUint) -> Option<String> {
-        (self.background != implied_background(self.rule, generation))
-            .then(|| format!("Version={DIRECTIVE_VERSION} Background={}", self.background))
+    /// The generation as a directive has it, unless it is 0.
+    pub(super) fn generation_pair(&self) -> Result<Option<String>> {
+        Ok(self.generation_text()?.map(|text| format!("Gen={text}")))
     }
 
-    /// Writes the name, the author, the comments under `tag`, and the background if need be.
-    pub(super) fn write_notes(
+    /// Writes our own line of `key=value` pairs, if there is anything to say: `pairs`, a background
+    /// that a reader would not infer, and the length of `data`.
+    pub(super) fn write_directive(
         &self,
         out: &mut Output,
-        tag: &str,
-        generation: &BigUint,
+        pairs: impl IntoIterator<Item = String>,
+        data: &str,
     ) -> Result<()> {
-        if let Some(pairs) = self.directive(generation) {
-            writeln!(out, "#CLIFELEAP {pairs}")?;
+        let mut all = Vec::new();
+        if !data.is_empty() {
+            all.push(Length::of(data)?.to_string());
         }
+        all.extend(pairs);
+        if self.background != implied_background(self.rule, self.generation) {
+            all.push(format!("Background={}", self.background));
+        }
+        if all.is_empty() {
+            return Ok(());
+        }
+        let colon = if out.own_mark == OWN { "" } else { ":" };
+        let tag = format!("{}{colon} Version={DIRECTIVE_VERSION}", out.own_mark);
+        out.comment(&tag, &all.join(" "))
+    }
+
+    /// Writes a table rule's file, in comments of our own.
+    pub(super) fn write_rule_file(&self, out: &mut Output) -> Result<()> {
+        let text = self.rule.source().and_then(|_| self.rule.file_text());
+        let tag = format!("{}{RULE_FILE}", out.own_mark);
+        text.map_or(Ok(()), |text| out.comment(&tag, text.trim_end()))
+    }
+
+    /// Writes the name under `name_tag`, the author, and the comments under `tag`.
+    pub(super) fn write_notes(&self, out: &mut Output, name_tag: &str, tag: &str) -> Result<()> {
         let Metadata {
             name,
             author,
             comments,
         } = self.metadata;
-        name.iter().try_for_each(|name| out.comment("#N", name))?;
+        name.iter()
+            .try_for_each(|name| out.comment(name_tag, name))?;
         author
             .iter()
             .try_for_each(|author| out.comment("#O", author))?;
@@ -87,6 +114,8 @@ pub fn decimal_digits(number: &BigUint) -> u64 {
 /// Text that stays within the limit, so that whatever is written can be read again.
 pub struct Output {
     format: &'static str,
+    /// What our own comment lines start with.
+    own_mark: &'static str,
     text: String,
 }
 
@@ -94,8 +123,14 @@ impl Output {
     pub fn new(format: &'static str) -> Self {
         Self {
             format,
+            own_mark: OWN,
             text: String::new(),
         }
+    }
+
+    /// The same, with another mark for our own lines.
+    pub fn marking(self, own_mark: &'static str) -> Self {
+        Self { own_mark, ..self }
     }
 
     #[inline]
@@ -104,9 +139,12 @@ impl Output {
         if size > MAX_TEXT {
             check_output(self.format, &size.into())?;
         }
+        if size >> 16 != self.text.len() >> 16 {
+            interrupt::check()?;
+        }
         self.text
             .try_reserve(text.len())
-            .map_err(|_| memory::refused(size))?;
+            .map_err(|_| Error::refused(size))?;
         self.text.push_str(text);
         Ok(())
     }
@@ -126,15 +164,31 @@ impl Output {
         adapter.1
     }
 
-    /// Writes `text` behind `tag`. No line break in it can pass the rest off as data.
+    /// Writes `text` behind `tag`. Neither a line break in it nor its length can pass a part of
+    /// it off as data.
     pub fn comment(&mut self, tag: &str, text: &str) -> Result<()> {
-        text.split(['\n', '\r']).try_for_each(|line| {
-            writeln!(
-                self,
-                "{tag}{}{line}",
-                if line.is_empty() { "" } else { " " }
-            )
-        })
+        for mut line in text.split(['\n', '\r']) {
+            write!(self, "{tag}{}", if line.is_empty() { "" } else { " " })?;
+            while line.len() > MAX_LINE {
+                let cut = (0..=MAX_LINE).rfind(|&at| line.is_char_boundary(at));
+                let (first, rest) = line.split_at(cut.unwrap_or_default());
+                let own_mark = self.own_mark;
+                write!(self, "{first}\n{own_mark}{CONTINUED}")?;
+                line = rest;
+            }
+            writeln!(self, "{line}")?;
+        }
+        Ok(())
+    }
+
+    /// This text and then `data`, which may be far too large to have twice.
+    pub fn followed_by(self, mut data: String) -> Result<String> {
+        let size = self.text.len() + data.len();
+        check_output(self.format, &size.into())?;
+        data.try_reserve_exact(self.text.len())
+            .map_err(|_| Error::refused(size))?;
+        data.insert_str(0, &self.text);
+        Ok(data)
     }
 
     pub fn finish(self) -> String {

@@ -6,33 +6,16 @@ use nom::Parser;
 use nom::character::complete::{alpha1, char};
 
 use super::count::Count;
-use super::detect::{is_fence, not_a_pattern};
 use super::header::{Header, after_space, rule_line};
 use super::limits::{MAX_LINES, too_many_rows};
+use super::marks::{
+    OWN_IN_PLAINTEXT, RULE_FILE, is_counted_row, is_dead, is_fence, is_live, is_offset, is_row,
+};
 use super::rows::Rows;
-use super::source::{Source, is_space, lines, trim, trim_start};
+use super::source::{Source, is_space, starts_with, trim, trim_start};
+use crate::Result;
 use crate::tree::{Store, Tree};
-use crate::{Result, interrupt};
 pub use write::write;
-
-/// Whether `character` draws a live cell.
-pub fn is_live(character: char) -> bool {
-    matches!(
-        character,
-        'O' | 'o' | '*' | '#' | 'X' | 'x' | '@' | '█' | '■' | '●'
-    )
-}
-
-/// Whether `character` draws a dead cell.
-pub fn is_dead(character: char) -> bool {
-    matches!(character, '.' | '_' | '-' | '·' | '□')
-}
-
-/// Whether `line` has nothing but cells and spaces.
-pub fn is_row(line: &str) -> bool {
-    line.chars()
-        .all(|c| is_live(c) || is_dead(c) || is_space(c))
-}
 
 /// The cells of a picture.
 pub struct Body<'a> {
@@ -44,18 +27,18 @@ pub struct Body<'a> {
 
 /// Reads the comments, and checks the rows.
 pub fn parse<'a>(source: Source<'a>, header: &mut Header) -> Result<Body<'a>> {
-    let first_comment = lines(source.0).find(|line| line.starts_with('!'));
+    let first_comment = source.lines(source.0).find(|line| line.starts_with('!'));
     let (mut rows, title) = gather(source, first_comment, header)?;
     let Some(&first) = rows.first() else {
         return Err(match title {
-            Some(title) => not_a_pattern(source, title),
+            Some(title) => source.not_a_pattern(title),
             None => source.error(source.0, "the text has only comments, and no pattern"),
         });
     };
-    let has = |mark: fn(char) -> bool| rows.iter().any(|row| row.contains(mark));
+    let watched = || source.watched(rows.iter().copied());
+    let has = |mark: fn(char) -> bool| watched().any(|row| row.contains(mark));
     let spaces_are_cells = !has(is_dead);
-    let mut inks = rows
-        .iter()
+    let mut inks = watched()
         .flat_map(|row| row.chars())
         .filter(|&c| is_live(c));
     let is_word = spaces_are_cells
@@ -67,8 +50,9 @@ pub fn parse<'a>(source: Source<'a>, header: &mut Header) -> Result<Body<'a>> {
         && first_comment.is_none()
         && (spaces_are_cells || !has(is_live) || rows.len() == 1);
     if is_word || is_ruled_line || is_prose {
-        return Err(not_a_pattern(source, title.unwrap_or(trim_start(first))));
+        return Err(source.not_a_pattern(title.unwrap_or(trim_start(first))));
     }
+    drop(inks);
     check_first_row(source, &rows)?;
     check_line_spacing(source, &rows, first_comment)?;
     unindent(source, &mut rows, spaces_are_cells)?;
@@ -85,23 +69,32 @@ fn gather<'a>(
     first_comment: Option<&str>,
     header: &mut Header,
 ) -> Result<(Vec<&'a str>, Option<&'a str>)> {
-    let has_other_ink =
-        lines(source.0).any(|line| !line.contains('#') && line.contains(is_live) && is_row(line));
+    let has_other_ink = source
+        .lines(source.0)
+        .any(|line| !line.contains('#') && line.contains(is_live) && is_row(line));
     let (mut rows, mut title) = (Vec::new(), None);
-    for line in source.0.split('\n') {
-        interrupt::check()?;
+    let mut is_dblife = first_comment.is_some();
+    for line in source.watched(source.0.split('\n')) {
         let text = trim_start(line);
         if is_fence(text) || text.is_empty() && rows.is_empty() {
             continue;
         }
         if let Some(comment) = text.strip_prefix('!') {
             note(source, comment, header)?;
+        } else if is_offset(text) {
+            if !rows.is_empty() {
+                let message = "dblife's cursor moves between rows here: give each picture a file";
+                return Err(source.error(text, message));
+            }
+            // Golly does not follow the moves, and takes their line for an empty row.
+            header.position.get_or_insert_default().1 += 1;
+            is_dblife = true;
         } else if is_hash_comment(text, has_other_ink) && (rows.is_empty() || has_other_ink) {
             match rule_line(text) {
                 Some(rule) => header.set_rule(rule),
                 None => header.note(source, text)?,
             }
-        } else if is_row(text) {
+        } else if is_row(text) || is_dblife && is_counted_row(text) {
             if rows.len() < MAX_LINES {
                 rows.push(line.trim_end_matches(is_space));
             } else if !text.is_empty() {
@@ -111,7 +104,7 @@ fn gather<'a>(
             title = title.or(Some(text));
             header.comment(text);
         } else if rows.is_empty() && first_comment.is_none() && !is_damaged_row(text) {
-            return Err(not_a_pattern(source, title.unwrap_or(text)));
+            return Err(source.not_a_pattern(title.unwrap_or(text)));
         } else {
             let place = text.trim_start_matches(|c| is_live(c) || is_dead(c) || is_space(c));
             return Err(source.expected(place, "a cell of a picture, such as . or O"));
@@ -135,7 +128,8 @@ fn is_hash_comment(line: &str, has_other_ink: bool) -> bool {
 /// Right below a `#` comment, a bare `#` may be a cell or more of the comment.
 fn check_first_row(source: Source<'_>, rows: &[&str]) -> Result<()> {
     let first = trim(rows[0]);
-    let follows_comment = lines(source.before(first))
+    let follows_comment = source
+        .lines(source.before(first))
         .last()
         .is_some_and(|line| line.starts_with('#'));
     let is_odd_one = rows
@@ -166,6 +160,10 @@ fn is_damaged_row(line: &str) -> bool {
 
 /// Takes in a line that started with `!`.
 fn note(source: Source<'_>, comment: &str, header: &mut Header) -> Result<()> {
+    let own = OWN_IN_PLAINTEXT.trim_start_matches('!');
+    if starts_with(comment, own) && comment[own.len()..].starts_with(RULE_FILE) {
+        return header.own_line(source, &comment[own.len()..]);
+    }
     let keyed = (alpha1::<_, ()>, char(':')).parse(comment);
     let (value, key) = keyed.map_or(("", ""), |(value, (key, _))| (trim(value), key));
     match &*key.to_ascii_lowercase() {
@@ -195,7 +193,10 @@ fn check_line_spacing(
             .is_some_and(|next| trim(next).is_empty())
     };
     // Whoever draws dead cells would have drawn so many empty rows too.
-    let is_unlikely = rows.len() > 3 && rows.iter().any(|row| row.contains(is_dead));
+    let is_unlikely = rows.len() > 3
+        && source
+            .watched(rows.iter().copied())
+            .any(|row| row.contains(is_dead));
     let is_padded = rows.iter().any(|row| row.ends_with(is_dead));
     if first_comment.map_or(is_unlikely || is_padded, blank_follows) {
         let message = "every other line is blank: remove the blank lines, or if they are empty \
@@ -205,8 +206,12 @@ fn check_line_spacing(
     Ok(())
 }
 
-fn unindent(source: Source<'_>, rows: &mut [&str], spaces_are_cells: bool) -> Result<()> {
-    let drawn = || rows.iter().copied().filter(|row| !row.is_empty());
+fn unindent<'a>(source: Source<'a>, rows: &mut [&'a str], spaces_are_cells: bool) -> Result<()> {
+    let drawn = || {
+        source
+            .watched(rows.iter().copied())
+            .filter(|row| !row.is_empty())
+    };
     let indent = |row: &str| row.chars().take_while(|&c| is_space(c)).count();
     let width = |row: &str| trim_start(row).chars().count();
     let least = drawn().map(indent).min().unwrap_or(0);
@@ -228,16 +233,17 @@ fn unindent(source: Source<'_>, rows: &mut [&str], spaces_are_cells: bool) -> Re
 
 /// Beside dots, spaces may stand between all cells, or between none.
 fn check_spaces(source: Source<'_>, rows: &[&str], spaces_are_cells: bool) -> Result<()> {
-    let touch = |row: &&str| {
+    let watched = || source.watched(rows.iter().copied());
+    let touch = |row: &str| {
         row.split(is_space)
             .any(|word| word.chars().nth(1).is_some())
     };
     let unclear: fn(char) -> bool = match spaces_are_cells {
         true => |c| c == '\t',
-        false if rows.iter().any(touch) => is_space,
+        false if watched().any(touch) => is_space,
         false => return Ok(()),
     };
-    match rows.iter().find_map(|row| row.matches(unclear).next()) {
+    match watched().find_map(|row| row.matches(unclear).next()) {
         Some(place) => Err(source.error(
             place,
             "white space inside a row is ambiguous: draw each dead cell as .",
@@ -251,11 +257,18 @@ impl Body<'_> {
     pub fn build(&self, header: &Header, store: &mut Store) -> Result<Tree> {
         let mut rows = Rows::new(store);
         for row in &self.rows {
-            for cell in row
+            let mut count = 0;
+            let cells = row
                 .chars()
-                .filter(|&c| self.spaces_are_cells || !is_space(c))
-            {
-                rows.run(is_live(cell).into(), Count::ONE)?;
+                .filter(|&c| self.spaces_are_cells || !is_space(c));
+            for cell in cells {
+                match cell.to_digit(10) {
+                    Some(digit) => count = count * 10 + u64::from(digit),
+                    None => {
+                        let count = Count::Small(std::mem::take(&mut count).max(1));
+                        rows.run(is_live(cell).into(), count)?;
+                    }
+                }
             }
             rows.down(Count::ONE)?;
         }

@@ -5,26 +5,34 @@ use nom::character::complete::{alpha1, char};
 use num_bigint::BigInt;
 
 use super::count::Count;
-use super::detect::is_data;
+use super::embedded::Embedded;
 use super::header::{Header, rule_line, tagged};
 use super::limits::check_output;
+use super::marks::{is_data, starts_rule_file};
 use super::output::{Output, Subject, decimal_digits};
 use super::rows::Rows;
-use super::runs::{self, Dialect, LETTERS};
+use super::runs::{self, Dialect, LETTERS, States};
 use super::scan::for_each_run;
-use super::source::{Source, fields, integer, is_space, lines, pair, spaces, trim};
-use crate::tree::{Store, Tree};
+use super::source::{Source, fields, integer, is_space, pair, spaces, trim};
+use crate::tree::{Rect, Store, Tree};
 use crate::{Result, Rule, interrupt};
 
 const LINE_WIDTH: usize = 70;
 
+/// The most characters in a rule's name.
+const MAX_NAME: usize = 200;
+
 /// The cells of an RLE text.
 #[derive(Default)]
 pub struct Body<'a> {
-    /// The size that the header claims. It serves only to centre the cells on a bounded grid.
-    size: Option<(u64, u64)>,
+    /// The size that the header claims. It serves only to centre the cells on a bounded grid,
+    /// and to tell whether data with no end mark is whole.
+    size: Option<(BigInt, BigInt)>,
     /// The text between the header and the end mark.
     data: &'a str,
+    has_end_mark: bool,
+    /// What follows the data and its end mark.
+    pub tail: &'a str,
 }
 
 /// Reads all but the cells. `declaration` is the `x = ...` line.
@@ -36,19 +44,23 @@ pub fn parse<'a>(
     let mut body = Body::default();
     let mut data = source.0;
     if let Some(declaration) = declaration {
-        for line in lines(source.before(declaration)) {
-            note(source, line, header)?;
-        }
+        let above = source.before(declaration);
+        read_around(source, above, header, |header, line| {
+            note(source, line, header)
+        })?;
         data = source.from(declaration);
     }
     let mut in_header = declaration.is_some();
     let mut start = None;
     let mut end = source.after(data);
-    for mut line in lines(data) {
-        interrupt::check()?;
+    for mut line in source.lines(data) {
         if !is_data(line) {
             note(source, line, header)?;
             continue;
+        }
+        if starts_rule_file(line) {
+            end = source.from(line);
+            break;
         }
         in_header &= (alpha1, spaces, char('=')).parse(line).is_ok();
         if in_header {
@@ -57,13 +69,18 @@ pub fn parse<'a>(
         start = start.or((!line.is_empty()).then_some(line));
         if let Some(at) = line.find('!') {
             end = source.from(&line[at..]);
-            lines(&end[1..]).for_each(|line| header.comment(line));
             break;
         }
     }
+    body.has_end_mark = end.starts_with('!');
+    body.tail = &end[body.has_end_mark.into()..];
+    read_around(source, body.tail, header, |header, line| {
+        header.comment(line);
+        Ok(())
+    })?;
     match start {
-        Some(start) => body.data = Source(source.before(end)).from(start),
-        None if body.size == Some((0, 0)) => {}
+        Some(start) => body.data = source.within(source.before(end)).from(start),
+        None if body.size == Some(Default::default()) => body.data = &end[..0],
         None => {
             return Err(source.error(
                 data,
@@ -72,6 +89,29 @@ pub fn parse<'a>(
         }
     }
     Ok(body)
+}
+
+/// Takes the rule files from `part`, which is above or below the pattern, and gives `other` the
+/// lines that are left.
+fn read_around<'a>(
+    source: Source<'a>,
+    mut part: &'a str,
+    header: &mut Header,
+    other: impl Fn(&mut Header, &'a str) -> Result<()>,
+) -> Result<()> {
+    'rest: loop {
+        for line in source.lines(part) {
+            if starts_rule_file(line) {
+                let (file, rest) = Embedded::take(source, part, line);
+                header.embed(file)?;
+                part = rest;
+                interrupt::check()?;
+                continue 'rest;
+            }
+            other(header, line)?;
+        }
+        return Ok(());
+    }
 }
 
 fn note(source: Source<'_>, line: &str, header: &mut Header) -> Result<()> {
@@ -99,9 +139,8 @@ impl<'a> Body<'a> {
         let malformed =
             |place| source.expected(place, "a header like \"x = 3, y = 3, rule = B3/S23\"");
         for (key, value) in fields(pairs).map_err(malformed)? {
-            // Golly treats a size that is negative or too large for any grid like none.
             let side = || match integer(value) {
-                Ok(("", digits)) => Ok(digits.parse().unwrap_or(0)),
+                Ok(("", digits)) => source.integer(digits),
                 _ => Err(source.expected(value, &format!("a whole number for {key}"))),
             };
             match &*key.to_ascii_lowercase() {
@@ -127,13 +166,13 @@ impl<'a> Body<'a> {
         &self,
         source: Source<'_>,
         header: &Header,
-        rule: &Rule,
+        states: States<'_>,
         store: &mut Store,
     ) -> Result<Tree> {
-        let pieces = lines(self.data).filter(|line| is_data(line));
+        let pieces = source.lines(self.data).filter(|line| is_data(line));
         let bytes = || pieces.clone().flat_map(str::bytes);
         // In mixed company, B and O are more likely the states of a rule that was left out.
-        let is_capitals = rule.states() == 2
+        let is_capitals = states.count == 2
             && bytes()
                 .all(|byte| byte != b'.' && (!byte.is_ascii_alphabetic() || b"BO".contains(&byte)))
             && bytes().any(|byte| byte == b'O');
@@ -143,16 +182,56 @@ impl<'a> Body<'a> {
             Dialect::Rle
         };
         let mut rows = Rows::new(store);
-        runs::read(source, pieces, dialect, rule, &mut rows)?;
-        let (x, y) = header.position.clone().unwrap_or_else(|| self.corner(rule));
-        rows.finish(x, y)
+        runs::read(source, pieces, dialect, states, &mut rows)?;
+        let column = rows.column();
+        let mut tree = rows.finish(BigInt::ZERO, BigInt::ZERO)?;
+        if !self.has_end_mark {
+            self.check_whole(source, store.bounding_box(&tree)?, column)?;
+        }
+        (tree.x, tree.y) = header
+            .position
+            .clone()
+            .unwrap_or_else(|| self.corner(states.rule));
+        Ok(tree)
+    }
+
+    /// Fails if cells within `bounds`, whose last row stops at `column`, fall short of the header.
+    fn check_whole(
+        &self,
+        source: Source<'_>,
+        bounds: Option<Rect>,
+        column: Option<u64>,
+    ) -> Result<()> {
+        let Some((width, height)) = &self.size else {
+            return Ok(());
+        };
+        let (right, bottom) = bounds.map_or_else(Default::default, |bounds| {
+            (
+                bounds.x + BigInt::from(bounds.width),
+                bounds.y + BigInt::from(bounds.height),
+            )
+        });
+        let data = self.data.trim_end_matches(is_space);
+        // Dead cells at the end of a row are there only to fill it.
+        let ends_in_gap =
+            data.ends_with(['b', '.']) && column.is_some_and(|x| BigInt::from(x) < *width);
+        if right >= *width && bottom >= *height && !ends_in_gap {
+            return Ok(());
+        }
+        let message = format!(
+            "the data has no ! and stops short of the header's {width} x {height} cells: is the \
+             text cut short? If it is whole, end it with !"
+        );
+        Err(source.error(source.after(data), message))
     }
 
     /// Where Golly puts the top-left of a text that gives no position.
     fn corner(&self, rule: &Rule) -> (BigInt, BigInt) {
-        let (Some(grid), Some((width, height))) = (rule.grid(), self.size) else {
+        let (Some(grid), Some((width, height))) = (rule.grid(), &self.size) else {
             return Default::default();
         };
+        // Golly treats a size that is negative or too large for any grid like none.
+        let [width, height] = [width, height].map(|side| u64::try_from(side).unwrap_or(0));
         let fits = |side: u64, room: u32| side > 0 && (room == 0 || side <= room.into());
         if fits(width, grid.width()) && fits(height, grid.height()) {
             return (-BigInt::from(width / 2), -BigInt::from(height / 2));
@@ -165,19 +244,31 @@ impl<'a> Body<'a> {
 /// Splits a header from data on the same line, as chat programs leave them, or from a remark.
 fn split_run_on(line: &str) -> (&str, &str) {
     let line = line.split('#').next().unwrap_or_default();
-    let end = line.find(['$', '!']).map_or(0, |mark| {
-        let mut head = line[..mark].trim_end_matches(|c| !is_space(c));
-        // The data may have been on several lines before it reached its first row end.
-        while let Some((before, word)) = trim(head).rsplit_once(is_space) {
-            if trim(before).ends_with(['=', '/'])
-                || !word.chars().all(|c| c.is_ascii_digit() || "bo".contains(c))
-            {
-                break;
+    // A mark in the word after `=` is a part of a rule's name.
+    let is_data_mark = |&at: &usize| {
+        let (before, word) = line[..at]
+            .rsplit_once(is_space)
+            .unwrap_or(("", &line[..at]));
+        !word.contains('=') && !trim(before).ends_with('=')
+    };
+    let mut marks = line.match_indices(['$', '!']).map(|(at, _)| at);
+    let end = marks
+        .by_ref()
+        .take(MAX_NAME)
+        .find(is_data_mark)
+        .map_or(0, |mark| {
+            let mut head = line[..mark].trim_end_matches(|c| !is_space(c));
+            // The data may have been on several lines before it reached its first row end.
+            while let Some((before, word)) = trim(head).rsplit_once(is_space) {
+                if trim(before).ends_with(['=', '/'])
+                    || !word.chars().all(|c| c.is_ascii_digit() || "bo".contains(c))
+                {
+                    break;
+                }
+                head = before;
             }
-            head = before;
-        }
-        head.len()
-    });
+            head.len()
+        });
     line.split_at(if end == 0 { line.len() } else { end })
 }
 
@@ -189,17 +280,25 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
 
     let mut out = Output::new("RLE");
     let is_moved = bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO;
-    let generation = subject.generation_text()?;
+    let generation = subject.generation_pair()?;
     if is_moved || generation.is_some() || subject.rule.grid().is_some() {
-        let generation = generation.map_or_else(String::new, |text| format!(" Gen={text}"));
+        let generation = generation.map_or_else(String::new, |pair| format!(" {pair}"));
         // Golly looks for this on the first line only.
-        writeln!(out, "#CXRLE Pos={},{}{generation}", bounds.x, bounds.y)?;
+        out.comment(
+            "#CXRLE",
+            &format!("Pos={},{}{generation}", bounds.x, bounds.y),
+        )?;
     }
-    subject.write_notes(&mut out, "#C", subject.generation)?;
+    let rule_file = subject.rule.file_text().unwrap_or_default();
+    let is_copy = !rule_file.is_empty() && subject.rule.source().is_none();
+    subject.write_directive(&mut out, is_copy.then(|| "Table=copy".into()), &rule_file)?;
+    subject.write_notes(&mut out, "#N", "#C")?;
     writeln!(
         out,
         "x = {}, y = {}, rule = {}",
-        bounds.width, bounds.height, subject.rule
+        bounds.width,
+        bounds.height,
+        subject.rule.spelling_in_files()
     )?;
 
     let two_states = subject.rule.states() == 2;
@@ -226,6 +325,9 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
     })?;
     data.put(&Count::ONE, &['!'])?;
     data.out.push("\n")?;
+    if !rule_file.is_empty() {
+        write!(data.out, "\n{rule_file}")?;
+    }
     Ok(data.out.finish())
 }
 

@@ -18,10 +18,8 @@ use super::limits::too_deep;
 use crate::tree::{Id, LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
 use crate::{Result, interrupt};
 use batch::Batch;
-use bitmap::Bitmap;
+use bitmap::{Bitmap, SIDE};
 use strip::{Runs, Strip, zip};
-
-const SIDE: usize = 1 << LEAF_LEVEL;
 
 /// Sixteen cells of a row: 16 bits for each bit plane, with the leftmost cell lowest.
 type Word = u128;
@@ -67,9 +65,9 @@ impl<'s> Rows<'s> {
         }
     }
 
-    /// Whether [`Self::short_runs`] can still take any in this row.
-    pub fn takes_short_runs(&self) -> bool {
-        self.x.is_some()
+    /// The column of the next cell, for as long as [`Self::short_runs`] can take any in this row.
+    pub fn column(&self) -> Option<u64> {
+        self.x
     }
 
     /// Adds runs, each a state and a count, for as long as that is quick. Says how many.
@@ -82,6 +80,7 @@ impl<'s> Rows<'s> {
 
     /// Adds `count` cells to the row.
     pub fn run(&mut self, state: u8, count: Count) -> Result<()> {
+        self.tick()?;
         if let Count::Small(count) = count
             && let Ok(count) = count.try_into()
             && self.short_runs(&[(state, count)]) == 1
@@ -106,11 +105,15 @@ impl<'s> Rows<'s> {
             return Ok(());
         }
         let (whole, rest) = (&count - &Count::Small(room)).split(LEAF_LEVEL);
-        let row = &mut self.band[self.row];
-        row.push(self.word | cells(self.filled, SIDE as u64), Count::ONE)?;
-        row.push(cells(0, SIDE as u64), whole)?;
+        let (row, budget) = (&mut self.band[self.row], self.store.budget());
+        row.push(
+            self.word | cells(self.filled, SIDE as u64),
+            Count::ONE,
+            budget,
+        )?;
+        row.push(cells(0, SIDE as u64), whole, budget)?;
         (self.word, self.filled) = (cells(0, rest), rest);
-        self.tick()
+        Ok(())
     }
 
     /// Goes to the start of the row that is `count` further down.
@@ -155,7 +158,7 @@ impl<'s> Rows<'s> {
 
     fn end_row(&mut self) -> Result<()> {
         if self.x.replace(0).is_none() {
-            self.band[self.row].push(self.word, Count::ONE)?;
+            self.band[self.row].push(self.word, Count::ONE, self.store.budget())?;
             (self.word, self.filled) = (0, 0);
         }
         Ok(())
@@ -185,7 +188,7 @@ impl<'s> Rows<'s> {
             } else {
                 overlay(self.store, a, b)?
             };
-            leaves.push(id, count)
+            leaves.push(id, count, self.store.budget())
         })?;
         Ok(leaves)
     }

@@ -23,30 +23,59 @@ pub enum Dialect {
     Capitals,
     /// `.` and `A` to `X`, with `a` to `j` as prefixes.
     MCell,
+    /// The same, with the states of extended HistoricalLife to be read as LifeHistory's.
+    MCellHistory,
 }
 
 /// The letters `A` to `X`, each a state; a prefix adds a multiple of this.
 pub const LETTERS: u8 = 24;
+
+/// The states that a file's cells can be in.
+#[derive(Clone, Copy)]
+pub struct States<'r> {
+    pub rule: &'r Rule,
+    pub count: u16,
+}
+
+impl<'r> States<'r> {
+    /// A file holds each state XOR the background, which can pass the rule's last state.
+    pub fn new(rule: &'r Rule, background: u8) -> Self {
+        let count = match background {
+            0 => rule.states(),
+            _ => rule.states().next_power_of_two(),
+        };
+        Self { rule, count }
+    }
+
+    /// The error for a cell in a state that is not among them.
+    #[cold]
+    pub fn beyond(self, source: Source<'_>, place: &str, state: u64) -> Error {
+        let (rule, last) = (self.rule, self.rule.states() - 1);
+        let message =
+            format!("a cell is in state {state}, but {rule} has only the states 0 to {last}");
+        source.error(place, message)
+    }
+}
 
 /// Feeds `pieces`, which are slices of the source that run on from each other, to `rows`.
 pub fn read<'a>(
     source: Source<'a>,
     pieces: impl Iterator<Item = &'a str>,
     dialect: Dialect,
-    rule: &Rule,
+    states: States<'_>,
     rows: &mut Rows<'_>,
 ) -> Result<()> {
     let mut reader = Reader {
         source,
         dialect,
-        rule,
+        states,
         rows,
         digits: Vec::new(),
         prefix: None,
         runs: [(0, 0); WINDOW],
         ends: [0; WINDOW],
     };
-    let symbols = plain_symbols(dialect, rule);
+    let symbols = plain_symbols(dialect, states.count);
     let mut last = source.0;
     for piece in pieces {
         last = piece;
@@ -87,13 +116,15 @@ const DIGIT: u16 = 0x100;
 const OTHER: u16 = 0x200;
 
 /// For each byte, the state that it stands for by itself.
-fn plain_symbols(dialect: Dialect, rule: &Rule) -> [u16; 256] {
+fn plain_symbols(dialect: Dialect, states: u16) -> [u16; 256] {
     let mut symbols = [OTHER; 256];
     let mut set = |symbol: u8, meaning| symbols[usize::from(symbol)] = meaning;
     (b'0'..=b'9').for_each(|digit| set(digit, DIGIT));
-    (b'A'..=b'X')
-        .zip(1..rule.states())
-        .for_each(|(letter, state)| set(letter, state));
+    if dialect != Dialect::MCellHistory {
+        (b'A'..=b'X')
+            .zip(1..states)
+            .for_each(|(letter, state)| set(letter, state));
+    }
     set(b'.', 0);
     if dialect == Dialect::Rle {
         set(b'b', 0);
@@ -106,7 +137,7 @@ fn plain_symbols(dialect: Dialect, rule: &Rule) -> [u16; 256] {
 struct Reader<'a, 'r, 's> {
     source: Source<'a>,
     dialect: Dialect,
-    rule: &'a Rule,
+    states: States<'a>,
     rows: &'r mut Rows<'s>,
     digits: Vec<u8>,
     /// What the prefix adds, and where it stands.
@@ -120,7 +151,7 @@ impl<'a> Reader<'a, '_, '_> {
     /// Takes the plain, short runs at the start of `bytes`, and gives back the rest. Most of a
     /// large file passes through here.
     fn short_runs<'b>(&mut self, mut bytes: &'b [u8], symbols: &[u16; 256]) -> &'b [u8] {
-        if !self.digits.is_empty() || self.prefix.is_some() || !self.rows.takes_short_runs() {
+        if !self.digits.is_empty() || self.prefix.is_some() || self.rows.column().is_none() {
             return bytes;
         }
         loop {
@@ -148,7 +179,7 @@ impl<'a> Reader<'a, '_, '_> {
 
     #[inline]
     fn symbol(&mut self, symbol: u8, place: impl Fn() -> &'a str) -> Result<()> {
-        use Dialect::{Capitals, MCell, Rle};
+        use Dialect::{Capitals, MCell, MCellHistory, Rle};
         let multiple = |first: u8| u16::from(symbol - first + 1) * u16::from(LETTERS);
         if !matches!(symbol, b'A'..=b'X') {
             self.end_prefix()?;
@@ -160,6 +191,9 @@ impl<'a> Reader<'a, '_, '_> {
                 let count = self.count(place)?;
                 return self.rows.down(count);
             }
+            (b'C', MCellHistory) => self.checked(5, place())?,
+            (b'E', MCellHistory) => self.checked(3, place())?,
+            (b'H', MCellHistory) => self.checked(4, place())?,
             (b'A'..=b'X', _) => {
                 let (base, start) = self.prefix.take().unwrap_or_else(|| (0, place()));
                 self.checked(base + u16::from(symbol - b'A') + 1, start)?
@@ -184,7 +218,7 @@ impl<'a> Reader<'a, '_, '_> {
         let Some((_, place)) = self.prefix.take() else {
             return Ok(());
         };
-        if self.dialect == Dialect::MCell || self.rule.states() > u16::from(LETTERS) + 1 {
+        if self.dialect == Dialect::MCell || self.states.count > u16::from(LETTERS) + 1 {
             return Err(self
                 .source
                 .error(place, "a letter from A to X must follow this prefix"));
@@ -194,11 +228,11 @@ impl<'a> Reader<'a, '_, '_> {
     }
 
     fn checked(&self, state: u16, place: &str) -> Result<u8> {
-        match self.rule.states() {
+        match self.states.count {
             states if state < states => Ok(state as u8),
             // Under a two-state rule, MCell's states are a live cell's age.
-            2 if self.dialect == Dialect::MCell => Ok(1),
-            _ => Err(beyond_rule(self.source, place, state.into(), self.rule)),
+            2 if matches!(self.dialect, Dialect::MCell | Dialect::MCellHistory) => Ok(1),
+            _ => Err(self.states.beyond(self.source, place, state.into())),
         }
     }
 
@@ -243,15 +277,5 @@ fn stray(source: Source<'_>, place: &str) -> Error {
     source.error(
         place,
         format!("unexpected {character:?} in the pattern's data"),
-    )
-}
-
-/// The error for a cell in a state that `rule` does not have.
-#[cold]
-pub fn beyond_rule(source: Source<'_>, place: &str, state: u64, rule: &Rule) -> Error {
-    let last = rule.states() - 1;
-    source.error(
-        place,
-        format!("a cell is in state {state}, but {rule} has only the states 0 to {last}"),
     )
 }

@@ -3,6 +3,8 @@
 //! Parsers pass slices of the text around. A slice is its own position, so a line and a column
 //! are worked out only for an error.
 
+use std::sync::Mutex;
+
 use nom::bytes::complete::take_while;
 use nom::character::complete::{digit1, one_of};
 use nom::combinator::{opt, recognize};
@@ -10,16 +12,67 @@ use nom::{IResult, Parser};
 use num_bigint::{BigInt, BigUint};
 
 use super::limits::{MAX_DIGITS, too_many_digits};
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// What a nom parser gives. Its errors carry nothing: callers know better what was expected.
 pub type Parsed<'a, T> = IResult<&'a str, T, ()>;
 
 /// A whole text, with `\n` for line ends.
 #[derive(Clone, Copy)]
-pub struct Source<'a>(pub &'a str);
+pub struct Source<'a>(pub &'a str, pub &'a Stop);
+
+/// Holds the interrupt, if one has stopped the reading of a text.
+#[derive(Default)]
+pub struct Stop(Mutex<Option<Error>>);
+
+impl Stop {
+    /// What `read` gives, unless it was interrupted and so saw only a part of the text.
+    pub fn guard<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let result = read();
+        self.0.lock().expect("no panic").take().map_or(result, Err)
+    }
+
+    fn is_due(&self) -> bool {
+        let mut reason = self.0.lock().expect("no panic");
+        *reason = reason.take().or_else(|| interrupt::check().err());
+        reason.is_some()
+    }
+}
 
 impl<'a> Source<'a> {
+    /// The lines of `part` that are not blank, without their indentation. See [`Self::watched`].
+    pub fn lines(self, part: &'a str) -> impl Iterator<Item = &'a str> + Clone {
+        filled(self.watched(all_lines(part)))
+    }
+
+    /// `lines`, which end early at an interrupt. So any search through them can be stopped, and
+    /// [`Stop::guard`] throws away what it found.
+    pub fn watched(
+        self,
+        lines: impl Iterator<Item = &'a str> + Clone,
+    ) -> impl Iterator<Item = &'a str> + Clone {
+        let mut work = 0;
+        lines.take_while(move |line| {
+            work += line.len() + 16;
+            work < 1 << 16 || {
+                work = 0;
+                !self.1.is_due()
+            }
+        })
+    }
+
+    /// `part` as a text of its own, for slicing.
+    pub fn within(self, part: &'a str) -> Self {
+        Self(part, self.1)
+    }
+
+    /// The error for text in no known format.
+    pub fn not_a_pattern(self, line: &str) -> Error {
+        let formats = "RLE, macrocell, Life 1.05, Life 1.06, MCell or a picture in . and O";
+        let message = format!("{} is not the start of a pattern in {formats}", quote(line));
+        self.error(line, message)
+    }
+
     /// The text before `place`, which is a slice of this text.
     pub fn before(self, place: &str) -> &'a str {
         &self.0[..place.as_ptr().addr() - self.0.as_ptr().addr()]
@@ -135,11 +188,20 @@ pub fn trim(text: &str) -> &str {
 
 /// The lines that are not blank, without their indentation.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    filled(all_lines(text))
+}
+
+fn all_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    let all = ends.scan(0, |start, end| {
+    ends.scan(0, |start, end| {
         Some(&text[std::mem::replace(start, end + 1)..end])
-    });
-    all.map(trim_start).filter(|line| !line.is_empty())
+    })
+}
+
+fn filled<'a>(
+    lines: impl Iterator<Item = &'a str> + Clone,
+) -> impl Iterator<Item = &'a str> + Clone {
+    lines.map(trim_start).filter(|line| !line.is_empty())
 }
 
 /// Whether `text` starts with the ASCII `prefix`, in any letter case.

@@ -7,10 +7,22 @@ use num_traits::ToPrimitive;
 
 use super::{Pattern, space};
 use crate::tree::{Builder, LEAF_LEVEL, Leaf, LeafCursor, Rect, leaf};
-use crate::{Error, Result, Rule, memory};
+use crate::{Error, Result, Rule, interrupt};
 
 /// The most cells that [`Pattern::to_array`] makes.
 pub const MAX_ARRAY_CELLS: u64 = 1 << 31;
+
+/// How many cells of an array pass between looks for an interrupt.
+const CHUNK: usize = 1 << 20;
+
+/// Looks for an interrupt once in many turns of a short loop.
+pub(super) fn check_now_and_then(turn: usize) -> Result<()> {
+    if turn.is_multiple_of(1024) {
+        interrupt::check()
+    } else {
+        Ok(())
+    }
+}
 
 pub(super) fn check_state(
     rule: &Rule,
@@ -36,7 +48,8 @@ impl Pattern {
     ) -> Result<Self> {
         space(rule, background)?;
         let mut builder = Builder::new(rule.planes());
-        for (x, y, state) in cells {
+        for (count, (x, y, state)) in cells.into_iter().enumerate() {
+            check_now_and_then(count)?;
             check_state(rule, state, &x, &y)?;
             builder.set_big(&x, &y, state ^ background);
         }
@@ -51,18 +64,20 @@ impl Pattern {
         width: usize,
         origin: (BigInt, BigInt),
     ) -> Result<Self> {
-        let highest = states.iter().copied().max().unwrap_or(0);
-        if u16::from(highest) >= rule.states() {
-            let at = states
-                .iter()
-                .position(|&state| u16::from(state) >= rule.states())
-                .unwrap_or(0);
-            check_state(rule, states[at], &(at % width), &(at / width))?;
+        for (chunk, start) in states.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+            interrupt::check()?;
+            let highest = chunk.iter().copied().max().unwrap_or(0);
+            if u16::from(highest) >= rule.states() {
+                for (&state, at) in chunk.iter().zip(start..) {
+                    check_state(rule, state, &(at % width), &(at / width))?;
+                }
+            }
         }
         Self::build(rule, background, |store| {
             let mut leaves = Vec::new();
             for (band, row) in states.chunks(16 * width.max(1)).zip(0..) {
                 for (left, column) in (0..width).step_by(16).zip(0..) {
+                    check_now_and_then(leaves.len())?;
                     let mut leaf = Leaf::default();
                     let planes = &mut leaf.planes[..store.planes()];
                     for (y, line) in band.chunks_exact(width).enumerate() {
@@ -99,9 +114,12 @@ impl Pattern {
         let mut states = Vec::new();
         states
             .try_reserve_exact(len)
-            .map_err(|_| memory::refused(len))?;
+            .map_err(|_| Error::refused(len))?;
         let background = self.background();
-        states.resize(len, background);
+        while states.len() < len {
+            interrupt::check()?;
+            states.resize(len.min(states.len() + CHUNK), background);
+        }
         self.inspect(|store, tree| {
             let tree = store.crop(tree, rect)?;
             // A trimmed root is near its cells, unless there are none.

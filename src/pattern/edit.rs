@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint};
 
-use super::cells::check_state;
+use super::cells::{check_now_and_then, check_state};
 use super::{Metadata, Pattern, space};
-use crate::evolve::State;
-use crate::tree::engine::with_engine;
 use crate::tree::{Builder, Mirror, Rect, SetOp};
 use crate::{Error, Result, Rule};
 
@@ -35,25 +33,23 @@ impl Pattern {
             rule: rule.clone(),
             ..self.clone()
         };
-        if rule.states() < self.rule.states()
-            && let Some((&state, _)) = self.state_counts()?.last_key_value()
-            && u16::from(state) >= rule.states()
-        {
-            return Err(Error::Value(format!(
-                "the pattern has cells in state {state}, but {rule} has states 0 to {}",
-                rule.states() - 1
-            )));
+        if rule.states() < self.rule.states() {
+            self.check_states(rule)?;
         }
-        if space != self.state.space {
-            let tree = with_engine(|engine| {
-                let (from, to) = engine.two_stores(&self.state.space, &space)?;
-                let tree = to.import(from, &self.state.tree.tree())?;
-                Ok(to.pin(tree))
-            })?;
-            pattern.state = State { space, tree };
-        }
+        pattern.state = self.state.clone().moved_to(space)?;
         pattern.check_inside_grid()?;
         Ok(pattern)
+    }
+
+    /// Fails if a cell is in a state that `rule` lacks.
+    pub(super) fn check_states(&self, rule: &Rule) -> Result<()> {
+        match self.state_counts()?.last_key_value() {
+            Some((&state, _)) if u16::from(state) >= rule.states() => Err(Error::Value(format!(
+                "the pattern has cells in state {state}, but {rule} has states 0 to {}",
+                rule.states() - 1
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// A copy with each `(x, y, state)` set. States are true states.
@@ -63,7 +59,8 @@ impl Pattern {
     ) -> Result<Self> {
         let planes = self.rule.planes();
         let (mut touched, mut states) = (Builder::new(planes), Builder::new(planes));
-        for (x, y, state) in cells {
+        for (count, (x, y, state)) in cells.into_iter().enumerate() {
+            check_now_and_then(count)?;
             check_state(&self.rule, state, &x, &y)?;
             touched.set_big(&x, &y, 1);
             states.set_big(&x, &y, state ^ self.background());
@@ -110,7 +107,8 @@ impl Pattern {
         })
     }
 
-    /// Applies a set operation to the cells of two patterns with one rule and background.
+    /// Applies a set operation to the cells of two patterns with one rule and background. The
+    /// result is neither of them, so it has no name, author or comments.
     pub fn combine(&self, op: SetOp, other: &Self) -> Result<Self> {
         if self.rule != other.rule {
             return Err(Error::Value(format!(
@@ -125,6 +123,8 @@ impl Pattern {
                 other.background()
             )));
         }
-        self.derive(|store, tree| store.combine(op, tree, &other.state.tree.tree()))
+        let combined =
+            self.derive(|store, tree| store.combine(op, tree, &other.state.tree.tree()))?;
+        Ok(combined.with_metadata(Metadata::default()))
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use num_bigint::BigUint;
 
 use super::{Pattern, named};
-use crate::format::{self, Document, Format, Packed, Subject, implied_background};
+use crate::format::{self, Document, Format, Packed, Subject, Text, implied_background};
 use crate::{Error, Result, Rule};
 
 impl Pattern {
@@ -29,19 +29,25 @@ impl Pattern {
 
     /// Reads the content of a file. Rule tables are looked for beside `path`.
     pub fn from_bytes(bytes: Vec<u8>, rule: Option<&Rule>, path: Option<&Path>) -> Result<Self> {
-        let pattern = format::decode(bytes).and_then(|text| Self::from_text(&text, rule, path));
+        let pattern = format::unpack(bytes)
+            .and_then(|bytes| Self::from_text(&format::decode(&bytes)?, rule, path));
         pattern.map_err(|error| in_file(error, path))
     }
 
     fn from_text(text: &str, rule: Option<&Rule>, beside: Option<&Path>) -> Result<Self> {
-        let text = format::normalise(text);
+        let text = Text::new(text)?;
         let document = Document::parse(&text)?;
         let rule = rule.map_or_else(|| document.rule(beside), |rule| Ok(rule.clone()))?;
         let header = &document.header;
         let background = header
             .background
             .unwrap_or_else(|| implied_background(&rule, &header.generation));
-        let pattern = Self::build(&rule, background, |store| document.build(&rule, store))?;
+        let pattern = Self::build(&rule, background, |store| {
+            document.build(&rule, background, store)
+        })?;
+        if background != 0 {
+            pattern.check_states(&rule)?;
+        }
         Ok(pattern
             .with_generation(document.header.generation)
             .with_metadata(document.header.metadata))
@@ -67,7 +73,7 @@ impl Pattern {
 
     /// A warning, if Golly will take this pattern in `format` to have the other background.
     pub fn warning(&self, format: Format) -> Option<String> {
-        let generation = if format.keeps_generation() {
+        let generation = if format.shows_generation() {
             self.generation()
         } else {
             &BigUint::ZERO
@@ -90,7 +96,9 @@ impl Pattern {
 
     /// Undoes [`Pattern::pack`].
     pub fn unpack(packed: &Packed, rule: &Rule, background: u8) -> Result<Self> {
-        Self::build(rule, background, |store| packed.build(rule, store))
+        Self::build(rule, background, |store| {
+            packed.build(rule, background, store)
+        })
     }
 }
 

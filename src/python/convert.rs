@@ -1,13 +1,13 @@
 //! Arguments, with errors that say what was expected.
 
 use num_bigint::{BigInt, BigUint};
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyImportError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyString, PyType};
 
+use crate::Error;
 use crate::tree::Rect;
-use crate::{Error, memory};
 
 /// The name of a value's type, for messages.
 pub fn type_name(value: &Bound<'_, PyAny>) -> String {
@@ -142,7 +142,11 @@ impl<'py> IntoPyObject<'py> for Rect {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        BOX.import(py, "lifeleap._box", "Box")?
+        let class = BOX
+            .get(py)
+            .ok_or_else(|| PyImportError::new_err("import lifeleap first"))?;
+        class
+            .bind(py)
             .call1((self.x, self.y, self.width, self.height))
     }
 }
@@ -182,7 +186,7 @@ pub fn collect<'py, T>(
         py.check_signals()?;
         converted
             .try_reserve(1)
-            .map_err(|_| memory::refused(converted.len() * size_of::<T>()))?;
+            .map_err(|_| Error::refused(converted.len() * size_of::<T>()))?;
         converted.push(convert(item?)?);
     }
     Ok(converted)

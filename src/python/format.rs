@@ -10,8 +10,9 @@ use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::call::call;
-use super::convert::type_name;
+use super::convert::{collect, type_name};
 use super::pattern::PyPattern;
+use super::rule::PyRule;
 use crate::Rule;
 use crate::format::{self, Format, Metadata, Packed};
 use crate::pattern::Pattern;
@@ -131,10 +132,7 @@ impl PyPattern {
                     .iter()
                     .flat_map(|text| text.lines().map(String::from))
                     .collect(),
-                Err(_) => comments
-                    .try_iter()?
-                    .map(|line| line?.extract())
-                    .collect::<PyResult<_>>()?,
+                Err(_) => collect(&comments, "comments", |line| line.extract())?,
             };
         }
         Ok(Self(self.0.with_metadata(metadata.tidied()?)))
@@ -218,6 +216,16 @@ impl PyPattern {
     #[pyo3(signature = (_memo, /))]
     fn __deepcopy__(this: Py<Self>, _memo: &Bound<'_, PyAny>) -> Py<Self> {
         this
+    }
+}
+
+#[pymethods]
+impl PyRule {
+    /// Writes the `.rule` file of a table or a colour rule, which Golly can run if it is called
+    /// `NAME.rule`.
+    #[pyo3(name = "save")]
+    fn save_file(&self, py: Python<'_>, path: FilePath) -> PyResult<()> {
+        call(py, || format::write_rule_file(&path.0, &self.0))
     }
 }
 

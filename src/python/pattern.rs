@@ -1,12 +1,14 @@
 //! `Pattern`: its constructors from cells, its queries and its edits.
 
+mod array;
+
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -17,6 +19,7 @@ use super::rule::PyRule;
 use crate::Rule;
 use crate::pattern::{Cells, Pattern};
 use crate::tree::{Mirror, Rect, SetOp};
+use array::states_of;
 
 /// An immutable pattern on the infinite plane, read from text in any supported format.
 #[pyclass(name = "Pattern", module = "lifeleap", frozen, mapping, weakref)]
@@ -66,12 +69,8 @@ impl PyPattern {
         background: Int,
     ) -> PyResult<Self> {
         let (py, background) = (array.py(), background.small("the background")?);
-        let array = py
-            .import("lifeleap._arrays")?
-            .call_method1("as_states", (array,))?;
-        let array: PyReadonlyArray2<'_, u8> = array.extract()?;
         // A copy, since other threads may write to the array once the GIL is released.
-        let (states, width) = (array.to_vec()?, array.shape()[1]);
+        let (states, width) = states_of(array)?;
         call(py, || {
             Pattern::from_array(&rule, background, &states, width, (origin.0, origin.1))
         })

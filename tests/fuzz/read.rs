@@ -45,15 +45,10 @@ fn check_writers(pattern: &Pattern) -> lifeleap::Result<()> {
             None | Some(Err(Error::Limit(_) | Error::Value(_))) => continue,
             Some(text) => text?,
         };
-        let mut copy = Pattern::parse(&text, None)?;
-        if format == Format::Plaintext && pattern.rule().grid().is_none() {
-            copy = copy.shift(&bounds.x, &bounds.y)?;
-        }
+        let copy = Pattern::parse(&text, None)?;
         assert!(copy.same_cells(pattern)?, "{text}");
         assert_eq!(copy.metadata(), pattern.metadata(), "{text}");
-        if format.keeps_generation() {
-            assert_eq!(copy.generation(), pattern.generation());
-        }
+        assert_eq!(copy.generation(), pattern.generation());
     }
     Ok(())
 }

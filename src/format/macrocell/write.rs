@@ -3,27 +3,33 @@
 use ahash::AHashMap;
 use num_bigint::BigInt;
 
-use super::RASTER_LEVEL;
 use crate::format::limits::too_deep;
 use crate::format::output::{Output, Subject};
 use crate::tree::{LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
-use crate::{Result, Rule, interrupt};
+use crate::{Result, Rule};
+
+/// The level of the two-state format's leaves, which are 8 x 8.
+pub const RASTER_LEVEL: u32 = 3;
 
 /// Writes `subject` as macrocell.
 pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<String> {
+    let generation = subject.generation_text()?;
+    let nodes = nodes_about_origin(subject, store, tree)?;
     let mut out = Output::new("macrocell");
-    writeln!(
-        out,
-        "[M2] (lifeleap {})\n#R {}",
-        env!("CARGO_PKG_VERSION"),
-        subject.rule
-    )?;
-    if let Some(generation) = subject.generation_text()? {
-        writeln!(out, "#G {generation}")?;
+    writeln!(out, "[M2] (lifeleap {})", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "#R {}", subject.rule.spelling_in_files())?;
+    if let Some(generation) = generation {
+        out.comment("#G", &generation)?;
     }
-    subject.write_notes(&mut out, "#C", subject.generation)?;
+    subject.write_directive(&mut out, None, &nodes)?;
+    subject.write_notes(&mut out, "#N", "#C")?;
+    subject.write_rule_file(&mut out)?;
+    out.followed_by(nodes)
+}
+
+fn nodes_about_origin(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<String> {
     let Some(bounds) = &subject.bounds else {
-        return Ok(out.finish());
+        return Ok(String::new());
     };
     // The format has no position: the root is a square about (0, 1) that takes in every cell.
     let (left, top) = (bounds.x.clone(), &bounds.y - 1u8);
@@ -44,12 +50,12 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
     let root = store.window(tree, &corner, &(&corner + 1), level)?;
     // Golly runs a rule table in its multi-state algorithm, even if it has two states.
     let rasters = subject.rule.states() == 2 && subject.rule.source().is_none();
-    Writer::new(store, out, rasters).write(root)
+    Writer::new(store, rasters).write(root)
 }
 
 /// The node lines alone, for the tree as it stands.
 pub fn write_nodes(store: &Store, rule: &Rule, root: Node) -> Result<String> {
-    Writer::new(store, Output::new("macrocell"), rule.states() == 2).write(root)
+    Writer::new(store, rule.states() == 2).write(root)
 }
 
 struct Writer<'s> {
@@ -65,11 +71,11 @@ struct Writer<'s> {
 }
 
 impl<'s> Writer<'s> {
-    fn new(store: &'s Store, out: Output, rasters: bool) -> Self {
+    fn new(store: &'s Store, rasters: bool) -> Self {
         let (nodes, raster_lines, square_lines) = Default::default();
         Self {
             store,
-            out,
+            out: Output::new("macrocell"),
             rasters,
             lines: 0,
             nodes,
@@ -177,9 +183,6 @@ impl<'s> Writer<'s> {
     fn end_line(&mut self) -> Result<u32> {
         self.out.push("\n")?;
         self.lines += 1;
-        if self.lines.is_multiple_of(256) {
-            interrupt::check()?;
-        }
         Ok(self.lines)
     }
 }

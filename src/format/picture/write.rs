@@ -2,81 +2,97 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::format::header::DIRECTIVE_VERSION;
 use crate::format::limits::{MAX_LINES, check_output, too_many_rows};
+use crate::format::marks::OWN_IN_PLAINTEXT;
 use crate::format::output::{Output, Subject, only_two_states};
 use crate::format::scan::for_each_run;
 use crate::tree::{Store, Tree};
-use crate::{Result, Rule, interrupt};
+use crate::{Error, Result, Rule};
+
+/// Golly takes the rest of a longer row for another row.
+const MAX_ROW: usize = 19_999;
 
 /// Writes `subject` as plaintext.
 pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<String> {
+    let rows = rows(subject, store, tree)?;
+    let mut out = Output::new("plaintext").marking(OWN_IN_PLAINTEXT);
+    let metadata = subject.metadata;
+    // The first line tells other programs what the format is, so it is there even if blank.
+    out.comment("!Name:", metadata.name.as_deref().unwrap_or_default())?;
+    if let Some(author) = &metadata.author {
+        out.comment("!Author:", author)?;
+    }
+    if *subject.rule != Rule::life() {
+        writeln!(out, "!Rule: {}", subject.rule)?;
+    }
+    let bounds = subject.extent();
+    let is_moved = bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO;
+    let position = is_moved.then(|| format!("Pos={},{}", bounds.x, bounds.y));
+    let pairs = position.into_iter().chain(subject.generation_pair()?);
+    subject.write_directive(&mut out, pairs, &rows)?;
+    for comment in &metadata.comments {
+        out.comment("!", comment)?;
+    }
+    subject.write_rule_file(&mut out)?;
+    out.followed_by(rows)
+}
+
+fn rows(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<String> {
     let bounds = subject.extent();
     check_output("plaintext", &((&bounds.width + 1u8) * &bounds.height))?;
     if bounds.height > MAX_LINES.into() {
         return Err(too_many_rows());
     }
-
-    let mut out = Output::new("plaintext");
-    // The first line tells other programs what the format is, so it is there even if blank.
-    out.comment(
-        "!Name:",
-        subject.metadata.name.as_deref().unwrap_or_default(),
-    )?;
-    subject
-        .metadata
-        .author
-        .iter()
-        .try_for_each(|author| out.comment("!Author:", author))?;
-    if *subject.rule != Rule::life() {
-        writeln!(out, "!Rule: {}", subject.rule)?;
-    }
-    let mut pairs = subject.directive(&BigUint::ZERO);
-    // On a bounded grid, the same cells in another place are another pattern.
-    if subject.rule.grid().is_some() && (bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO) {
-        let start = pairs.unwrap_or_else(|| format!("Version={DIRECTIVE_VERSION}"));
-        pairs = Some(format!("{start} Pos={},{}", bounds.x, bounds.y));
-    }
-    pairs
-        .iter()
-        .try_for_each(|pairs| out.comment("!Lifeleap:", pairs))?;
-    subject
-        .metadata
-        .comments
-        .iter()
-        .try_for_each(|comment| out.comment("!", comment))?;
-
     let small = |count: &BigUint| usize::try_from(count).expect("within the limit on text");
-    let width = small(&bounds.width).max(1);
-    let (mut x, mut y) = (0, 0);
-    let mut move_to = |out: &mut Output, to_x: usize, to_y: usize, length: usize| {
-        while y < to_y {
-            repeat(out, ".", width - x)?;
-            out.push("\n")?;
-            (x, y) = (0, y + 1);
-        }
-        repeat(out, ".", to_x - x)?;
-        x = to_x + length;
-        repeat(out, "O", length)
+    let mut pen = Pen {
+        out: Output::new("plaintext"),
+        width: small(&bounds.width).max(1),
+        row: String::new(),
+        x: 0,
+        y: 0,
     };
     for_each_run(store, tree, &bounds, |run| {
         only_two_states("plaintext", run.state)?;
-        move_to(
-            &mut out,
-            small(&run.x.big()),
-            small(&run.y.big()),
-            run.length as usize,
-        )
+        pen.move_to(small(&run.x.big()), small(&run.y.big()))?;
+        pen.draw("O", run.length as usize)
     })?;
-    move_to(&mut out, 0, small(&bounds.height).max(1), 0)?;
-    Ok(out.finish())
+    pen.move_to(0, small(&bounds.height).max(1))?;
+    Ok(pen.out.finish())
 }
 
-fn repeat(out: &mut Output, cell: &str, count: usize) -> Result<()> {
-    const CHUNK: usize = 1 << 16;
-    for start in (0..count).step_by(CHUNK) {
-        interrupt::check()?;
-        out.push(&cell.repeat(CHUNK.min(count - start)))?;
+struct Pen {
+    out: Output,
+    width: usize,
+    row: String,
+    x: usize,
+    y: usize,
+}
+
+impl Pen {
+    fn move_to(&mut self, x: usize, y: usize) -> Result<()> {
+        while self.y < y {
+            self.draw(".", self.width - self.x)?;
+            writeln!(self.out, "{}", self.row)?;
+            self.row.clear();
+            (self.x, self.y) = (0, self.y + 1);
+        }
+        self.draw(".", x - self.x)
     }
-    Ok(())
+
+    /// In a picture too wide for Golly, runs are counted, as it reads them from dblife.
+    fn draw(&mut self, cell: &str, count: usize) -> Result<()> {
+        self.x += count;
+        if self.width > MAX_ROW && count > 1 {
+            self.row.extend([&count.to_string(), cell]);
+        } else {
+            self.row.extend(std::iter::repeat_n(cell, count));
+        }
+        if self.row.len() <= MAX_ROW {
+            return Ok(());
+        }
+        Err(Error::Limit(format!(
+            "as plaintext, a row of this pattern passes the limit of {MAX_ROW} characters, past \
+             which Golly misreads it: save it as RLE or macrocell"
+        )))
+    }
 }

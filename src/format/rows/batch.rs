@@ -1,11 +1,10 @@
 //! Makes the nodes of a strip many at a time, so that the store's cache misses overlap.
 
-use super::Count;
 use super::strip::Strip;
 use crate::Result;
+use crate::format::count::Count;
 use crate::kernel::LeafPlane;
-use crate::tree::table::{Spare, Table};
-use crate::tree::{Id, LEAF_LEVEL, Store};
+use crate::tree::{Id, Store};
 
 const BATCH: usize = 512;
 
@@ -70,35 +69,10 @@ impl<'s> Batch<'s> {
             return Ok(());
         }
         let mut ids = vec![0; self.counts.len()];
-        if self.level == LEAF_LEVEL {
-            intern(&mut self.store.leaves, &self.keys, &mut ids)?;
-        } else {
-            self.store.reach(self.level)?;
-            intern(
-                &mut self.store.level_mut(self.level).nodes,
-                &self.keys,
-                &mut ids,
-            )?;
-        }
+        self.store.add_all(self.level, &self.keys, &mut ids)?;
         self.keys.clear();
         ids.into_iter()
             .zip(self.counts.drain(..))
-            .try_for_each(|(id, count)| self.strip.push(id, count))
-    }
-}
-
-fn intern<const KEY: usize, const VALUE: usize>(
-    table: &mut Table<KEY, VALUE>,
-    keys: &[u32],
-    ids: &mut [Id],
-) -> Result<()> {
-    let mut spare = Spare::default();
-    loop {
-        let is_done = table.intern_all(keys, ids, &mut spare);
-        table.give_back(&mut spare);
-        if is_done {
-            return Ok(());
-        }
-        table.make_room()?;
+            .try_for_each(|(id, count)| self.strip.push(id, count, self.store.budget()))
     }
 }

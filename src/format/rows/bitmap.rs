@@ -2,10 +2,13 @@
 
 use super::batch::Batch;
 use super::strip::Strip;
-use super::{Count, SIDE};
 use crate::Result;
+use crate::format::count::Count;
 use crate::kernel::MAX_PLANES;
 use crate::tree::{LEAF_LEVEL, Store};
+
+/// The cells along a side of a leaf.
+pub const SIDE: usize = 1 << LEAF_LEVEL;
 
 /// The columns that the bitmap can take. It bounds the memory, and the time to find the cells.
 const WIDTH: u64 = 1 << 20;

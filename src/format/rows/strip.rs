@@ -2,10 +2,10 @@
 
 use std::array;
 
-use super::Count;
-use crate::memory::{self, Charge};
+use crate::format::count::Count;
+use crate::memory::{Budget, Charge};
 use crate::tree::Id;
-use crate::{Result, interrupt};
+use crate::{Error, Result, interrupt};
 
 /// The ids of the nodes of one level that lie side by side.
 pub type Strip = Runs<Id>;
@@ -14,7 +14,7 @@ pub type Strip = Runs<Id>;
 #[derive(Default)]
 pub struct Runs<T> {
     runs: Vec<(T, Count)>,
-    charge: Charge,
+    charge: Option<Charge>,
 }
 
 impl<T: Copy + Default + PartialEq> Runs<T> {
@@ -22,13 +22,13 @@ impl<T: Copy + Default + PartialEq> Runs<T> {
     const FREE: usize = 1 << 12;
 
     #[inline]
-    pub fn push(&mut self, item: T, count: Count) -> Result<()> {
+    pub fn push(&mut self, item: T, count: Count, budget: &Budget) -> Result<()> {
         match self.runs.last_mut() {
             _ if count.is_zero() => {}
             Some((last, total)) if *last == item => *total = &*total + &count,
             _ => {
                 if self.runs.len() == self.runs.capacity() && self.runs.len() >= Self::FREE {
-                    self.grow()?;
+                    self.grow(budget)?;
                 }
                 self.runs.push((item, count));
             }
@@ -37,12 +37,14 @@ impl<T: Copy + Default + PartialEq> Runs<T> {
     }
 
     #[cold]
-    fn grow(&mut self) -> Result<()> {
+    fn grow(&mut self, budget: &Budget) -> Result<()> {
         let bytes = 2 * size_of_val(&self.runs[..]);
-        self.charge.resize(bytes)?;
+        self.charge
+            .get_or_insert_with(|| budget.empty_charge())
+            .resize(bytes)?;
         self.runs
             .try_reserve_exact(self.runs.len())
-            .map_err(|_| memory::refused(bytes))
+            .map_err(|_| Error::refused(bytes))
     }
 
     /// The runs up to the last that is not empty.
