@@ -47,6 +47,8 @@ def run_script(script: str, python: Path, task: Task, limit: float, **request: o
 
 def run_lifeleap(python: Path, task: Task, limit: float, method: str = "auto") -> Result:
     request = {"threads": task.options.threads, "method": method, "moves_by": task.row.moves_by}
+    # An older build finds Golly's tables only if told where. This one must use its built-in rules.
+    request["rules"] = task.options.golly / "Rules" if python == task.options.baseline else None
     return run_script("with_lifeleap.py", python, task, limit, **request)
 
 

@@ -84,4 +84,4 @@ def check(race: Race, runs: dict[str, list[Result]]) -> None:
         elif name == "lifeleap" and not run.finished:
             race.faults.append(f"lifeleap failed: {run.error or 'out of time'}")
         elif run.error:
-            race.skipped.append(f"{name} ({run.error})")
+            race.skipped.append(f"{name} ({run.error[:100]})")

@@ -116,8 +116,6 @@ def main() -> int:
     options = parse_options()
     machine, races = find_programs(options), list[Race]()
     options.output.mkdir(parents=True, exist_ok=True)
-    rule_folders = os.environ.get("LIFELEAP_RULE_PATH"), str(options.golly / "Rules")
-    os.environ["LIFELEAP_RULE_PATH"] = os.pathsep.join(filter(None, rule_folders))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for group, rows in GROUPS.items():

@@ -1,11 +1,15 @@
 """One run of one row in lifeleap. Each job returns a number on which all programs must agree."""
 
 import json
+import os
 
 from stopwatch import request, timed
 
 import lifeleap as ll
 
+if request["rules"]:
+    folders = os.environ.get("LIFELEAP_RULE_PATH"), request["rules"]
+    os.environ["LIFELEAP_RULE_PATH"] = os.pathsep.join(filter(None, folders))
 ll.configure(memory=f"{request['megabytes']}MB", threads=request["threads"])
 start, size = ll.load(request["path"]), request["size"]
 
