@@ -238,3 +238,15 @@ def test_twenty_kills_lose_nothing(path):
     start = ll.soup(32, 32, seed=1, rule="B34/S34")
     assert start.advance(reached + 100, checkpoint=path) == start.advance(reached + 100)
     assert os.listdir(path.parent) == [path.name]
+
+
+@pytest.mark.parametrize("file", ["run.mc", "run.mc.gz"])
+@pytest.mark.parametrize("name", ["Mine", "Life", "Immigration"])
+def test_a_checkpoint_reopens_under_its_own_table(tmp_path, name, file):
+    parity = ll.Rule.from_function(lambda cell, around: sum(around) % 2, name="Mine")
+    rule = ll.Rule.from_source(parity.source.replace("Mine", name))
+    start = ll.Pattern("3o!", rule=rule)
+    start.advance(5, checkpoint=tmp_path / file)
+    reopened = ll.load(tmp_path / file)
+    assert reopened.rule == rule
+    assert reopened.advance(4) == start.advance(9, checkpoint=tmp_path / file) == start.advance(9)
