@@ -1,4 +1,4 @@
-"""Starts JupyterLab on loopback and drives a viewer in headless Chromium."""
+"""Starts Jupyter on loopback, and drives a viewer in JupyterLab or Notebook 7 in Chromium."""
 
 import contextlib
 import json
@@ -37,6 +37,7 @@ def _server(folder):
         *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",
     ]
     log = folder / ".server.log"
@@ -66,38 +67,87 @@ def _server(folder):
 
 
 @contextlib.contextmanager
-def open_notebook(folder, **page_options):
-    """Yields a `Notebook` with one empty cell and a running kernel."""
-    import nbformat
+def start_jupyter(folder):
+    """Yields a `Jupyter`: one server and one browser, for any number of notebooks."""
     from playwright.sync_api import sync_playwright
 
-    blank = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("")])
-    blank.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(blank, folder / "viewer.ipynb")
     with _server(folder) as (url, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, **page_options)
-        page.set_default_timeout(1000 * PATIENCE)
-        notebook = Notebook(page)
-        page.goto(f"{url}lab/tree/viewer.ipynb?token={token}")
-        page.wait_for_function(f"{_KERNEL}?.connectionStatus === 'connected'")
-        notebook.run("import lifeleap as ll")
-        yield notebook
+        yield Jupyter(folder, url, token, browser)
         browser.close()
 
 
-_KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+class Jupyter:
+    def __init__(self, folder, url, token, browser):
+        self.folder, self.url, self.token, self.browser = folder, url, token, browser
+
+    @contextlib.contextmanager
+    def new_notebook(self, app="lab"):
+        """Yields a `Notebook` with one empty cell and a running kernel, in "lab" or "notebook"."""
+        import nbformat
+
+        blank = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("")])
+        blank.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        path = self.folder / f"{app}.ipynb"
+        nbformat.write(blank, path)
+        context = self.browser.new_context(
+            viewport={"width": 1280, "height": 900},
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        context.set_default_timeout(1000 * PATIENCE)
+        route = {"lab": "lab/tree", "notebook": "notebooks"}[app]
+        address = f"{self.url}{route}/{path.name}?token={self.token}"
+        with contextlib.closing(context):
+            notebook = Notebook(context.new_page(), path, address)
+            notebook.open()
+            yield notebook
+
+
+_PANEL = "window.jupyterapp?.shell.currentWidget"
+_KERNEL = f"{_PANEL}?.sessionContext?.session?.kernel"
 
 
 class Notebook:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, path, address):
+        self.page, self.path, self._address = page, path, address
         self.viewer = page.locator(".lifeleap-viewer")
         self.canvas = self.viewer.locator("canvas")
+        self.still = page.locator(".lifeleap-still")
+        self.outputs = page.locator(".jp-Cell-outputArea")
         self.hosts = set()
         self.errors = []
         page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
         page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    def open(self):
+        """Loads the page afresh, and with it the notebook's file."""
+        self.page.goto(self._address)
+        self._await_kernel()
+
+    def _await_kernel(self):
+        self.page.wait_for_function(f"{_KERNEL}?.connectionStatus === 'connected'")
+        self.run("import lifeleap as ll; glider = ll.named('glider')")
+
+    def restart_kernel(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.restartKernel()")
+        self._await_kernel()
+
+    def shut_down_kernel(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
+
+    def save(self):
+        """Presses Ctrl+S, and returns the notebook that it wrote."""
+        import nbformat
+
+        self.page.evaluate(f"""() => {{
+            window.saved = false;
+            const {{ context }} = {_PANEL};
+            context.saveState.connect((_, state) => {{ saved ||= state === "completed"; }});
+        }}""")
+        self.page.keyboard.press("Control+s")
+        self.page.wait_for_function("saved")
+        return nbformat.read(self.path, 4)
 
     def run(self, code):
         """Runs code in the kernel, and returns what it printed."""
@@ -124,6 +174,22 @@ class Notebook:
         """Shows a viewer, under the name `viewer`, and waits for its first frame."""
         self.run_cell(f"viewer = {expression}\nviewer")
         self.viewer.locator("[data-fact=generation]").wait_for()
+        self.canvas.focus()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def drag(self, start, end):
+        """Drags between two places, each given in pixels from the centre."""
+        x, y = self.centre()
+        self.page.mouse.move(x + start[0], y + start[1])
+        self.page.mouse.down()
+        self.page.mouse.move(x + end[0], y + end[1], steps=3)
+        self.page.mouse.up()
+
+    def until_true(self, expression):
+        self.until(lambda: self.run(f"print({expression})") == "True")
 
     def press(self, name):
         self.viewer.locator(f"[name={name}]").click()
@@ -136,7 +202,7 @@ class Notebook:
         return self.viewer.locator(f"[data-fact={label}]").inner_text().removeprefix(f"{label} ")
 
     def note(self):
-        return self.viewer.locator(".lifeleap-note").text_content()
+        return self.viewer.locator(".lifeleap-note span").text_content()
 
     def picture(self):
         return self.canvas.evaluate("canvas => canvas.toDataURL()")
@@ -152,5 +218,5 @@ class Notebook:
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
-            assert time.monotonic() < deadline, (self.viewer.inner_text(), self.errors)
+            assert time.monotonic() < deadline, (self.outputs.all_inner_texts(), self.errors)
             self.page.wait_for_timeout(30)

@@ -1,19 +1,30 @@
-"""The viewer, in a real JupyterLab and a real browser."""
+"""The viewer, in a real browser, in both JupyterLab and Notebook 7."""
 
+import base64
+import io
 import os
 
 import pytest
+from nbconvert import HTMLExporter
+from PIL import Image
 
-from jupyter_lab import CHROMIUM, open_notebook
+from jupyter_lab import CHROMIUM, start_jupyter
+
+GONE = "The kernel is gone. Run this cell"
 
 
 @pytest.fixture(scope="module")
-def session(tmp_path_factory):
+def jupyter(tmp_path_factory):
     if not CHROMIUM:
         assert not os.environ.get("CI"), "CI must have Chromium on its PATH"
         pytest.skip("Chromium is not on the PATH")
-    with open_notebook(tmp_path_factory.mktemp("lab")) as notebook:
-        notebook.run("glider = ll.named('glider')")
+    with start_jupyter(tmp_path_factory.mktemp("jupyter")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module", params=["lab", "notebook"])
+def session(jupyter, request):
+    with jupyter.new_notebook(request.param) as notebook:
         yield notebook
 
 
@@ -77,7 +88,7 @@ def test_every_button_shows_its_icon(lab):
         const inner = button.querySelector("path").getBoundingClientRect();
         return inner.width > 0 && inner.top > outer.top && inner.bottom < outer.bottom;
     })"""
-    assert lab.viewer.locator("button").evaluate_all(icon_is_inside) == [True] * 10
+    assert lab.viewer.locator("fieldset button").evaluate_all(icon_is_inside) == [True] * 25
 
 
 def test_keys_reach_the_viewer_and_not_the_notebook(lab):
@@ -102,13 +113,153 @@ def test_going_to_a_huge_generation_is_exact_and_a_wrong_one_is_explained(lab):
     lab.until(lambda: "'<b>soon</b>' is not a generation" in lab.note())
 
 
-def test_a_slow_step_can_be_paused(lab):
-    lab.show("ll.soup(64, 64, seed=1, rule='B2/S').view(step=2**40)")
-    lab.press("step")
-    lab.until(lambda: "Heading for generation 1,099,511,627,776" in lab.note())
-    lab.press("play")
-    lab.until(lambda: "Heading" not in lab.note())
-    lab.run("assert viewer.pattern.generation < 2**40")
+@pytest.mark.parametrize(
+    "pattern", ["ll.soup(64, 64, seed=1, rule='B2/S')", "ll.named('gosper-gun')"]
+)
+def test_a_far_jump_shows_progress_and_can_be_paused(lab, pattern):
+    lab.show(f"{pattern}.view()")
+    lab.go_to("10^4000")
+    lab.until(lambda: "Heading for generation 10⁴⁰⁰⁰" in lab.note())
+    assert lab.viewer.locator("progress").is_visible()
+    lab.keys("Space", "e")
+    shown = lab.viewer.get_by_label("generation", exact=True).input_value()
+    assert "Heading" not in lab.note() and not lab.viewer.locator("progress").is_visible()
+    lab.run(f"assert viewer.pattern.generation == {shown} < 10**4000")
+
+
+def test_the_step_is_doubled_halved_and_typed(lab):
+    lab.show("glider.view(step=12)")
+    step = lab.viewer.locator("[name=stride]")
+    lab.press("faster")
+    lab.until(lambda: step.input_value() == "24")
+    lab.keys("[", "[")
+    lab.until(lambda: step.input_value() == "6")
+    step.fill("3*2^70")
+    lab.keys("Enter", "n")
+    lab.until_true("viewer.pattern.generation == 3 * 2**70")
+
+
+def read_clipboard(lab):
+    return lab.page.evaluate("navigator.clipboard.readText()")
+
+
+def paste(lab, text):
+    lab.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    lab.keys("Control+v")
+
+
+def test_exact_numbers_can_be_read_and_copied(lab):
+    lab.show("glider.with_generation(3**100).view()")
+    lab.press("exact")
+    lab.viewer.locator("textarea:focus").wait_for()
+    lab.keys("Control+c")
+    lab.until(lambda: read_clipboard(lab) == str(3**100))
+    lab.viewer.locator("[name=copyText]").nth(1).click()
+    lab.until(lambda: read_clipboard(lab) == "5")
+    lab.keys("Escape")
+    assert not lab.viewer.locator(".lifeleap-sheet").is_visible()
+
+
+def test_keys_zoom_in_on_cells_and_jump_to_a_reaction(lab):
+    lab.run("pair = glider | glider.shift(10**6, 5000)")
+    lab.show("pair.view()")
+    lab.keys(*"+" * 28)
+    lab.until_true("viewer.box.width < 400")
+    lab.run("assert viewer.pattern.crop(viewer.box).population == 5")
+    lab.run("viewer.pattern = pair | ll.named('acorn').shift(4000, -(10**5))")
+    lab.keys("j")
+    lab.until(lambda: "Spot 1 of 1" in lab.note())
+    lab.run("assert viewer.pattern.crop(viewer.box).population == 7")
+
+
+def test_select_cut_paste_turn_place_and_undo(lab):
+    lab.show("glider.view()")
+    lab.keys("s")
+    lab.drag((-16, -16), (16, 16))
+    lab.until_true("viewer.selection == (0, 0, 3, 3)")
+    lab.keys("Control+x")
+    lab.until(lambda: read_clipboard(lab) == "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n")
+    lab.until(lambda: lab.fact("population") == "0")
+
+    paste(lab, "[code]\r\n  x = 3, y = 2, rule = B3/S23\r\n  3o$o!\r\n[/code]")
+    lab.until(lambda: "Click to place" in lab.note())
+    lab.keys(">")
+    x, y = lab.centre()
+    lab.page.mouse.click(x + 160, y)
+    lab.until_true("viewer.pattern == ll.Pattern('2o$bo$bo!').shift(10, 0)")
+    lab.keys("x")
+    lab.until_true("viewer.pattern == ll.Pattern('2o$o$o!').shift(10, 0)")
+    lab.keys("Delete")
+    lab.until_true("not viewer.pattern")
+    lab.keys(*["Control+z"] * 4)
+    lab.until_true("viewer.pattern == glider")
+    lab.keys("Control+Shift+z")
+    lab.until_true("not viewer.pattern")
+    assert lab.page.locator(".jp-Notebook .jp-CodeCell").count() == 1
+
+
+def test_bad_pasted_text_gets_the_readers_message_as_text(lab):
+    lab.show("glider.view()")
+    paste(lab, "x = 1, y = 1, rule = <img/src=x>\no!")
+    lab.until(lambda: "<img/src=x>" in lab.note())
+    assert lab.viewer.locator("img").count() == 0
+    lab.run("assert viewer.pattern == glider")
+
+
+def test_without_a_clipboard_the_text_is_shown_to_copy(lab):
+    lab.show("glider.view()")
+    lab.page.evaluate(
+        "Object.defineProperty(navigator, 'clipboard', { value: undefined, configurable: true })"
+    )
+    lab.keys("Control+a", "Control+c")
+    text = lab.viewer.locator("textarea").input_value()
+    lab.page.evaluate("delete navigator.clipboard")
+    assert text.endswith("bo$2bo$3o!\n")
+
+
+def test_the_picture_stays_under_the_pen_while_it_is_kept_fitted(lab):
+    lab.show("glider.view()")
+    lab.keys("a", "d")
+    lab.run("before = viewer.box")
+    lab.drag((-320, 128), (320, 128))
+    lab.until_true("viewer.pattern == glider | ll.Pattern('41o!').shift(-19, 9)")
+    lab.run("assert viewer.box == before")
+    lab.keys("Control+z")
+    lab.until_true("viewer.pattern == glider")
+
+
+def colour_of(locator, name, part=None):
+    script = "(element, [name, part]) => getComputedStyle(element, part)[name]"
+    return [int(each) for each in locator.evaluate(script, [name, part])[4:-1].split(",")]
+
+
+def test_the_pens_swatch_has_its_colour(lab):
+    lab.show("ll.Pattern('C!', rule='QuadLife').view(theme='light')")
+    lab.keys("3")
+    cell = list(Image.open(io.BytesIO(png_of(lab.picture()))).convert("RGB").getpixel(middle(lab)))
+    lab.until(lambda: colour_of(lab.viewer.locator(".lifeleap-swatch"), "backgroundColor") == cell)
+
+
+def png_of(address):
+    return base64.b64decode(address.partition(",")[2])
+
+
+def middle(lab):
+    box = lab.canvas.bounding_box()
+    return box["width"] // 2, box["height"] // 2
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_placeholder_can_be_read(lab, theme):
+    def luminance(colour):
+        weights = 0.2126, 0.7152, 0.0722
+        return sum(w * (c / 255) ** 2.2 for w, c in zip(weights, colour, strict=True)) + 0.05
+
+    lab.show(f"glider.view(theme={theme!r})")
+    field = lab.viewer.locator("[name=go]")
+    colours = colour_of(field, "color", "::placeholder"), colour_of(field, "backgroundColor")
+    darker, lighter = sorted(map(luminance, colours))
+    assert lighter / darker > 4.5
 
 
 def test_assigning_a_pattern_shows_it(lab):
@@ -131,6 +282,9 @@ def test_the_theme_follows_jupyterlab_until_it_is_chosen(lab):
     lab.until(lambda: paper() < 60)
     lab.press("theme")
     lab.until(lambda: paper() > 200)
+    lab.set_theme("Light")
+    lab.page.wait_for_selector("body[data-jp-theme-light=true]", state="attached")
+    lab.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 
 def test_a_request_made_while_hidden_for_less_than_a_frame_is_not_lost(lab):
@@ -153,3 +307,52 @@ def test_comments_stay_text_in_an_inline_picture(lab):
     assert output.locator("pre").inner_text() == comment
     assert output.locator("b").inner_text() == "<i>name</i>"
     assert output.locator("img").count() == 1
+
+
+def test_the_notebooks_shortcuts_work_from_the_viewer(lab):
+    lab.show("glider.view()")
+    lab.run("shown = viewer")
+    lab.viewer.locator("[name=go]").focus()
+    assert "glider.view()" in lab.save().cells[0].source
+    lab.canvas.focus()
+    lab.keys("Control+Enter")
+    lab.until_true("viewer is not shown")
+
+
+def test_after_a_restart_the_picture_stays_and_running_the_cell_brings_it_back(lab):
+    lab.show("glider.view()")
+    lab.keys("n")
+    lab.until(lambda: lab.fact("generation") == "1")
+    last = lab.picture()
+    lab.restart_kernel()
+    lab.until(lambda: GONE in lab.note())
+    assert lab.picture() == last and lab.viewer.locator("[name=play]").is_disabled()
+    lab.show("glider.view()")
+    lab.keys("n")
+    lab.until(lambda: lab.fact("generation") == "1" and not lab.note())
+
+
+def test_a_reopened_notebook_and_its_export_show_what_was_last_seen(lab):
+    lab.show("glider.view()")
+    assert not lab.still.is_visible()
+    lab.save()
+    # The kernel outlives the page, so the viewer comes back to life.
+    lab.open()
+    lab.go_to("1002")
+    lab.until(lambda: lab.fact("generation") == "1,002")
+    lab.keys("f")
+    lab.until(lambda: not lab.note())
+    last = lab.picture()
+    saved = lab.save()
+    lab.shut_down_kernel()
+    lab.until(lambda: GONE in lab.note())
+
+    with lab.page.expect_console_message(lambda message: "model not found" in message.text):
+        lab.open()
+    assert lab.still.locator("img").is_visible() and lab.viewer.count() == 0
+    assert lab.still.locator("img").get_attribute("src") == last
+    shown = lab.outputs.inner_text()
+    assert "generation 1,002" in shown and "widget" not in shown
+
+    export, _ = HTMLExporter().from_notebook_node(saved)
+    assert last in export and "generation 1,002" in export and "Viewer of" not in export

@@ -38,9 +38,13 @@ def gallery():
 
 def viewer():
     sys.path.insert(0, str(HERE.parent.parent / "tests"))
-    from jupyter_lab import open_notebook
+    from jupyter_lab import start_jupyter
 
-    with tempfile.TemporaryDirectory() as folder, open_notebook(Path(folder)) as lab:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        start_jupyter(Path(folder)) as jupyter,
+        jupyter.new_notebook() as lab,
+    ):
         lab.show("ll.named('gosper-gun').advance(120).view(height=320)")
         lab.viewer.screenshot(path=HERE / "viewer.png")
 

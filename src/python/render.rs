@@ -9,7 +9,6 @@ use super::pattern::PyPattern;
 use super::rule::PyRule;
 use crate::Result;
 use crate::render::{Axis, Colour, Raster, Scale, Span};
-use crate::rule::Family;
 
 /// The RGB bytes of what `draw` gives.
 fn paint<'py>(
@@ -69,7 +68,7 @@ impl PyRule {
     }
 
     fn _fades(&self) -> bool {
-        self.0.family() == Family::Generations
+        self.0.has_dying_states()
     }
 
     fn _blinks(&self) -> bool {

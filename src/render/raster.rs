@@ -1,6 +1,6 @@
 //! What was found in each pixel.
 
-use crate::{Result, memory};
+use crate::{Error, Result};
 
 /// A pixel with cells in it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +29,7 @@ pub struct Raster {
 }
 
 fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    (items.try_reserve(more)).map_err(|_| memory::refused(more * size_of::<T>()))
+    (items.try_reserve(more)).map_err(|_| Error::refused(more * size_of::<T>()))
 }
 
 pub(super) fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 
 use super::{Axis, Raster, Scale, Span, picture, shadow};
-use crate::tree::engine::with_store;
+use crate::engine::Engine;
 use crate::tree::{Builder, LEAF_LEVEL, Leaf, Space, Store, Tree, side};
 use crate::{Result, Rule};
 
@@ -41,18 +41,19 @@ impl Case {
     }
 
     fn draw(&self, draw: impl Fn(&mut Store, &Tree) -> Result<Raster>) -> Raster {
-        with_store(&space(&self.rule), |store| {
-            let mut builder = Builder::new(store.planes());
-            self.cells
-                .iter()
-                .for_each(|(&(x, y), &state)| builder.set(x, y, state));
-            let Tree { root, x, y } = builder.finish(store)?;
-            let (x, y) = (x + &self.offset, y + &self.offset);
-            // A root far larger than its cells tests the approach with big numbers.
-            let tree = store.widen_to(Tree { root, x, y }, 60)?;
-            draw(store, &tree)
-        })
-        .unwrap()
+        Engine::shared()
+            .with_store(&space(&self.rule), |store| {
+                let mut builder = Builder::new(store.planes());
+                self.cells
+                    .iter()
+                    .for_each(|(&(x, y), &state)| builder.set(x, y, state));
+                let Tree { root, x, y } = builder.finish(store)?;
+                let (x, y) = (x + &self.offset, y + &self.offset);
+                // A root far larger than its cells tests the approach with big numbers.
+                let tree = store.widen_to(Tree { root, x, y }, 60)?;
+                draw(store, &tree)
+            })
+            .unwrap()
     }
 
     fn span(&self, start: i64, pixels: u16) -> Span {
@@ -166,7 +167,7 @@ fn a_shadow_counts_the_cells_of_each_column_or_row() {
 #[test]
 fn an_even_field_is_even_at_every_scale() {
     for level in [12, 40, 490, 2000] {
-        let rasters = with_store(&space(&Rule::life()), |store| {
+        let rasters = Engine::shared().with_store(&space(&Rule::life()), |store| {
             let mut root = store.add_leaf(&Leaf::from_planes(&[[0x5555; 16]]))?;
             for _ in LEAF_LEVEL..level {
                 root = store.join([root; 4])?;

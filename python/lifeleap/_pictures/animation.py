@@ -20,7 +20,9 @@ from .._native import _write_atomically
 from . import gif
 from .arguments import Bounds, Size, bounds, integer, picture_size
 from .colours import Palette, ThemeName
-from .frame import Frame, extent, fitting_scale, middle, padded
+from .drawing import draw
+from .frame import Frame, extent, fitting_scale, middle, padded, union
+from .highlight import Highlight, Highlighted
 from .still import draw_box, whole_board
 
 if TYPE_CHECKING:
@@ -57,13 +59,6 @@ def history(pattern: Pattern, count: int, step: int) -> Iterator[Pattern]:
         yield pattern
 
 
-def union(boxes: Iterable[Bounds]) -> Bounds:
-    edges = [(x, y, x + width, y + height) for x, y, width, height in boxes]
-    lefts, tops, rights, bottoms = zip(*edges, strict=True)
-    x, y = min(lefts), min(tops)
-    return x, y, max(rights) - x, max(bottoms) - y
-
-
 def extents(patterns: Iterable[Pattern]) -> list[Bounds]:
     """The extent of each, up to the last with cells; of the first, if none has any."""
     found = [(bool(pattern), extent(pattern)) for pattern in patterns]
@@ -82,13 +77,14 @@ def animate(
     fps: float = 20,
     theme: ThemeName = "light",
     caption: bool = True,
+    highlight: Highlighted = None,
 ) -> Animation:
     """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
 
     It shows `box`, or all that the pattern reaches; with `follow`, the view moves with the
     pattern. The result plays when it is a notebook cell's last expression.
     """
-    reel = _Reel(path, frames, step, size, fps, caption)
+    reel, marks = _Reel(path, frames, step, size, fps, caption), Highlight.of(highlight)
     if box is not None and follow:
         raise ValueError("give box= for a fixed view or follow=True for a moving one, not both")
     box = None if box is None else bounds(box)
@@ -102,9 +98,9 @@ def animate(
         for index, moment in enumerate(history(self, reel.frames, reel.step)):
             palette = Palette(moment, theme, moving=True)
             if box is None:
-                image = shots[min(index, len(shots) - 1)].draw(moment, palette)
+                image = draw(shots[min(index, len(shots) - 1)], moment, palette, marks)
             else:
-                image = draw_box(moment, box, reel.view, palette)
+                image = draw_box(moment, box, reel.view, palette, marks)
             yield reel.label(image, moment.generation, palette)
 
     return reel.record(pictures())
@@ -121,12 +117,13 @@ def animate_board(
     fps: float = 20,
     theme: ThemeName = "light",
     caption: bool = True,
+    highlight: Highlighted = None,
 ) -> Animation:
     """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
 
     The board itself is not stepped.
     """
-    reel = _Reel(path, frames, step, size, fps, caption)
+    reel, marks = _Reel(path, frames, step, size, fps, caption), Highlight.of(highlight)
     shown = whole_board(self) if box is None else bounds(box)
     board = copy.deepcopy(self)
 
@@ -135,7 +132,8 @@ def animate_board(
             board.step(reel.step if index else 0)
             moment = board.to_pattern()
             palette = Palette(moment, theme)
-            yield reel.label(draw_box(moment, shown, reel.view, palette), board.generation, palette)
+            image = draw_box(moment, shown, reel.view, palette, marks)
+            yield reel.label(image, board.generation, palette)
 
     return reel.record(pictures())
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image
 
 from .arguments import Bounds, Size
-from .colours import Palette
+from .colours import Colour
 
 if TYPE_CHECKING:
     from .._native import Pattern
 
-GRID_FROM = 6
-"""The least width of a cell, in pixels, that leaves room for a grid line."""
 _WHOLE_GRID_UP_TO = 256
 
 
@@ -45,15 +44,11 @@ def extent(pattern: Pattern) -> Bounds:
     return pattern.bounding_box or (-4, -4, 8, 8)
 
 
-class Sample(NamedTuple):
-    """A frame before it is magnified: each pixel of `image` is to become a square."""
-
-    image: Image.Image
-    cell: int
-    """The side of that square."""
-    left: int
-    top: int
-    """How much of the first square lies outside the frame."""
+def union(boxes: Iterable[Bounds]) -> Bounds:
+    edges = [(x, y, x + width, y + height) for x, y, width, height in boxes]
+    lefts, tops, rights, bottoms = zip(*edges, strict=True)
+    x, y = min(lefts), min(tops)
+    return x, y, max(rights) - x, max(bottoms) - y
 
 
 class Frame(NamedTuple):
@@ -69,43 +64,30 @@ class Frame(NamedTuple):
     def around(cls, centre: tuple[Fraction, Fraction], scale: Fraction, size: Size) -> Frame:
         return cls(centre[0] - scale * size[0] / 2, centre[1] - scale * size[1] / 2, scale, size)
 
-    def sample(self, pattern: Pattern, palette: Palette) -> Sample:
+    def coarse(self) -> tuple[Frame, int, int, int]:
+        """The frame with at most one pixel a cell that, magnified, covers this one.
+
+        With it come the magnification, and how many pixels then jut out at the left and the top.
+        """
         cell = max(1, math.floor(1 / self.scale))
-        scale = self.scale * cell
         x, left = divmod(math.floor(self.x * cell), cell)
         y, top = divmod(math.floor(self.y * cell), cell)
         size = -((self.size[0] + left) // -cell), -((self.size[1] + top) // -cell)
-        pixels = pattern._render((x, y), scale.as_integer_ratio(), size, palette.cells)
-        image = Image.frombytes("RGB", size, pixels)
-        Frame(Fraction(x), Fraction(y), scale, size)._shade_beyond_grid(image, pattern, palette)
-        return Sample(image, cell, left, top)
+        return Frame(Fraction(x), Fraction(y), self.scale * cell, size), cell, left, top
 
-    def draw(self, pattern: Pattern, palette: Palette) -> Image.Image:
-        image, cell, left, top = self.sample(pattern, palette)
-        if cell == 1:
-            return image
-        width, height = self.size
-        image = image.resize((image.width * cell, image.height * cell), Image.Resampling.NEAREST)
-        if image.size != self.size:
-            image = image.crop((left, top, left + width, top + height))
-        if cell >= GRID_FROM:
-            for x in range(-left % cell, width, cell):
-                image.paste(palette.grid, (x, 0, x + 1, height))
-            for y in range(-top % cell, height, cell):
-                image.paste(palette.grid, (0, y, width, y + 1))
-        return image
+    def render(self, pattern: Pattern, colours: list[Colour]) -> Image.Image:
+        """The bare cells. The frame must be a coarse one."""
+        corner, scale = (int(self.x), int(self.y)), self.scale.as_integer_ratio()
+        return Image.frombytes("RGB", self.size, pattern._render(corner, scale, self.size, colours))
 
-    def _shade_beyond_grid(self, image: Image.Image, pattern: Pattern, palette: Palette) -> None:
-        # Zoomed out, a cell may be drawn a pixel from its place.
-        slack = int(self.scale > 1)
-        for axis, cells in enumerate(pattern.rule._grid_size()):
-            if cells == 0:
-                continue
-            edge = -(cells // 2) - (self.x, self.y)[axis]
-            first = math.floor(edge / self.scale) - slack
-            last = math.ceil((edge + cells) / self.scale) + slack
-            length = self.size[axis]
-            for start, end in ((0, min(first, length)), (max(last, 0), length)):
-                if start < end:
-                    band = (0, start, image.width, end) if axis else (start, 0, end, image.height)
-                    image.paste(palette.beyond, band)
+    def pixels_of(self, box: Bounds) -> tuple[int, int, int, int]:
+        """A box's left, top, right and bottom. Edges that are out of view come just outside it."""
+        edges = []
+        for corner, start, cells, pixels in zip(
+            (self.x, self.y), box[:2], box[2:], self.size, strict=True
+        ):
+            first = math.ceil((start - corner) / self.scale)
+            last = max(math.ceil((start + cells - corner) / self.scale), first + 1)
+            edges.append((min(max(first, -3), pixels + 2), min(max(last, -2), pixels + 3)))
+        (left, right), (top, bottom) = edges
+        return left, top, right, bottom

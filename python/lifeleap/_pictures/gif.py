@@ -46,7 +46,7 @@ def _frame(before: Image.Image | None, picture: Image.Image, delay: int) -> list
     part = _changed_part(before, picture) or (0, 0, 1, 1)
     before, picture = before.crop(part), picture.crop(part)
     indexed = picture.quantize(255)
-    spare = int(np.max(indexed)) + 1
+    spare = int(np.asarray(indexed).max()) + 1
     indexed.putpalette([*(indexed.getpalette() or [])[: 3 * spare], 0, 0, 0])
     unchanged = (np.asarray(before) == np.asarray(picture)).all(axis=2)
     indexed.paste(spare, mask=Image.fromarray(unchanged))

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 from PIL import Image
 
-from .animation import extents, history, union
+from .animation import extents, history
 from .arguments import Size, choice, integer, picture_size
 from .colours import Palette, ThemeName
-from .frame import padded
+from .frame import padded, union
 
 if TYPE_CHECKING:
     from .._native import Pattern

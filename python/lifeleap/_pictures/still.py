@@ -11,7 +11,9 @@ from PIL import Image
 
 from .arguments import Bounds, Size, bounds, picture_size
 from .colours import Palette, ThemeName
+from .drawing import draw
 from .frame import Frame, extent, fitting_scale, middle, padded
+from .highlight import Highlight, Highlighted
 
 if TYPE_CHECKING:
     from .._native import Board, Pattern
@@ -23,36 +25,51 @@ _THINNEST_THUMBNAIL = 60
 
 
 def to_image(
-    self: Pattern, box: Bounds | None = None, *, size: Size = (512, 512), theme: ThemeName = "light"
+    self: Pattern,
+    box: Bounds | None = None,
+    *,
+    size: Size = (512, 512),
+    theme: ThemeName = "light",
+    highlight: Highlighted = None,
 ) -> Image.Image:
-    """A Pillow image of `box`, or of the whole pattern, at whatever scale fits `size`."""
-    size, palette = picture_size(size), Palette(self, theme)
+    """A Pillow image of `box`, or of the whole pattern, at whatever scale fits `size`.
+
+    `highlight` marks places: what `find` returned, a pattern, a box, or a list of them.
+    """
+    size, palette, marks = picture_size(size), Palette(self, theme), Highlight.of(highlight)
     if box is not None:
-        return draw_box(self, bounds(box), size, palette)
+        return draw_box(self, bounds(box), size, palette, marks)
     box = padded(extent(self))
     scale = max(fitting_scale(*box[2:], size), Fraction(1, _LARGEST_CELL))
-    return Frame.around(middle(box), scale, size).draw(self, palette)
+    return draw(Frame.around(middle(box), scale, size), self, palette, marks)
 
 
 def board_to_image(
-    self: Board, box: Bounds | None = None, *, size: Size = (512, 512), theme: ThemeName = "light"
+    self: Board,
+    box: Bounds | None = None,
+    *,
+    size: Size = (512, 512),
+    theme: ThemeName = "light",
+    highlight: Highlighted = None,
 ) -> Image.Image:
     """A Pillow image of `box`, or of the whole board, at whatever scale fits `size`."""
     box = whole_board(self) if box is None else box
-    return to_image(self.to_pattern(), box, size=size, theme=theme)
+    return to_image(self.to_pattern(), box, size=size, theme=theme, highlight=highlight)
 
 
 def whole_board(board: Board) -> Bounds:
     return 0, 0, max(board.width, 1), max(board.height, 1)
 
 
-def draw_box(pattern: Pattern, box: Bounds, size: Size, palette: Palette) -> Image.Image:
+def draw_box(
+    pattern: Pattern, box: Bounds, size: Size, palette: Palette, highlight: Highlight | None
+) -> Image.Image:
     """The box and nothing else, as large as fits, in the middle of the picture."""
     scale = fitting_scale(*box[2:], size)
     if scale > 1:
         # The pixels at the edge reach beyond the box.
         pattern = pattern.crop(box)
-    image = _covering(box, scale).draw(pattern, palette)
+    image = draw(_covering(box, scale), pattern, palette, highlight)
     if image.size == size:
         return image
     page = Image.new("RGB", size, palette.paper)
@@ -74,7 +91,7 @@ def thumbnail(pattern: Pattern, box: Bounds | None = None) -> Image.Image:
     if box is None:
         width, height = (max(side, _THINNEST_THUMBNAIL) for side in frame.size)
         frame = Frame.around(middle(shown), scale, (width, height))
-    return frame.draw(pattern, Palette(pattern, "light"))
+    return draw(frame, pattern, Palette(pattern, "light"))
 
 
 def to_png(image: Image.Image, effort: int = 6) -> bytes:

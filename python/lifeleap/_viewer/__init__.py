@@ -8,6 +8,7 @@ from .._pictures.arguments import Bounds, missing_extra
 
 if TYPE_CHECKING:
     from .._native import Pattern
+    from .._pictures.highlight import Highlighted
     from .widget import Viewer
 
 
@@ -18,6 +19,7 @@ def view(
     step: int = 1,
     height: int = 440,
     theme: Literal["auto", "light", "dark"] = "auto",
+    highlight: Highlighted = None,
 ) -> Viewer:
     """A live viewer for Jupyter, whose `.pattern` is what is on screen.
 
@@ -29,4 +31,4 @@ def view(
         raise missing_extra("view()", "anywidget") from error
     from .widget import Viewer
 
-    return Viewer(self, box, step=step, height=height, theme=theme)
+    return Viewer(self, box, step=step, height=height, theme=theme, highlight=highlight)

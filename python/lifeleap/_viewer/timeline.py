@@ -1,87 +1,111 @@
-"""Moving the viewer's pattern through time, in slices short enough to be paused."""
+"""The viewer's pattern through time and through its edits."""
 
 from __future__ import annotations
 
-import re
-from typing import TYPE_CHECKING
+import time
+from collections import deque
+from typing import NamedTuple
 
-from .._display import pretty_number, shorten
-from .._errors import Timeout
+from .._display import pretty_number
+from .._native import Pattern, _Run
+from .._pictures.arguments import Bounds
+from .._progress import QUIET_SECONDS
+from .job import Job, Progress
 
-if TYPE_CHECKING:
-    from .._native import Pattern
-
-_SHORTEST_SLICE = 0.05
-_LONGEST_SLICE = 0.4
-_MOST_BITS = 40_000
-_GENERATION = re.compile(
-    r"""(?P<sign>[+-])?
-        (?: (?P<whole>\d+) (?: (?:\.(?P<decimals>\d+))? e\+?(?P<tens>\d+) )?
-          | (?: (?P<factor>\d+) [*x\N{MULTIPLICATION SIGN}] )?
-            (?P<base>\d+) (?:\^|\*\*) (?P<power>\d+) )""",
-    re.VERBOSE | re.ASCII | re.IGNORECASE,
-)
+_SLICE_SECONDS = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.5
+_LOOKING_SHARE = 0.05
+"""The most of a long step's time that goes into showing how far it has got."""
+_MOST_UNDONE = 200
+_RUNNING = object()
 
 
-def parse_generation(text: str, now: int) -> int:
-    """Reads `1,000`, `12*10^30`, `2**64` or `1.2e31` exactly; with a sign, counts from `now`."""
-    match = _GENERATION.fullmatch(re.sub(r"[\s,_]", "", text)) if len(text) <= 4000 else None
-    if not match:
-        raise ValueError(
-            f"{shorten(text, 30)!r} is not a generation: try 5000, +100, 2^64 or 12*10^30"
-        )
-    if match["base"]:
-        factor, base, power = int(match["factor"] or 1), int(match["base"]), int(match["power"])
-    else:
-        decimals = (match["decimals"] or "").rstrip("0")
-        factor, base = int(match["whole"] + decimals), 10
-        power = int(match["tens"] or 0) - len(decimals)
-    if power < 0:
-        raise ValueError(f"{shorten(text, 30)!r} is not a whole number")
-    if base.bit_length() * power > _MOST_BITS:
-        raise ValueError("the viewer goes up to 10^10000: beyond that, use advance()")
-    count: int = factor * base**power
-    return {"+": now + count, "-": now - count}.get(match["sign"], count)
+class _Moment(NamedTuple):
+    pattern: Pattern
+    anchors: tuple[Pattern, ...]
+    selection: Bounds | None
 
 
 class Timeline:
-    """The pattern now, the generation that it is heading for, and the way back."""
+    """The pattern now, the way back through its generations, and the way back through changes.
+
+    Going forward always gives what `advance` would: no edit lies in wait in the future.
+    """
 
     def __init__(self, start: Pattern) -> None:
         self.pattern = start
-        self.target: int | None = None
-        # The start, then each generation that was edited, in order.
-        self._anchors = [start]
-        self._slice = _SHORTEST_SLICE
+        self.selection: Bounds | None = None
+        # The start, then each generation up to now that was edited, in order.
+        self._anchors: tuple[Pattern, ...] = (start,)
+        self._past: deque[_Moment] = deque(maxlen=_MOST_UNDONE)
+        self._future: deque[_Moment] = deque()
+        self._gesture: object = None
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        self._swap(self._past, self._future, "undo")
+
+    def redo(self) -> None:
+        self._swap(self._future, self._past, "redo")
+
+    def restart(self, pattern: Pattern) -> None:
+        self._change(pattern, ())
 
     def reset(self) -> None:
-        del self._anchors[1:]
-        self.pattern, self.target = self._anchors[0], None
+        if self.pattern is not self._anchors[0]:
+            self._change(self._anchors[0], ())
 
-    def edit(self, pattern: Pattern) -> None:
-        """Replaces this generation, and with it whatever followed."""
-        earlier = [each for each in self._anchors if each.generation < pattern.generation]
-        self._anchors = [*earlier, pattern]
-        self.pattern, self.target = pattern, None
+    def edit(self, pattern: Pattern, gesture: object = None) -> None:
+        """Replaces this generation. Edits in a row with one `gesture` are undone together."""
+        earlier = tuple(each for each in self._anchors if each.generation < pattern.generation)
+        self._change(pattern, (*earlier, pattern), gesture)
 
-    def head_for(self, generation: int) -> None:
-        known = [each for each in (*self._anchors, self.pattern) if each.generation <= generation]
-        if not known:
-            start = pretty_number(self._anchors[0].generation)
-            raise ValueError(f"this pattern starts at generation {start}")
-        self._anchors = [each for each in self._anchors if each.generation <= generation]
-        self.pattern = max(known, key=lambda each: each.generation)
-        self.target, self._slice = generation, _SHORTEST_SLICE
+    def travel(self, generation: int) -> Job:
+        """Goes to a generation. On the way, `pattern` now and then moves to one in between."""
+        anchors = tuple(each for each in self._anchors if each.generation <= generation)
+        if not anchors:
+            first = pretty_number(self._anchors[0].generation)
+            raise ValueError(f"this pattern starts at generation {first}")
+        forward = generation >= self.pattern.generation
+        start = self.pattern if forward else anchors[-1]
+        gesture = _RUNNING if forward else object()
+        # One run serves all the slices: a new one would start its longest jump afresh.
+        run = _Run(start, generation - start.generation, "auto")
+        run.show_progress(QUIET_SECONDS)
+        began = time.monotonic()
+        look_due, shown = began + _SECONDS_BETWEEN_LOOKS, 0
+        while not run.work(_SLICE_SECONDS):
+            now = time.monotonic()
+            if now >= look_due and run.done > shown:
+                self._change(run.pattern, anchors, gesture)
+                shown, _ = run.done, (self.pattern.population, self.pattern.bounding_box)
+                cost = time.monotonic() - now
+                look_due = now + max(_SECONDS_BETWEEN_LOOKS, cost / _LOOKING_SHARE)
+            text = f"Heading for generation {pretty_number(generation)} ({now - began:.0f} s)."
+            yield Progress(text, run.done / run.total)
+        self._change(run.pattern, anchors, gesture)
 
-    def work(self) -> None:
-        """Gets some way towards the target. After an error there is none."""
-        target, self.target = self.target, None
-        if target is None:
-            return
-        try:
-            self.pattern = self.pattern.advance(
-                target - self.pattern.generation, timeout=self._slice, progress=False
-            )
-        except Timeout as unfinished:
-            self.pattern, self.target = unfinished.pattern, target
-            self._slice = min(2 * self._slice, _LONGEST_SLICE)
+    def _change(
+        self, pattern: Pattern, anchors: tuple[Pattern, ...], gesture: object = None
+    ) -> None:
+        if gesture is None or gesture is not self._gesture:
+            self._past.append(self._moment())
+        self._future.clear()
+        self.pattern, self._anchors, self._gesture = pattern, anchors or (pattern,), gesture
+
+    def _moment(self) -> _Moment:
+        return _Moment(self.pattern, self._anchors, self.selection)
+
+    def _swap(self, source: deque[_Moment], other: deque[_Moment], verb: str) -> None:
+        if not source:
+            raise ValueError(f"there is nothing to {verb}")
+        other.append(self._moment())
+        self.pattern, self._anchors, self.selection = source.pop()
+        self._gesture = None

@@ -1,0 +1,137 @@
+"""Drawing, and what can be done to a selection or to cells that wait to be placed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from .._native import Pattern, Rule
+from .._pictures.arguments import Bounds
+from . import clipboard
+from .timeline import Timeline
+
+Cell = tuple[int, int]
+
+
+class Editor:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._pen = 1
+        self._stroke: _Stroke | None = None
+        self.floating: Pattern | None = None
+        """Pasted cells that are not placed yet. Their position means nothing."""
+
+    @property
+    def pen(self) -> int:
+        """The state that the pen draws. Of two states, the one that is not the background."""
+        pattern = self._timeline.pattern
+        states = pattern.rule.states
+        return pattern.background ^ 1 if states == 2 else min(self._pen, states - 1)
+
+    @pen.setter
+    def pen(self, state: int) -> None:
+        rule = self._timeline.pattern.rule
+        if state not in range(rule.states):
+            raise ValueError(f"the pen takes a state from 0 to {rule.states - 1}")
+        self._pen = state
+
+    def lift_pen(self) -> None:
+        self._stroke = None
+
+    def start_stroke(self, cell: Cell) -> None:
+        """A stroke that starts on a cell in the pen's state erases."""
+        pattern = self._timeline.pattern
+        stroke = _Stroke(cell, pattern.background if pattern[cell] == self.pen else self.pen)
+        self._timeline.edit(pattern.with_cells({cell: stroke.state}), stroke)
+        self._stroke = stroke
+
+    def draw_to(self, cell: Cell) -> None:
+        stroke, pattern = self._stroke, self._timeline.pattern
+        if stroke and cell != stroke.end:
+            cells = (each for each in _line(stroke.end, cell) if _on_grid(each, pattern.rule))
+            self._timeline.edit(pattern.with_cells(dict.fromkeys(cells, stroke.state)), stroke)
+            stroke.end = cell
+
+    def copy(self) -> str:
+        cells = self._timeline.pattern.crop(self._selection())
+        if not cells:
+            raise ValueError("the selection has no cells")
+        return clipboard.to_text(cells)
+
+    def clear(self) -> None:
+        pattern = self._timeline.pattern
+        self._timeline.edit(pattern - pattern.crop(self._selection()))
+
+    def paste(self, text: str) -> str:
+        """Makes the text's cells float, and returns what the user should know."""
+        pattern = self._timeline.pattern
+        cells = clipboard.read(text, pattern.rule)
+        if not pattern and pattern.rule == Rule("Life") != cells.rule:
+            pattern = Pattern(rule=cells.rule)
+            self._timeline.restart(pattern)
+        self.floating, news = clipboard.suited_to(cells, pattern)
+        return news
+
+    def floating_at(self, centre: Cell) -> Pattern | None:
+        if not self.floating:
+            return None
+        x, y, width, height = _box(self.floating)
+        return self.floating.shift(centre[0] - x - width // 2, centre[1] - y - height // 2)
+
+    def place(self, centre: Cell) -> None:
+        """Lays the floating cells over the pattern, and selects them."""
+        if cells := self.floating_at(centre):
+            pattern = self._timeline.pattern
+            cells, _ = clipboard.suited_to(cells, pattern)
+            self._timeline.edit(pattern | cells.with_rule(pattern.rule))
+            self._timeline.selection, self.floating = _box(cells), None
+
+    def turn(self, quarter_turns: Literal[1, -1]) -> None:
+        self._transform(lambda cells: cells.rotate(quarter_turns), swaps_sides=True)
+
+    def mirror(self, axis: Literal["x", "y"]) -> None:
+        self._transform(lambda cells: cells.flip(axis), swaps_sides=False)
+
+    def _transform(self, change: Callable[[Pattern], Pattern], *, swaps_sides: bool) -> None:
+        """Changes the floating cells, or else the selection, about their centre."""
+        if self.floating:
+            self.floating = change(self.floating)
+            return
+        pattern, (x, y, width, height) = self._timeline.pattern, self._selection()
+        cells = pattern.crop((x, y, width, height))
+        corners = _box(change(Pattern.from_cells([(x, y), (x + width - 1, y + height - 1)])))
+        if swaps_sides:
+            # Rounding towards zero makes a turn and its opposite cancel.
+            slide = abs(width - height) // 2 * (1 if width > height else -1)
+            x, y, width, height = x + slide, y - slide, height, width
+        changed = change(cells.with_rule(pattern.rule.with_grid(None)))
+        moved = changed.shift(x - corners[0], y - corners[1]).with_rule(pattern.rule)
+        self._timeline.edit((pattern - cells) | moved)
+        self._timeline.selection = x, y, width, height
+
+    def _selection(self) -> Bounds:
+        if self._timeline.selection is None:
+            raise ValueError("nothing is selected: drag with Shift, or press Ctrl+A")
+        return self._timeline.selection
+
+
+class _Stroke:
+    def __init__(self, end: Cell, state: int) -> None:
+        self.end, self.state = end, state
+
+
+def _box(cells: Pattern) -> Bounds:
+    return cells.bounding_box or (0, 0, 1, 1)
+
+
+def _line(start: Cell, end: Cell) -> Iterator[Cell]:
+    """The cells after `start`, up to `end`, with no gap between them."""
+    across, down = end[0] - start[0], end[1] - start[1]
+    steps = max(abs(across), abs(down))
+    for step in range(1, steps + 1):
+        yield start[0] + round(across * step / steps), start[1] + round(down * step / steps)
+
+
+def _on_grid(cell: Cell, rule: Rule) -> bool:
+    sides = zip(cell, rule._grid_size(), strict=True)
+    return all(side == 0 or 0 <= place + side // 2 < side for place, side in sides)

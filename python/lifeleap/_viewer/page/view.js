@@ -1,0 +1,178 @@
+// One viewer on the page: its state, and what its actions do.
+
+import { ACTIONS } from "./actions.js";
+import { paint } from "./canvas.js";
+import { copyText, listenToPaste, pasteFromClipboard } from "./clipboard.js";
+import { pageTheme, watchKernel, watchTheme } from "./jupyter.js";
+import { listenToKeys } from "./keys.js";
+import { LAYOUT } from "./layout.js";
+import { Link } from "./link.js";
+import { describeFrame, describeView } from "./panel.js";
+import { Pointer } from "./pointer.js";
+import { Sheet } from "./sheet.js";
+import { Still } from "./still.js";
+
+export class View {
+  tool = "move";
+  /** What came with the picture that is on screen. */
+  frame = null;
+  progress = null;
+  /** A complaint or a piece of news, shown until the next command. */
+  message = "";
+  #theme = null;
+  #live = new AbortController();
+
+  /** `removed` is a signal that aborts when the view leaves the page. */
+  constructor(model, root, removed) {
+    Object.assign(this, { root, removed });
+    Object.assign(root, { className: "lifeleap-viewer", innerHTML: LAYOUT });
+    root.dataset.theme = pageTheme();
+    this.canvas = this.find("canvas");
+    this.link = new Link(model, this);
+    this.pointer = new Pointer(this);
+    this.sheet = new Sheet(this);
+    this.still = new Still(model, this);
+    this.#listenToControls();
+    listenToKeys(this);
+    listenToPaste(this);
+    watchTheme(() => this.link.refresh(), this.signal);
+    const kernelEvents = { gone: () => this.#end(), reconnected: () => this.link.reconnect() };
+    watchKernel(model, kernelEvents, this.signal);
+    removed.addEventListener("abort", () => this.#end());
+  }
+
+  /** Aborts when the view stops taking input: it is removed, or its kernel is gone. */
+  get signal() {
+    return this.#live.signal;
+  }
+
+  get width() {
+    return this.find(".lifeleap-stage").clientWidth;
+  }
+
+  get rate() {
+    return Number(this.control("rate").value);
+  }
+
+  get themes() {
+    return { theme: this.#theme, pageTheme: pageTheme() };
+  }
+
+  get hasFocus() {
+    return this.root.querySelector(":focus") !== null;
+  }
+
+  get isTyping() {
+    return this.root.querySelector(":is(input, select, textarea):focus") !== null;
+  }
+
+  find(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  control(name) {
+    return this.find(`[name=${name}]`);
+  }
+
+  focus() {
+    this.canvas.focus({ preventScroll: true });
+  }
+
+  tell(message) {
+    this.message = message;
+    this.update();
+  }
+
+  update() {
+    describeView(this);
+  }
+
+  command(...command) {
+    this.link.command(...command);
+    this.tell("");
+  }
+
+  pause(...command) {
+    this.link.pause(...command);
+    this.tell("");
+  }
+
+  /** A command about the pixels now on screen, which newer frames may be about to replace. */
+  edit(...command) {
+    this.command("at frame", this.frame.number, command);
+  }
+
+  show(reply, picture) {
+    if (picture) {
+      if (!this.frame) this.still.hide();
+      this.frame = reply.frame;
+      paint(this.canvas, picture, reply.frame);
+      describeFrame(this, reply.frame);
+      this.still.pictureChanged();
+    }
+    this.root.dataset.answered = "";
+    this.progress = reply.progress;
+    this.message = reply.message || this.message;
+    if (reply.clipboard) copyText(this, reply.clipboard);
+    if (reply.sheet) this.sheet.open(reply.sheet);
+  }
+
+  /** Enter and Escape are the notebook's, unless there is something to place or to cancel. */
+  wantsKeyFor(name) {
+    const { floating, selection } = this.frame ?? {};
+    if (name === "place") return Boolean(floating);
+    return name !== "cancel" || Boolean(floating || selection || this.sheet.isOpen);
+  }
+
+  act(name, key) {
+    const { send, pause } = ACTIONS[name];
+    if (send) return pause ? this.pause(...send) : this.command(...send);
+    switch (name) {
+      case "play":
+        if (this.link.playing || this.link.working) return this.pause();
+        this.link.play();
+        return this.tell("");
+      case "go":
+        return this.control("go").select();
+      case "theme":
+        this.#theme = this.root.dataset.theme === "dark" ? "light" : "dark";
+        return this.link.refresh();
+      case "pen":
+        return this.command("pen", Number(key));
+      case "paste":
+        return pasteFromClipboard(this);
+      case "cancel":
+        return this.sheet.isOpen ? this.sheet.close() : this.command("cancel");
+      case "move":
+      case "draw":
+      case "select":
+        this.tool = name;
+        return this.update();
+    }
+  }
+
+  /** Answers Enter in a field. The others take effect as they change or lose the focus. */
+  submit(field) {
+    if (field.name === "go" && field.value.trim()) this.pause("go", field.value);
+    this.focus();
+  }
+
+  #listenToControls() {
+    for (const button of this.root.querySelectorAll("fieldset button")) {
+      button.addEventListener("click", (event) => {
+        // After a mouse click, Space should mean play and not this button again.
+        if (event.detail) this.focus();
+        this.act(button.name);
+      });
+    }
+    const [stride, pen] = [this.control("stride"), this.control("pen")];
+    stride.addEventListener("change", () => this.command("stride", stride.value));
+    pen.addEventListener("input", () => pen.value && this.command("pen", pen.valueAsNumber));
+  }
+
+  #end() {
+    this.#live.abort();
+    this.link.close();
+    this.update();
+  }
+}
