@@ -1,5 +1,6 @@
 """Ctrl-C stops every call whose time follows the size of what it is given or gives."""
 
+import contextlib
 import gzip
 import itertools
 import os
@@ -18,6 +19,13 @@ def full_square(levels):
     return ll.Pattern("[M2]\n*$\n" + "".join(nodes))
 
 
+def wrong_at_the_end():
+    """An array whose check must be stopped before it reaches the last cell."""
+    array = np.zeros((24_000, 24_000), np.uint8)
+    array[-1, -1] = 2
+    return array
+
+
 CALLS = {
     "rle": lambda: (ll.Pattern, "3o2bo9b" * 8_000_000 + "!"),
     "picture": lambda: (ll.Pattern, ("O..O." * 1000 + "\n") * 8000),
@@ -33,57 +41,53 @@ CALLS = {
         lambda lines: ll.Pattern().with_metadata(comments=lines),
         itertools.repeat("", 12_000_000),
     ),
-    "from_array": lambda: (ll.Pattern.from_array, np.broadcast_to(np.int8(0), (8000, 8000))),
+    "from_array": lambda: (ll.Pattern.from_array, wrong_at_the_end()),
     "to_array": lambda: (ll.Pattern("o!").to_array, (0, 0, 1, 2**29)),
     "save": lambda: (full_square(16).shift(3, 3).save, "p.lif"),
 }
 
 
-@pytest.fixture
-def on_each_tick():
-    """Runs a handler every few milliseconds of work, or as soon after as a call lets it."""
+@contextlib.contextmanager
+def interrupted():
+    """Expects the fifth tick of the timer that it gives to stop a call.
 
-    def start(handler):
-        signal.signal(signal.SIGPROF, lambda *_: handler())
-        signal.setitimer(signal.ITIMER_PROF, 0.004, 0.004)
-
-    before = signal.getsignal(signal.SIGPROF)
-    yield start
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    signal.signal(signal.SIGPROF, before)
-
-
-def third_tick_raises():
-    """A handler that is run again and again was run during the call, not just after it."""
+    A call that does not listen lets the handler run only between its few steps.
+    """
     ticks = itertools.count(1)
 
-    def handler():
-        if next(ticks) == 3:
+    def handler(*_):
+        if next(ticks) == 5:
             raise InterruptedError
 
-    return handler
+    before = signal.signal(signal.SIGPROF, handler)
+    with pytest.raises(InterruptedError):
+        try:
+            yield lambda: signal.setitimer(signal.ITIMER_PROF, 0.004, 0.004)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            signal.signal(signal.SIGPROF, before)
 
 
 @pytest.mark.parametrize("call", CALLS)
-def test_a_long_call_can_be_interrupted(call, on_each_tick, tmp_path, monkeypatch):
+def test_a_long_call_can_be_interrupted(call, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     work, argument = CALLS[call]()
-    on_each_tick(third_tick_raises())
-    with pytest.raises(InterruptedError):
+    with interrupted() as start_timer:
+        start_timer()
         work(argument)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("method", ["with_cells", "from_cells"])
-def test_placing_cells_can_be_interrupted_once_they_are_all_given(method, on_each_tick):
+def test_placing_cells_can_be_interrupted_once_they_are_all_given(method):
     class Cells:
         def items(self):
             # Far cells are the slowest to place. The wrong one must never be reached.
             yield from (((2**70 + x, 0), 1) for x in range(600_000))
             yield (0, 0), 2
-            on_each_tick(third_tick_raises())
+            start_timer()
 
-    with pytest.raises(InterruptedError):
+    with interrupted() as start_timer:
         if method == "with_cells":
             ll.Pattern().with_cells(Cells())
         else:

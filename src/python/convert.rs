@@ -132,6 +132,7 @@ static BOX: PyOnceLock<Py<PyType>> = PyOnceLock::new();
 
 /// Takes the class that boxes are returned as. The package hands it over when it is imported.
 #[pyfunction]
+#[pyo3(signature = (class, /))]
 pub fn _set_box_class(py: Python<'_>, class: Py<PyType>) {
     BOX.get_or_init(py, || class);
 }
