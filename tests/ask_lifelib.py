@@ -1,7 +1,8 @@
 """Answers questions with python-lifelib, in whichever Python has it.
 
-Standard input is a JSON object with a `rule`, and lists of `objects` and `soups` as RLE. The
-answers go to the file named by the first argument, since lifelib prints as it compiles.
+Standard input is a JSON object with a `rule`, lists of `objects` and `soups` as RLE, and a list
+of `hashsoups` as symmetry and seed. The answers go to the file named by the first argument, since
+lifelib prints as it compiles.
 """
 
 import json
@@ -48,11 +49,18 @@ def census(soup):
     return counts
 
 
+def hashsoup(symmetry, seed):
+    # Past the check of the rule's symmetries, so that no hexagonal rule need be compiled.
+    pointer = tree.lifelib("Hashsoup", tree.ptr, request["rule"], symmetry, seed)
+    return lifelib.pythlib.pattern.Pattern(tree.session, pointer, tree).coords().tolist()
+
+
 request = json.load(sys.stdin)
 tree = lifelib.load_rules(request["rule"]).lifetree(memory=500, n_layers=1)
 answers = {
     "objects": [describe(tree.pattern(text)) for text in request["objects"]],
     "soups": [[lifespan(soup), census(soup)] for soup in map(tree.pattern, request["soups"])],
+    "hashsoups": [hashsoup(symmetry, seed) for symmetry, seed in request["hashsoups"]],
 }
 with open(sys.argv[1], "w") as file:
     json.dump(answers, file)

@@ -1,4 +1,4 @@
-"""Every notebook in docs/notebooks runs, and is fit to be read where it lies."""
+"""Every notebook in docs/notebooks and examples runs, and is fit to be read where it lies."""
 
 import re
 from pathlib import Path
@@ -7,12 +7,18 @@ import nbclient
 import nbformat
 import pytest
 
-NOTEBOOKS = sorted((Path(__file__).parent.parent / "docs" / "notebooks").glob("*.ipynb"))
-each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+from golly import needs_golly
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = sorted(ROOT.glob("examples/*.ipynb"))
+NOTEBOOKS = [*sorted(ROOT.glob("docs/notebooks/*.ipynb")), *EXAMPLES]
+# The loops' rule tables come with Golly.
+CASES = [pytest.param(p, marks=[needs_golly] if p.stem == "loops" else []) for p in NOTEBOOKS]
+each_notebook = pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 
 
 def test_there_are_notebooks():
-    assert len(NOTEBOOKS) >= 3
+    assert len(NOTEBOOKS) > len(EXAMPLES) >= 3
 
 
 @each_notebook

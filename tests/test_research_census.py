@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import sys
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,28 @@ def test_the_limit_is_exact():
     assert early.pattern == pentomino.advance(1102)
     assert ll.Pattern("2o$2o!").settle(max_generations=0).settled
     assert pentomino.settle(max_generations=10**30).lifespan == 1103
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on CPU time")
+def test_a_gun_does_not_cost_the_square_of_the_limit(run_python):
+    # Stepping each glider of the stream would take many times this guard against a hang.
+    code = """
+        import resource
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+        found = ll.named("gosper-gun").settle(max_generations=1_500_000)
+        print(found.growing, found.pattern.population)
+    """
+    assert run_python(code).split() == ["True", str(36 + 5 * 1_500_000 // 30)]
+
+
+def test_what_stops_growing_late_still_settles():
+    gun, eater = ll.named("gosper-gun"), ll.Pattern("2o$obo$2bo$2b2o!")
+    near = (gun | eater.shift(x, 50) for x in range(60, 68))
+    tamed = next(one for one in near if one.classify(max_generations=400).period == 30)
+    far = gun | (tamed - gun).shift(1500, 1500)
+    found = far.settle()
+    assert found.lifespan == tamed.settle().lifespan + 6000
+    assert list(found.census) == ["ov_p30"]
 
 
 def test_growth_is_reported():
@@ -261,11 +284,11 @@ def test_what_has_no_apgcode():
         ll.Pattern("2o$o!").apgcode()
     with pytest.raises(ValueError, match="within 500 generations"):
         ll.named("gosper-gun").apgcode(max_generations=500)
-    colours = ll.Pattern("AB$CD!", rule="QuadLife")
+    fading = ll.Pattern("AB$BA!", rule="/2/3")
     for call in (
-        colours.apgcode,
-        colours.settle,
-        lambda: ll.Pattern.from_apgcode(BLOCK, rule="QuadLife"),
+        fading.apgcode,
+        fading.settle,
+        lambda: ll.Pattern.from_apgcode(BLOCK, rule="/2/3"),
     ):
         with pytest.raises(ValueError, match="two states"):
             call()
@@ -296,10 +319,12 @@ def test_results_pickle_and_old_pickles_open():
     stored = pickle.loads((Path(__file__).parent / "samples/research-1.pickle").read_bytes())
     for copies in (pickle.loads(pickle.dumps(fresh)), stored):
         assert [[a == b for a in copies] for b in fresh] == [[a is b for a in fresh] for b in fresh]
-        assert repr(copies) == repr(fresh)
+    assert repr(pickle.loads(pickle.dumps(fresh))) == repr(fresh)
+    assert (stored[1].reason, stored[2].orientations) == (None, ["identity"] * 2)
+    assert stored[3].ash == fresh[3].ash
     kind, (_, *arguments) = fresh[0].__reduce__()
-    with pytest.raises(ValueError, match="format 2"):
-        kind(2, *arguments)
+    with pytest.raises(ValueError, match="format 3"):
+        kind(3, *arguments)
 
 
 def test_a_small_budget_is_enough_for_many_soups(run_python):

@@ -1,10 +1,9 @@
-"""`classify` and `replication`."""
+"""`classify`, and the limits that it shares with `replication` and `settle`."""
 
 import pytest
 
 import lifeleap as ll
-
-PRE_PULSAR = "3o3b3o$obo3bobo$3o3b3o!"
+from golly import PATTERNS, needs_golly
 
 
 def fields(found):
@@ -103,50 +102,61 @@ def test_a_long_wait_is_crossed_in_strides():
     assert 2 * distance - 50 < found.onset < 2 * distance + 500
 
 
-def test_the_highlife_replicator():
-    replicator = ll.named("replicator")
-    for pattern in (replicator, replicator.shift(10**30, 3), replicator.advance(1)):
-        found = pattern.replication()
-        assert (found.period, found.offsets) == (12, [(-2, -2), (2, 2)])
-    assert replicator.flip("x").replication().offsets == [(-2, 2), (2, -2)]
-    assert replicator.replication(max_generations=12)
-    assert replicator.replication(max_generations=11) is None
+def test_a_gun_is_named_with_its_period():
+    gun = ll.named("gosper-gun")
+    for pattern in (gun, gun.shift(10**30, 5) | ll.named("pulsar").shift(10**30, -40)):
+        assert fields(pattern.classify()) == ("gun", 30, (0, 0), None)
+    assert fields(gun.classify(max_generations=10**30, max_population=2000))[:2] == ("gun", 30)
+    assert gun.classify(max_generations=500).reason == "max_generations"
 
 
-def test_what_does_not_replicate():
-    for name in ("glider", "gosper-gun", "r-pentomino", "diehard"):
-        assert ll.named(name).replication() is None
-    assert ll.Pattern("!").replication() is None
-    assert ll.soup(8, 8, seed=1, rule="B2/S").replication(max_population=5000) is None
+@needs_golly
+@pytest.mark.parametrize(
+    ("file", "kind", "period", "speed"),
+    [
+        ("Guns/period-52-glider-gun", "gun", 52, 0),
+        ("Puffers/puffer-train", "puffer", 140, 70),
+        ("Rakes/c3-forward-rake-p159", "rake", 159, 53),
+    ],
+)
+def test_published_periods_of_growing_patterns(file, kind, period, speed):
+    found = ll.load(PATTERNS / "Life" / f"{file}.rle").classify()
+    assert (found.kind, found.period, max(map(abs, found.displacement))) == (kind, period, speed)
 
 
-def test_doubling_once_is_not_enough():
-    pre_pulsar = ll.Pattern(PRE_PULSAR)
-    later = pre_pulsar.advance(15)
-    assert (later.count(pre_pulsar), later.population) == (2, 2 * pre_pulsar.population)
-    assert pre_pulsar.replication() is None
+each_search = pytest.mark.parametrize(
+    "search",
+    [
+        ll.Pattern.classify,
+        ll.Pattern.settle,
+        lambda pattern, **limits: pattern.replication(explain=True, **limits),
+    ],
+    ids=["classify", "settle", "replication"],
+)
 
 
-def test_offspring_that_wreck_each_other_late_are_noticed():
-    replicator = ll.named("replicator")
-    pair = replicator | replicator.flip("x").shift(1001, 0)
-    assert pair.advance(12 * 127).count(pair) == 0
-    in_line = replicator | replicator.shift(601, 600)
-    assert in_line.advance(12 * 127).count(in_line) == 128
-    assert in_line.replication(max_generations=12) is None
+@each_search
+def test_the_reason_names_the_limit(search):
+    chaos = ll.soup(8, 8, seed=1, rule="B2/S")
+    assert search(chaos, max_generations=20).reason == "max_generations"
+    assert search(chaos, max_population=300).reason == "max_population"
+    for seconds in (0, 0.05):
+        endless = {"max_generations": 10**30, "max_population": 10**30}
+        assert search(chaos, timeout=seconds, **endless).reason == "timeout"
+    with pytest.raises(ValueError, match="timeout"):
+        search(chaos, timeout=-1)
 
 
-def test_copies_that_could_share_a_piece_are_counted_once():
-    replicator = ll.named("replicator")
-    pair = replicator | replicator.shift(4, 4)
-    assert pair.advance(24).count(pair) == 3
-    found = pair.replication()
-    assert (found.period, found.offsets) == (24, [(-4, -4), (4, 4)])
+@each_search
+def test_progress_counts_generations_and_can_stop_the_search(search):
+    reports, acorn = [], ll.named("acorn")
 
+    def report(done, total):
+        reports.append((done, total, acorn.advance(1).population))
 
-def test_parity_rules_replicate_anything_once_the_copies_are_apart():
-    for text, period in [("o!", 2), ("bo$2bo$3o!", 4), ("8o!", 16)]:
-        found = ll.Pattern(text, rule="B1357/S1357").replication()
-        steps = (-period, 0, period)
-        assert found.period == period
-        assert found.offsets == [(x, y) for x in steps for y in steps if x or y]
+    search(acorn, max_generations=300, progress=report)
+    assert reports == sorted(reports)
+    assert reports[0][0] < 300
+    assert reports[-1] == (300, 300, 8)
+    with pytest.raises(ZeroDivisionError):
+        search(acorn, progress=lambda done, total: 1 / 0)

@@ -1,4 +1,4 @@
-"""Periods, displacements, apgcodes and censuses against python-lifelib's."""
+"""Periods, displacements, apgcodes, censuses and soups against python-lifelib's."""
 
 import json
 import os
@@ -24,8 +24,9 @@ def ask_lifelib(tmp_path):
         rows = ("".join("bo"[state] for state in row) for row in pattern.to_array().tolist())
         return "$".join(rows) + "!"
 
-    def ask(rule, objects=(), soups=()):
+    def ask(rule, objects=(), soups=(), hashsoups=()):
         request = {"rule": rule, "objects": [*map(text, objects)], "soups": [*map(text, soups)]}
+        request["hashsoups"] = hashsoups
         command = [python, Path(__file__).with_name("ask_lifelib.py"), "answers.json"]
         subprocess.run(command, input=json.dumps(request), text=True, cwd=tmp_path, check=True)
         return json.loads((tmp_path / "answers.json").read_text())
@@ -75,3 +76,13 @@ def test_lifespans_and_censuses(ask_lifelib):
     for soup, answer in zip(soups, ask_lifelib("b3s23", soups=soups)["soups"], strict=True):
         found = soup.settle()
         assert [found.lifespan, found.census] == answer
+
+
+def test_catagolues_soups(ask_lifelib):
+    symmetries = """C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1
+        D8_4 8x32 4x64 2x128 1x256 D2_+1_gO1s0 D2_+1_gO1s1 D2_+1_gO1s2 C3_1 C6 D2_xo D6_1 D6_1o D12
+        G1 H2_+1 iC1 iiD8_4"""
+    cases = [(symmetry, seed) for symmetry in symmetries.split() for seed in ("k_a1", "l_Zz99")]
+    answers = ask_lifelib("b3s23", hashsoups=cases)["hashsoups"]
+    for (symmetry, seed), cells in zip(cases, answers, strict=True):
+        assert ll.hashsoup(seed, symmetry) == ll.Pattern.from_cells(cells), (symmetry, seed)

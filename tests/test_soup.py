@@ -146,3 +146,14 @@ def test_a_soup_is_centred_on_a_bounded_grid():
 def test_bad_arguments(size, options, error, message):
     with pytest.raises(error, match=message):
         ll.soup(*size, **options)
+
+
+def test_a_hashsoup_is_the_bits_of_its_seeds_hash():
+    bits = f"{int(hashlib.sha256(b'k_abc').hexdigest(), 16):0256b}"
+    expected = {(23 - n % 16, 8 + n // 16) for n, bit in enumerate(bits) if bit == "1"}
+    assert set(ll.hashsoup("k_abc").cells()) == expected
+    assert ll.hashsoup("k_abc", rule="B3/S23:T16,16").bounding_box == (-8, -8, 16, 16)
+    for symmetry in ("C2_2", "C4_1", "D2_+1", "D2_x", "D4_+2", "D4_x4", "D8_1"):
+        assert ll.hashsoup("k_abc", symmetry, rule="B/S012345678").analyse().symmetry == symmetry
+    with pytest.raises(ValueError, match="C1, C2_1"):
+        ll.hashsoup("k_abc", "D8")

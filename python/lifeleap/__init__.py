@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-from . import _native, _pictures  # noqa: F401 (it gives Pattern and Board their pictures)
+from . import _native, _pictures, _research  # noqa: F401 (these give the classes more methods)
 from ._box import Box
 from ._engine import Stats, configure, stats
 from ._errors import (
@@ -27,6 +27,7 @@ from ._native import (
     check,
     clear_cache,
     game_of_life,
+    hashsoup,
     load,
     named,
     names,
@@ -34,19 +35,26 @@ from ._native import (
 )
 
 __all__ = [
+    "Analysis",
     "Board",
     "Box",
+    "Census",
     "CheckpointError",
     "Classification",
+    "Components",
     "LifeleapError",
     "LimitError",
+    "Match",
+    "Matches",
     "MismatchError",
+    "Object",
     "OutOfMemoryError",
     "ParseError",
     "Pattern",
     "Replication",
     "Rule",
     "RuleError",
+    "RuleRange",
     "Settlement",
     "Stats",
     "SweepError",
@@ -54,8 +62,10 @@ __all__ = [
     "__version__",
     "check",
     "clear_cache",
+    "common_name",
     "configure",
     "game_of_life",
+    "hashsoup",
     "load",
     "named",
     "names",
@@ -70,11 +80,24 @@ _native._set_box_class(Box)
 
 if _typing.TYPE_CHECKING:
     from ._plots import plot_population
+    from ._research.census import Census, common_name
+    from ._research.copies import Match, Matches
+    from ._research.cycles import Analysis
+    from ._research.pieces import Components, Object
+    from ._research.rule_ranges import RuleRange
     from ._sweep import SweepError, read_sweep, sweep
 else:
     # Loaded on first use, so that importing lifeleap stays quick.
     _LAZY = {
+        "Analysis": "._research.cycles",
+        "Census": "._research.census",
+        "Components": "._research.pieces",
+        "Match": "._research.copies",
+        "Matches": "._research.copies",
+        "Object": "._research.pieces",
+        "RuleRange": "._research.rule_ranges",
         "SweepError": "._sweep",
+        "common_name": "._research.census",
         "plot_population": "._plots",
         "read_sweep": "._sweep",
         "sweep": "._sweep",

@@ -15,16 +15,29 @@ from typing import (
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
-from PIL.Image import Image
 
+from . import _advance, _display, _viewer
 from ._box import Box
-from ._pictures.animation import Animation
-from ._viewer.widget import Viewer
+from ._pictures import animation, output, still
+from ._pictures import spacetime as _spacetime
+from ._research import building as _building
+from ._research import census as _census
+from ._research import copies as _copies
+from ._research import cycles as _cycles
+from ._research import fates as _fates
+from ._research import offspring as _offspring
+from ._research import pieces as _pieces
+from ._research import rule_ranges as _rule_ranges
+from ._research import series as _series
 
 _T = TypeVar("_T")
 _Point: TypeAlias = tuple[SupportsIndex, SupportsIndex]
 _BoxLike: TypeAlias = tuple[SupportsIndex, SupportsIndex, SupportsIndex, SupportsIndex]
-_Method: TypeAlias = Literal["auto", "hashlife", "tiles", "streamlife"]
+_Limits: TypeAlias = tuple[
+    SupportsIndex, SupportsIndex | None, float | None, Callable[[int], object] | None
+]
+_Limit: TypeAlias = Literal["max_generations", "max_population", "timeout"]
+_Method: TypeAlias = Literal["auto", "hashlife", "tiles", "streamlife", "ships"]
 
 __all__ = [
     "Board",
@@ -33,16 +46,23 @@ __all__ = [
     "Replication",
     "Rule",
     "Settlement",
+    "_Components",
+    "_Copies",
     "_Run",
+    "_Search",
     "__version__",
     "_after_fork",
     "_before_fork",
+    "_route",
     "_set_budget",
+    "_set_exceptions",
     "_set_threads",
     "_stats",
+    "_write_atomically",
     "check",
     "clear_cache",
     "game_of_life",
+    "hashsoup",
     "load",
     "named",
     "names",
@@ -86,20 +106,39 @@ class Rule:
     def states(self) -> int:
         """The number of states, from 2 to 256."""
     @property
-    def family(self) -> Literal["two-state", "colours", "generations", "table"]:
+    def range(self) -> int:
+        """How far away a neighbour can be. It is over 1 only for Larger than Life."""
+    @property
+    def base(self) -> Rule | None:
+        """For a History or Super rule, the two-state rule that its live cells follow."""
+    @property
+    def family(
+        self,
+    ) -> Literal[
+        "two-state",
+        "colours",
+        "generations",
+        "table",
+        "history",
+        "super",
+        "larger-than-life",
+        "von-neumann",
+    ]:
         """The kind of rule."""
     @property
-    def neighbourhood(self) -> Literal["Moore", "vonNeumann", "hexagonal", "oneDimensional"]:
+    def neighbourhood(
+        self,
+    ) -> Literal["Moore", "vonNeumann", "hexagonal", "oneDimensional", "circular"]:
         """The neighbours that matter."""
     @property
     def is_isotropic(self) -> bool:
         """Whether every rotation and reflection of the square grid leaves the rule as it is."""
     @property
     def colours(self) -> dict[int, tuple[int, int, int]]:
-        """`{state: (red, green, blue)}`, for the states that the rule's file gives a colour."""
+        """`{state: (red, green, blue)}`, for the states that the rule gives a colour."""
     @property
     def state_names(self) -> dict[int, str]:
-        """`{state: name}`, for the states that the rule's file names."""
+        """`{state: name}`, for the states that the rule names."""
     @property
     def source(self) -> str | None:
         """The text of a table rule's `.rule` file, or `None` for a built-in rule."""
@@ -184,25 +223,14 @@ class Pattern:
     @property
     def background(self) -> int:
         """The state of the endless surroundings."""
-    def advance(
-        self,
-        n: SupportsIndex,
-        *,
-        method: _Method = "auto",
-        progress: bool | Callable[[int, int], object] | None = None,
-        timeout: float | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-        checkpoint_every: float = 60.0,
-    ) -> Pattern:
-        """The pattern `n` generations later, for any `n >= 0`."""
-    def populations(self, generations: Iterable[SupportsIndex]) -> list[int]:
-        """The population after each count of generations."""
+    advance = _advance.advance
+    populations = _advance.populations
+    def _populations(self, generations: Iterable[SupportsIndex]) -> list[int]: ...
     def to_array(self, box: _BoxLike | None = None) -> NDArray[np.uint8]:
         """The states in `box`, by default the bounding box, indexed `[y, x]`."""
     def crop(self, box: _BoxLike) -> Pattern:
         """The cells inside `box`, unmoved."""
-    def state_counts(self) -> dict[int, int]:
-        """How many cells are in each state other than the background's."""
+    state_counts = _series.state_counts
     @overload
     def cells(
         self, box: _BoxLike | None = None, states: Literal[False] = False
@@ -217,6 +245,12 @@ class Pattern:
     def with_cells(self, cells: Mapping[tuple[int, int], SupportsIndex]) -> Pattern:
         """A copy with each cell of `{(x, y): state}` set."""
     def with_rule(self, rule: str | Rule) -> Pattern: ...
+    def to_base_rule(self) -> Pattern:
+        """The live cells of a History or Super pattern, under its base rule."""
+    def to_history(self) -> Pattern:
+        """The pattern under the History form of its rule, where cells leave a trail."""
+    def to_super(self) -> Pattern:
+        """The pattern under the Super form of its rule."""
     def with_generation(self, n: SupportsIndex) -> Pattern: ...
     def shift(self, dx: SupportsIndex, dy: SupportsIndex) -> Pattern: ...
     def rotate(self, quarter_turns: SupportsIndex = 1) -> Pattern:
@@ -238,25 +272,37 @@ class Pattern:
     def _fingerprint(self) -> int: ...
     def to_board(self, box: _BoxLike | None = None, *, edges: str | None = None) -> Board:
         """The true states in `box`: by default the whole bounded grid, or else the bounding box."""
-    def classify(
-        self, *, max_generations: SupportsIndex = 10000, max_population: SupportsIndex | None = None
-    ) -> Classification:
-        """Whether it dies or becomes a still life, an oscillator or a spaceship."""
-    def replication(
-        self, *, max_generations: SupportsIndex = 1000, max_population: SupportsIndex | None = None
-    ) -> Replication | None:
-        """How it replicates, or None if it does not start to within 1,000 generations."""
-    def settle(
-        self,
-        *,
-        max_generations: SupportsIndex = 100000,
-        max_population: SupportsIndex | None = None,
-    ) -> Settlement:
-        """Runs it until only ash is left (100,000 generations at most), and counts the objects."""
-    def count(self, pattern: Pattern, *, all_orientations: bool = False) -> int:
-        """The number of isolated copies of `pattern`."""
-    def find(self, pattern: Pattern) -> Iterator[tuple[int, int]]:
-        """Each (dx, dy) for which `pattern.shift(dx, dy)` is an isolated copy, lazily."""
+    classify = _fates.classify
+    replication = _fates.replication
+    settle = _fates.settle
+    count = _copies.count
+    counts = _copies.counts
+    find = _copies.find
+    replace = _copies.replace
+    components = _pieces.components
+    objects = _pieces.objects
+    analyse = _cycles.analyse
+    rule_range = _rule_ranges.rule_range
+    map_states = _building.map_states
+    metafy = _building.metafy
+    rewind = _building.rewind
+    def transform(self, orientation: str) -> Pattern:
+        """The cells turned or reflected about the origin, as `find` and `replication` name it."""
+    def _classify(self, limits: _Limits) -> Classification: ...
+    def _cycle(self, limits: _Limits) -> Classification: ...
+    def _replication(self, limits: _Limits) -> Replication: ...
+    def _settle(self, limits: _Limits) -> Settlement: ...
+    def _components(self, reach: SupportsIndex) -> _Components: ...
+    def _objects(self, max_period: int) -> list[tuple[Pattern, str | None]]: ...
+    def _transitions(self, generations: int) -> list[tuple[int, bool]]: ...
+    def _map_states(self, table: dict[int, int], rule: Rule | str) -> Pattern: ...
+    def _state_counts(self) -> dict[int, int]: ...
+    def _repeated(self, places: Pattern, pitch: _Point) -> Pattern: ...
+    def _unmarked(self, question: str) -> Pattern: ...
+    def _live_cells(self, question: str) -> Pattern: ...
+    def _unrolled(self) -> Pattern: ...
+    def _wrapped_onto(self, rule: Rule) -> Pattern: ...
+    def _orientations(self) -> list[str]: ...
     def apgcode(self, *, max_generations: SupportsIndex = 10000) -> str:
         """Catagolue's name for this still life, oscillator or spaceship."""
     @staticmethod
@@ -264,49 +310,13 @@ class Pattern:
         """The object that an apgcode such as "xq4_153" spells."""
     def digest(self) -> str:
         """A hash of the cells, the same in any position and orientation, and in every release."""
-    def to_image(
-        self,
-        box: tuple[int, int, int, int] | None = None,
-        *,
-        size: tuple[int, int] = (512, 512),
-        theme: Literal["light", "dark"] = "light",
-    ) -> Image:
-        """A Pillow image of `box`, or of the whole pattern, at whatever scale fits `size`."""
-    def animate(
-        self,
-        path: str | os.PathLike[str] | None = None,
-        *,
-        frames: int = 100,
-        step: int = 1,
-        box: tuple[int, int, int, int] | None = None,
-        follow: bool = False,
-        size: tuple[int, int] = (400, 400),
-        fps: float = 20,
-        theme: Literal["light", "dark"] = "light",
-        caption: bool = True,
-    ) -> Animation:
-        """A GIF, saved to `path` if one is given. With `follow`, the view moves with the cells."""
-    def spacetime(
-        self,
-        generations: int,
-        *,
-        axis: Literal["x", "y"] = "x",
-        size: tuple[int, int] = (512, 512),
-        theme: Literal["light", "dark"] = "light",
-    ) -> Image:
-        """A Pillow image of the next `generations`, with `axis` across and time downwards."""
-    def view(
-        self,
-        box: tuple[int, int, int, int] | None = None,
-        *,
-        step: int = 1,
-        height: int = 440,
-        theme: Literal["auto", "light", "dark"] = "auto",
-    ) -> Viewer:
-        """A live viewer for Jupyter, whose `.pattern` is what is on screen."""
-    def _repr_mimebundle_(
-        self, include: object = None, exclude: object = None
-    ) -> dict[str, str]: ...
+    to_image = still.to_image
+    animate = animation.animate
+    spacetime = _spacetime.spacetime
+    view = _viewer.view
+    _repr_mimebundle_ = output.pattern_bundle
+    __repr__ = _display.describe
+    def _differences(self, other: Pattern) -> Pattern: ...
     def _render(
         self,
         corner: tuple[int, int],
@@ -388,40 +398,25 @@ class Board:
         """Each `(x, y, state)`, row by row."""
     def __eq__(self, other: object, /) -> bool: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
-    def to_image(
-        self,
-        box: tuple[int, int, int, int] | None = None,
-        *,
-        size: tuple[int, int] = (512, 512),
-        theme: Literal["light", "dark"] = "light",
-    ) -> Image:
-        """A Pillow image of `box`, or of the whole board, at whatever scale fits `size`."""
-    def animate(
-        self,
-        path: str | os.PathLike[str] | None = None,
-        *,
-        frames: int = 100,
-        step: int = 1,
-        box: tuple[int, int, int, int] | None = None,
-        size: tuple[int, int] = (400, 400),
-        fps: float = 20,
-        theme: Literal["light", "dark"] = "light",
-        caption: bool = True,
-    ) -> Animation:
-        """A GIF, saved to `path` if one is given. The board itself is not stepped."""
-    def _repr_mimebundle_(
-        self, include: object = None, exclude: object = None
-    ) -> dict[str, str]: ...
+    to_image = still.board_to_image
+    animate = animation.animate_board
+    _repr_mimebundle_ = output.board_bundle
 
 @final
 class Classification:
-    """What `Pattern.classify` found. For "unknown", the other fields are None."""
+    """What `Pattern.classify` found. For "unknown", `reason` says why, and the rest is None."""
 
-    def __new__(cls, version: int, cycle: object, /) -> Classification: ...
+    def __new__(
+        cls, version: int, fate: object, reason: str | None = None, /
+    ) -> Classification: ...
     def __eq__(self, value: object, /) -> bool: ...
     def __hash__(self) -> int: ...
     @property
-    def kind(self) -> Literal["dies", "still life", "oscillator", "spaceship", "unknown"]: ...
+    def kind(
+        self,
+    ) -> Literal[
+        "dies", "still life", "oscillator", "spaceship", "gun", "puffer", "rake", "unknown"
+    ]: ...
     @property
     def period(self) -> int | None: ...
     @property
@@ -429,27 +424,65 @@ class Classification:
         """How far it moves in one period."""
     @property
     def onset(self) -> int | None:
-        """The number of generations before the cycle starts."""
+        """The number of generations before the cycle starts. None for what grows."""
+    @property
+    def reason(self) -> _Limit | None:
+        """The limit that left the kind unknown."""
 
 @final
 class Replication:
-    """When a replicator first stands as two or more copies of itself, and where."""
+    """When a replicator first becomes two or more copies of itself, and where."""
 
-    def __new__(cls, version: int, period: int, offsets: object, /) -> Replication: ...
+    def __new__(
+        cls,
+        version: int,
+        period: int | None,
+        offsets: object,
+        details: object = None,
+        reason: str | None = None,
+        /,
+    ) -> Replication: ...
+    def __bool__(self) -> bool: ...
     def __eq__(self, value: object, /) -> bool: ...
     def __hash__(self) -> int: ...
     @property
-    def period(self) -> int: ...
+    def period(self) -> int | None:
+        """The number of generations that it takes to make a copy. None only with a `reason`."""
+    @property
+    def onset(self) -> int | None:
+        """The number of generations before the pattern is the replicator."""
     @property
     def offsets(self) -> list[tuple[int, int]]:
         """The shift of each copy, sorted."""
+    @property
+    def orientations(self) -> list[str]:
+        """How each copy is turned, as `Pattern.transform` takes it, before it is shifted."""
+    @property
+    def phases(self) -> list[int]:
+        """How many generations old each copy is when the period ends."""
+    @property
+    def reason(self) -> _Limit | Literal["dies", "stops", "no room"] | None:
+        """Why there is no replication, or None if there is."""
+    @property
+    def pattern(self) -> Pattern | None:
+        """The replicator itself: the pattern after `onset` generations."""
+    @property
+    def _start(self) -> Pattern | None: ...
+    copies = _offspring.copies
 
 @final
 class Settlement:
     """What `Pattern.settle` found."""
 
     def __new__(
-        cls, version: int, start: Pattern, generations: int, census: object, growing: bool, /
+        cls,
+        version: int,
+        start: Pattern,
+        generations: int,
+        census: object,
+        growing: bool,
+        reason: str | None = None,
+        /,
     ) -> Settlement: ...
     def __eq__(self, value: object, /) -> bool: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
@@ -468,6 +501,39 @@ class Settlement:
     @property
     def pattern(self) -> Pattern:
         """The pattern after `lifespan` generations, or else where the run gave up."""
+    @property
+    def ash(self) -> Pattern | None:
+        """The pattern once it has become the objects of the census; None if not settled."""
+    @property
+    def reason(self) -> _Limit | None:
+        """The limit that it did not settle within."""
+    _repr_html_ = _census.as_html
+
+@final
+class _Search:
+    def __new__(
+        cls,
+        haystack: Pattern,
+        phases: Sequence[Pattern],
+        replacements: Sequence[Pattern],
+        all_orientations: bool,
+        isolated: bool,
+    ) -> _Search: ...
+    def images(self) -> list[tuple[str, int, Pattern]]: ...
+    def count(self, haystack: Pattern) -> int: ...
+    def find(self, haystack: Pattern) -> _Copies: ...
+    def matched(self, haystack: Pattern) -> Pattern: ...
+    def replace(self, haystack: Pattern) -> Pattern: ...
+
+@final
+class _Copies:
+    def next_batch(self) -> list[tuple[int, tuple[int, int]]]: ...
+
+@final
+class _Components:
+    @property
+    def count(self) -> int: ...
+    def some(self, first: int, most: int) -> list[Pattern]: ...
 
 @final
 class _Run:
@@ -516,9 +582,15 @@ def soup(
 ) -> Pattern:
     """A random pattern. A seed gives the same one on every platform and in every release."""
 
+def hashsoup(seed: str, symmetry: str = "C1", *, rule: Rule | str = "B3/S23") -> Pattern:
+    """The soup that Catagolue lists under `seed` and `symmetry`."""
+
 def clear_cache() -> None:
     """Frees all that the engine holds but the live patterns."""
 
+def _route() -> tuple[int, list[tuple[str, int, int, int, int, int, int, int]]]: ...
+def _set_exceptions(classes: dict[str, type[Exception]]) -> None: ...
+def _write_atomically(path: str | os.PathLike[str], data: bytes) -> None: ...
 def _set_budget(bytes: int) -> None: ...
 def _set_threads(threads: int) -> None: ...
 def _stats() -> tuple[int, int, int, float, int, str, int]: ...

@@ -3,25 +3,25 @@
 use num_traits::ToPrimitive;
 
 use super::census::wechsler::{self, Spelling};
-use super::census::{Catalogue, Cell, Transitions};
-use super::digest::framed;
+use super::census::{Catalogue, Transitions};
+use super::shape::Cell;
+use super::states::two_state_rule;
 use super::{Kind, Limits};
-use crate::memory::Charge;
 use crate::pattern::Pattern;
-use crate::tree::{Builder, Leaf};
+use crate::tree::Builder;
 use crate::{Error, Result, Rule};
 
 impl Pattern {
     /// The apgcode of a still life, an oscillator or a spaceship, as it is on the infinite plane.
     pub fn apgcode(&self, limits: &Limits) -> Result<String> {
-        require_two_states(self.rule(), "an apgcode")?;
-        if self.is_empty() {
+        let live = self.live_cells("an apgcode")?;
+        if live.is_empty() {
             return Ok("xs0_0".into());
         }
-        let start = self.with_rule(&self.rule().unbounded())?;
-        let cycle = match start.classify(limits)? {
-            Some(cycle) if cycle.onset == 0 => cycle,
-            Some(cycle) => {
+        let start = live.unrolled()?;
+        let cycle = match start.cycle(limits)? {
+            Ok(cycle) if cycle.onset == 0 => cycle,
+            Ok(cycle) => {
                 return Err(Error::Value(format!(
                     "only a periodic pattern has an apgcode, and this one {} after {onset} \
                      generations: call advance({onset}) first",
@@ -33,7 +33,7 @@ impl Pattern {
                     onset = cycle.onset,
                 )));
             }
-            None => {
+            Err(_) => {
                 return Err(Error::Value(format!(
                     "only a periodic pattern has an apgcode, and this one does not come back \
                      within {} generations: raise max_generations, or use settle() to name the \
@@ -52,13 +52,13 @@ impl Pattern {
         Ok(spelling.apgcode(
             cycle.period,
             cycle.kind == Kind::Spaceship,
-            self.population()?,
+            live.population()?,
         ))
     }
 
     /// The object that an apgcode spells, with its corner at the origin or centred on its grid.
     pub fn from_apgcode(code: &str, rule: &Rule) -> Result<Self> {
-        require_two_states(rule, "an apgcode")?;
+        let live_rule = two_state_rule(rule, "an apgcode")?;
         let cells = wechsler::decode(code.trim())?;
         let size = |along: fn(&Cell) -> i64| {
             cells
@@ -68,11 +68,11 @@ impl Pattern {
                 .map_or(0, |last| last as u64 + 1)
         };
         let (x, y) = Self::corner_for(rule, size(|cell| cell.x), size(|cell| cell.y))?;
-        let mut builder = Builder::new(1);
+        let mut builder = Builder::new(rule.planes());
         cells
             .iter()
             .for_each(|cell| builder.set(x + cell.x, y + cell.y, 1));
-        let background = u8::from(!Transitions::can_start_on(rule, 0));
+        let background = u8::from(!Transitions::can_start_on(&live_rule, 0));
         Self::build(rule, background, |store| builder.finish(store))
     }
 
@@ -83,33 +83,9 @@ impl Pattern {
         if !size.is_some_and(|(width, height)| spelling.takes(width, height)) {
             return Ok(());
         }
-        let population = self.population()?.to_usize().unwrap_or(usize::MAX);
-        let (cells, _working_space) = self.inspect(|store, tree| {
-            let charge = Charge::new(population.saturating_mul(4 * size_of::<Cell>()))?;
-            let (mut cells, root) = (Vec::new(), framed(store, tree)?.root);
-            store.for_each_leaf(root, |left, top, id| {
-                let leaf = Leaf::from_planes(store.leaf_planes(id));
-                let place = |(x, y, _)| Cell {
-                    x: left as i64 + x as i64,
-                    y: top as i64 + y as i64,
-                };
-                cells.extend(leaf.cells().map(place));
-                Ok(())
-            })?;
-            Ok((cells, charge))
-        })?;
-        Catalogue::with(self.rule(), self.background(), |catalogue| {
-            spelling.consider(&cells, catalogue.orientations())
+        let flat = self.flat()?;
+        Catalogue::with(self, |catalogue| {
+            spelling.consider(&flat.places(), catalogue.orientations())
         })
-    }
-}
-
-pub(super) fn require_two_states(rule: &Rule, what: &str) -> Result<()> {
-    match rule.states() {
-        2 => Ok(()),
-        states => Err(Error::Value(format!(
-            "{what} needs a rule with two states, and {rule} has {states}: classify(), count() \
-             and digest() work under every rule"
-        ))),
     }
 }

@@ -36,7 +36,7 @@ impl Pattern {
 
 /// The cells in the north-west corner of the least node that holds them and a margin of one cell.
 /// The tree has the node's position.
-pub(super) fn framed(store: &mut Store, tree: &Tree) -> Result<Tree> {
+fn framed(store: &mut Store, tree: &Tree) -> Result<Tree> {
     let Some(bounds) = store.bounding_box(tree)? else {
         return Ok(Tree::empty());
     };
@@ -50,7 +50,7 @@ pub(super) fn framed(store: &mut Store, tree: &Tree) -> Result<Tree> {
 }
 
 /// The distinct orientations of the cells, each [`framed`].
-pub(super) fn orientations(store: &mut Store, tree: &Tree) -> Result<Vec<Node>> {
+fn orientations(store: &mut Store, tree: &Tree) -> Result<Vec<Node>> {
     let (mut image, mut images) = (tree.clone(), Vec::new());
     for mirror in [Mirror::X, Mirror::Diagonal].repeat(4) {
         image = store.mirror(&image, mirror)?;

@@ -12,9 +12,9 @@ use rand_xoshiro::Xoshiro256StarStar;
 use sha2::{Digest, Sha256};
 
 use super::Pattern;
+use crate::engine::Engine;
 use crate::kernel::LeafPlane;
-use crate::memory::{Charge, refused};
-use crate::tree::engine::with_engine;
+use crate::memory::Charge;
 use crate::tree::{LEAF_LEVEL, Tree};
 use crate::{Error, Result, Rule, interrupt};
 
@@ -138,7 +138,7 @@ impl Pattern {
         let symmetry: Symmetry = symmetry.parse()?;
         symmetry.check(width, height)?;
         let (x, y) = Self::corner_for(rule, width as u64, height as u64)?;
-        let mut sheet = Sheet::new(width, height, rule.planes())?;
+        let mut sheet = Sheet::new(Engine::shared(), width, height, rule.planes())?;
         sheet.fill(density, seed, rule.states())?;
         sheet.make_symmetric(symmetry.maps)?;
         Self::build(rule, background, |store| {
@@ -195,17 +195,17 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn new(width: usize, height: usize, planes: usize) -> Result<Self> {
+    fn new(engine: &Engine, width: usize, height: usize, planes: usize) -> Result<Self> {
         let columns = width.div_ceil(16);
         let count = columns * height.div_ceil(16);
         // Besides its planes, each leaf has an entry in two lists while the tree is put together.
         let bytes = count * (planes * size_of::<LeafPlane>() + 64);
         // Dropped patterns may hold the budget, and only the engine can collect them.
-        let charge = with_engine(|_| Charge::new(bytes))?;
+        let charge = engine.with_room(|| engine.budget().charge(bytes))?;
         let mut leaves = Vec::new();
         leaves
             .try_reserve_exact(count * planes)
-            .map_err(|_| refused(bytes))?;
+            .map_err(|_| Error::refused(bytes))?;
         leaves.resize(count * planes, [0; 16]);
         Ok(Self {
             width,

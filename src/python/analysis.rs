@@ -1,98 +1,106 @@
 //! The research methods of `Pattern`, and `soup`.
 
+mod copies;
+mod limits;
 mod results;
 mod soup;
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 use pyo3::prelude::*;
 
+use self::limits::{PyLimits, limits};
 use self::results::{PyClassification, PyReplication, PySettlement};
 use super::call::call;
-use super::convert::Int;
+use super::convert::{Int, Point};
 use super::pattern::PyPattern;
 use crate::Rule;
-use crate::analysis::{Copies, Limits};
+use crate::analysis::{Components, Orientation};
 use crate::pattern::Pattern;
 
-fn limits(max_generations: Int, max_population: Option<Int>) -> PyResult<Limits> {
-    let population = max_population
-        .map(|cells| cells.count("max_population"))
-        .transpose()?;
-    Ok(Limits::new(
-        max_generations.count("max_generations")?,
-        population,
-    ))
-}
-
+// The package builds its public methods on those whose names start with an underscore.
 #[pymethods]
 impl PyPattern {
-    /// Whether the pattern dies or becomes a still life, an oscillator or a spaceship.
-    ///
-    /// The kind is "unknown" if it does not come back within `max_generations`, or if it grows past
-    /// `max_population`: by default a million cells, or ten times its own population.
-    #[pyo3(
-        signature = (*, max_generations=10_000.into(), max_population=None),
-        text_signature = "($self, *, max_generations=10000, max_population=None)"
-    )]
-    fn classify(
-        &self,
-        py: Python<'_>,
-        max_generations: Int,
-        max_population: Option<Int>,
-    ) -> PyResult<PyClassification> {
-        let limits = limits(max_generations, max_population)?;
-        call(py, || self.0.classify(&limits)).map(PyClassification)
+    fn _classify(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PyClassification> {
+        let fate = limits.call(py, |limits| self.0.classify(limits))?;
+        Ok(PyClassification(fate.map_err(Some)))
     }
 
-    /// When and where the pattern first stands as two or more isolated copies of itself.
-    ///
-    /// None unless that happens within the limits, which are as in `classify`, and goes on in
-    /// growing numbers at later multiples of the period.
-    #[pyo3(
-        signature = (*, max_generations=1_000.into(), max_population=None),
-        text_signature = "($self, *, max_generations=1000, max_population=None)"
-    )]
-    fn replication(
-        &self,
-        py: Python<'_>,
-        max_generations: Int,
-        max_population: Option<Int>,
-    ) -> PyResult<Option<PyReplication>> {
-        let limits = limits(max_generations, max_population)?;
-        Ok(call(py, || self.0.replication(&limits))?.map(PyReplication))
+    fn _cycle(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PyClassification> {
+        let fate = limits.call(py, |limits| self.0.cycle(limits))?;
+        Ok(PyClassification(fate.map_err(Some)))
     }
 
-    /// Runs a two-state pattern until only ash is left, and counts the objects by apgcode.
-    ///
-    /// The result's `settled` is False if that does not happen within the limits, which are as in
-    /// `classify`.
-    #[pyo3(
-        signature = (*, max_generations=100_000.into(), max_population=None),
-        text_signature = "($self, *, max_generations=100000, max_population=None)"
-    )]
-    fn settle(
-        &self,
-        py: Python<'_>,
-        max_generations: Int,
-        max_population: Option<Int>,
-    ) -> PyResult<PySettlement> {
-        let limits = limits(max_generations, max_population)?;
-        call(py, || self.0.settle(&limits)).map(PySettlement)
+    fn _replication(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PyReplication> {
+        Ok(PyReplication {
+            found: limits.call(py, |limits| self.0.replication(limits))?,
+            start: Some(self.0.clone()),
+        })
     }
 
-    /// The number of isolated copies of `pattern`: those that no other live cell touches.
-    ///
-    /// With `all_orientations`, turned and mirrored copies count too.
-    #[pyo3(signature = (pattern, *, all_orientations=false))]
-    fn count(&self, py: Python<'_>, pattern: &Self, all_orientations: bool) -> PyResult<BigUint> {
-        call(py, || self.0.count(&pattern.0, all_orientations))
+    fn _settle(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PySettlement> {
+        (limits.call(py, |limits| self.0.settle(limits))).map(PySettlement)
     }
 
-    /// A lazy iterator of each (dx, dy) for which `pattern.shift(dx, dy)` is an isolated copy.
-    fn find(&self, py: Python<'_>, pattern: &Self) -> PyResult<CopyIterator> {
-        call(py, || self.0.find(&pattern.0)).map(|copies| CopyIterator(copies.into()))
+    fn _components(&self, py: Python<'_>, reach: Int) -> PyResult<PyComponents> {
+        let reach = reach.small("reach")?;
+        call(py, || self.0.components(reach)).map(PyComponents)
+    }
+
+    fn _objects(&self, py: Python<'_>, max_period: Int) -> PyResult<Vec<(Self, Option<String>)>> {
+        let max_period = max_period.small::<u32>("max_period")? as usize;
+        let objects = call(py, || self.0.objects(max_period))?.into_iter();
+        Ok(objects
+            .map(|one| (Self(one.pattern), one.apgcode))
+            .collect())
+    }
+
+    fn _transitions(&self, py: Python<'_>, generations: Int) -> PyResult<Vec<(u16, bool)>> {
+        let generations = generations.small("generations")?;
+        call(py, || self.0.transitions(generations))
+    }
+
+    fn _map_states(&self, py: Python<'_>, table: BTreeMap<u8, u8>, rule: Rule) -> PyResult<Self> {
+        let change = |state| table.get(&state).copied().unwrap_or(state);
+        call(py, || self.0.map_states(&rule, change)).map(Self)
+    }
+
+    fn _state_counts(&self, py: Python<'_>) -> PyResult<BTreeMap<u8, BigUint>> {
+        call(py, || self.0.state_counts())
+    }
+
+    fn _repeated(&self, py: Python<'_>, places: &Self, pitch: Point) -> PyResult<Self> {
+        call(py, || self.0.repeated(&places.0, &[pitch.0, pitch.1])).map(Self)
+    }
+
+    fn _unmarked(&self, py: Python<'_>, question: &str) -> PyResult<Self> {
+        call(py, || self.0.unmarked(question)).map(Self)
+    }
+
+    fn _live_cells(&self, py: Python<'_>, question: &str) -> PyResult<Self> {
+        call(py, || self.0.live_cells(question)).map(Self)
+    }
+
+    fn _unrolled(&self, py: Python<'_>) -> PyResult<Self> {
+        call(py, || self.0.unrolled()).map(Self)
+    }
+
+    fn _wrapped_onto(&self, py: Python<'_>, rule: Rule) -> PyResult<Self> {
+        call(py, || self.0.wrapped_onto(&rule)).map(Self)
+    }
+
+    fn _orientations(&self) -> Vec<&'static str> {
+        let orientations = Orientation::of_grid(self.0.rule());
+        orientations.into_iter().map(Orientation::name).collect()
+    }
+
+    /// The cells turned or reflected about the origin.
+    ///
+    /// `orientation` is a name as `find` and `replication` give it: "identity", "rcw", "rot180",
+    /// "rccw", "flip_x", "flip_y", "swap_xy" or "swap_xy_flip", or one of the hexagonal grid's.
+    fn transform(&self, py: Python<'_>, orientation: &str) -> PyResult<Self> {
+        call(py, || self.0.transform(orientation.parse()?)).map(Self)
     }
 
     /// Catagolue's name for this still life, oscillator or spaceship, such as "xq4_153".
@@ -103,7 +111,7 @@ impl PyPattern {
         text_signature = "($self, *, max_generations=10000)"
     )]
     fn apgcode(&self, py: Python<'_>, max_generations: Int) -> PyResult<String> {
-        let limits = limits(max_generations, None)?;
+        let limits = limits(&max_generations, None)?;
         call(py, || self.0.apgcode(&limits))
     }
 
@@ -122,39 +130,28 @@ impl PyPattern {
     }
 }
 
-/// What `Pattern.find` returns.
-#[pyclass(name = "_CopyIterator", module = "lifeleap._native", frozen)]
-struct CopyIterator(Mutex<Copies>);
+#[pyclass(name = "_Components", module = "lifeleap._native", frozen)]
+struct PyComponents(Components);
 
 #[pymethods]
-impl CopyIterator {
-    fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
-        this
+impl PyComponents {
+    #[getter]
+    fn count(&self) -> BigUint {
+        self.0.count()
     }
 
-    fn __next__(&self, py: Python<'_>) -> PyResult<Option<(Int, Int)>> {
-        // Another thread may hold the iterator while it waits for the GIL, so only `call` may wait.
-        let shift = match self
-            .0
-            .try_lock()
-            .ok()
-            .and_then(|mut copies| copies.next_ready())
-        {
-            Some(shift) => Some(shift),
-            None => call(py, || {
-                self.0
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .next()
-                    .transpose()
-            })?,
-        };
-        Ok(shift.map(|(dx, dy)| (Int(dx), Int(dy))))
+    fn some(&self, py: Python<'_>, first: BigUint, most: usize) -> PyResult<Vec<PyPattern>> {
+        let pieces = call(py, || self.0.some(&first, most))?;
+        Ok(pieces.into_iter().map(PyPattern).collect())
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(soup::soup, module)?)?;
+    module.add_function(wrap_pyfunction!(soup::hashsoup, module)?)?;
+    module.add_class::<copies::PySearch>()?;
+    module.add_class::<copies::PyCopies>()?;
+    module.add_class::<PyComponents>()?;
     module.add_class::<PyClassification>()?;
     module.add_class::<PyReplication>()?;
     module.add_class::<PySettlement>()

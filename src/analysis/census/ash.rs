@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::catalogue::Catalogue;
 use super::orbit::{Effort, Orbit, Track};
-use super::shape::{Cell, Groups};
+use crate::analysis::shape::{Cell, Groups};
 use crate::{Result, interrupt};
 
 /// Cells this far apart, or less, share a neighbour.
@@ -19,35 +19,43 @@ const CONTACT: usize = 2;
 pub const MISFIT: &str = "PATHOLOGICAL";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ships {
+pub(super) enum Ships {
     MustMiss,
     KnownToMiss,
 }
 
-struct Cluster {
+#[derive(Clone)]
+pub(super) struct Cluster {
     /// Where its first cell is.
-    origin: Cell,
+    pub origin: Cell,
     /// Sorted, and counted from `origin`.
-    cells: Vec<Cell>,
-    orbit: Option<Rc<Orbit>>,
+    pub cells: Vec<Cell>,
+    pub orbit: Option<Rc<Orbit>>,
+}
+
+/// The groups of `cells` that are in contact now, each sorted.
+pub(super) fn in_contact(mut cells: Vec<Cell>) -> Vec<Vec<Cell>> {
+    cells.sort_unstable();
+    let mut groups = Groups::new(cells.len());
+    groups.join_near(
+        &Vec::from_iter(cells.iter().copied().zip(0..)),
+        CONTACT as i64,
+    );
+    groups.deal(cells)
 }
 
 impl Cluster {
-    /// The groups of `cells` that are in contact now.
-    fn all(
-        mut cells: Vec<Cell>,
-        catalogue: &mut Catalogue,
-        effort: &mut Effort,
-    ) -> Result<Vec<Self>> {
-        cells.sort_unstable();
-        let mut groups = Groups::new(cells.len());
-        groups.join_near(&cells.iter().copied().zip(0..).collect::<Vec<_>>());
-        (groups.deal(cells).into_iter())
+    fn all(cells: Vec<Cell>, catalogue: &mut Catalogue, effort: &mut Effort) -> Result<Vec<Self>> {
+        (in_contact(cells).into_iter())
             .map(|cells| Self::new(cells, catalogue, effort))
             .collect()
     }
 
-    fn new(mut cells: Vec<Cell>, catalogue: &mut Catalogue, effort: &mut Effort) -> Result<Self> {
+    pub fn new(
+        mut cells: Vec<Cell>,
+        catalogue: &mut Catalogue,
+        effort: &mut Effort,
+    ) -> Result<Self> {
         let origin = cells[0];
         cells.iter_mut().for_each(|cell| *cell = *cell - origin);
         let orbit = catalogue.orbit(&cells, effort)?;
@@ -58,7 +66,11 @@ impl Cluster {
         })
     }
 
-    fn merge(mut group: Vec<Self>, catalogue: &mut Catalogue, effort: &mut Effort) -> Result<Self> {
+    pub fn merge(
+        mut group: Vec<Self>,
+        catalogue: &mut Catalogue,
+        effort: &mut Effort,
+    ) -> Result<Self> {
         if group.len() == 1 {
             return Ok(group.remove(0));
         }
@@ -89,7 +101,8 @@ impl Ash {
         mut effort: Effort,
     ) -> Result<Option<Self>> {
         let clusters = Cluster::all(cells, catalogue, &mut effort)?;
-        Self::gather(clusters, catalogue, effort, Ships::MustMiss)
+        let objects = gather(clusters, catalogue, effort, Ships::MustMiss)?;
+        Ok(objects.as_deref().map(Self::of))
     }
 
     /// The objects among `cells`, which come from a bounded grid that is known to repeat.
@@ -99,47 +112,20 @@ impl Ash {
         mut effort: Effort,
     ) -> Result<Self> {
         let clusters = Cluster::all(cells, catalogue, &mut effort)?;
-        let orbits: Vec<_> = clusters
-            .iter()
-            .filter_map(|one| one.orbit.clone())
-            .collect();
+        let apart = Self::of(&clusters);
+        let whole = gather(clusters, catalogue, effort, Ships::KnownToMiss)?;
+        Ok(whole.as_deref().map_or(apart, Self::of))
+    }
+
+    fn of(clusters: &[Cluster]) -> Self {
+        let orbits = Vec::from_iter(clusters.iter().filter_map(|one| one.orbit.clone()));
         let misfits = (clusters.len() - orbits.len()) as u64;
-        let whole = Self::gather(clusters, catalogue, effort, Ships::KnownToMiss)?;
-        Ok(whole.unwrap_or(Self { orbits, misfits }))
+        Self { orbits, misfits }
     }
 
     /// The number of clusters that repeat only thanks to the edges of their grid.
     pub fn misfits(&self) -> u64 {
         self.misfits
-    }
-
-    fn gather(
-        mut clusters: Vec<Cluster>,
-        catalogue: &mut Catalogue,
-        mut effort: Effort,
-        ships: Ships,
-    ) -> Result<Option<Self>> {
-        let mut reach = CONTACT;
-        loop {
-            interrupt::check()?;
-            let orbits: Option<Vec<_>> = clusters.iter().map(|one| one.orbit.clone()).collect();
-            let groups = match &orbits {
-                Some(orbits) => join_on_contact(&clusters, orbits, effort.horizon, ships)?,
-                None => {
-                    reach *= 2;
-                    join_loose_pieces(&clusters, reach, &mut effort)?
-                }
-            };
-            let Some(mut groups) = groups else {
-                return Ok(None);
-            };
-            if groups.count() == clusters.len() && orbits.is_some() {
-                return Ok(orbits.map(|orbits| Self { orbits, misfits: 0 }));
-            }
-            clusters = (groups.deal(clusters).into_iter())
-                .map(|group| Cluster::merge(group, catalogue, &mut effort))
-                .collect::<Result<_>>()?;
-        }
     }
 
     /// The first generation from which `populations`, which end with that of this ash, are
@@ -184,8 +170,38 @@ impl Ash {
     }
 }
 
+/// Merges `clusters` until each repeats and none will touch another, if the effort allows.
+pub(super) fn gather(
+    mut clusters: Vec<Cluster>,
+    catalogue: &mut Catalogue,
+    mut effort: Effort,
+    ships: Ships,
+) -> Result<Option<Vec<Cluster>>> {
+    let mut reach = CONTACT;
+    loop {
+        interrupt::check()?;
+        let orbits: Option<Vec<_>> = clusters.iter().map(|one| one.orbit.clone()).collect();
+        let groups = match &orbits {
+            Some(orbits) => join_on_contact(&clusters, orbits, effort.horizon, ships)?,
+            None => {
+                reach *= 2;
+                join_loose_pieces(&clusters, reach, &mut effort)?
+            }
+        };
+        let Some(mut groups) = groups else {
+            return Ok(None);
+        };
+        if groups.count() == clusters.len() && orbits.is_some() {
+            return Ok(Some(clusters));
+        }
+        clusters = (groups.deal(clusters).into_iter())
+            .map(|group| Cluster::merge(group, catalogue, &mut effort))
+            .collect::<Result<_>>()?;
+    }
+}
+
 /// Joins each cluster that does not repeat to all within `reach`. `None` if the effort is spent.
-fn join_loose_pieces(
+pub(super) fn join_loose_pieces(
     clusters: &[Cluster],
     reach: usize,
     effort: &mut Effort,
@@ -216,7 +232,7 @@ fn join_loose_pieces(
 
 /// Joins the clusters that touch, and each ship to the first thing that it will meet. `None` if
 /// that meeting is past the horizon, too late to be part of a cycle that is being looked for.
-fn join_on_contact(
+pub(super) fn join_on_contact(
     clusters: &[Cluster],
     orbits: &[Rc<Orbit>],
     horizon: usize,
@@ -254,6 +270,6 @@ fn join_on_contact(
         );
     }
     envelopes.sort_unstable();
-    groups.join_near(&envelopes);
+    groups.join_near(&envelopes, CONTACT as i64);
     Ok(Some(groups))
 }

@@ -5,11 +5,14 @@ use std::rc::Rc;
 use ahash::AHashMap;
 
 use super::orbit::{Effort, Orbit};
-use super::shape::Cell;
 use super::split::split;
-use super::transitions::{Orientation, Transitions};
+use super::transitions::Transitions;
 use super::wechsler::{Spelling, decode};
-use crate::{Result, Rule, memory};
+use crate::analysis::Orientation;
+use crate::analysis::shape::Cell;
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+use crate::{Result, Rule};
 
 thread_local! {
     /// The catalogue of the rule that this thread used last.
@@ -28,21 +31,20 @@ pub struct Catalogue {
     /// By the apgcode of the whole.
     splits: AHashMap<Rc<str>, Objects>,
     bytes: usize,
+    budget: Budget,
 }
 
 impl Catalogue {
-    /// Lends the catalogue for `rule`, and keeps it for the next call unless it has grown large.
-    pub fn with<T>(
-        rule: &Rule,
-        background: u8,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let key = (rule.clone(), background);
+    /// Lends the catalogue for the rule and background of `pattern`, and keeps it for the next
+    /// call unless it has grown large.
+    pub fn with<T>(pattern: &Pattern, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let key = (pattern.rule().unbounded(), pattern.background());
+        let budget = pattern.engine().budget();
         let mut catalogue = KEPT
             .take()
             .filter(|kept| kept.key == key)
             .unwrap_or_else(|| {
-                let transitions = Transitions::new(rule, background);
+                let transitions = Transitions::new(&key.0, key.1);
                 Self {
                     key,
                     orientations: transitions.orientations(),
@@ -50,10 +52,12 @@ impl Catalogue {
                     orbits: AHashMap::new(),
                     splits: AHashMap::new(),
                     bytes: 0,
+                    budget: budget.clone(),
                 }
             });
+        catalogue.budget = budget.clone();
         let result = work(&mut catalogue)?;
-        if catalogue.bytes < (memory::budget() / 32).min(16 << 20) {
+        if catalogue.bytes < (budget.limit() / 32).min(16 << 20) {
             KEPT.set(Some(catalogue));
         }
         Ok(result)
@@ -69,7 +73,7 @@ impl Catalogue {
             // The answer must not depend on what earlier calls happened to meet.
             return Ok((known.period() <= effort.horizon).then(|| known.clone()));
         }
-        let orbit = Orbit::find(cells, &self.transitions, effort)?.map(Rc::new);
+        let orbit = Orbit::find(cells, &self.transitions, effort, &self.budget)?.map(Rc::new);
         if let Some(orbit) = &orbit {
             self.bytes += orbit.charge.bytes();
             self.orbits.insert(cells.to_vec(), orbit.clone());
@@ -82,17 +86,7 @@ impl Catalogue {
         if let Some(objects) = orbit.objects.get() {
             return Ok(objects.clone());
         }
-        let mut spelling = Spelling::IN_A_CENSUS;
-        for phase in orbit
-            .phases
-            .iter()
-            .step_by(self.transitions.background_period())
-        {
-            spelling.consider(phase, &self.orientations)?;
-        }
-        let code: Rc<str> = spelling
-            .apgcode(orbit.period() as u64, orbit.moves, orbit.phases[0].len())
-            .into();
+        let code = self.code(orbit)?;
         let objects = match (self.splits.get(&code), decode(&code)) {
             (Some(objects), _) => objects.clone(),
             // A few groups split in two ways. Starting from the code always gives the same one.
@@ -105,6 +99,35 @@ impl Catalogue {
             (None, Err(_oversized)) => self.split(orbit, &code)?,
         };
         Ok(orbit.objects.get_or_init(|| objects).clone())
+    }
+
+    /// The apgcode of the whole of `orbit`.
+    fn code(&self, orbit: &Orbit) -> Result<Rc<str>> {
+        let mut spelling = Spelling::IN_A_CENSUS;
+        let visible = orbit.phases.iter();
+        for phase in visible.step_by(self.transitions.background_period()) {
+            spelling.consider(phase, &self.orientations)?;
+        }
+        let code = spelling.apgcode(orbit.period() as u64, orbit.moves, orbit.phases[0].len());
+        Ok(code.into())
+    }
+
+    /// The separate objects that make up `orbit`, each with its cells in the first phase.
+    pub fn placed_objects(&mut self, orbit: &Orbit) -> Result<Vec<(Vec<Cell>, Rc<str>)>> {
+        if let [code] = &*self.objects(orbit)? {
+            return Ok(vec![(orbit.phases[0].clone(), code.clone())]);
+        }
+        let (parts, mut placed) = (split(orbit, &self.transitions)?, Vec::new());
+        if let [whole] = &parts[..] {
+            return Ok(vec![(whole.clone(), self.code(orbit)?)]);
+        }
+        for part in parts {
+            let (origin, part) = (part[0], self.known_orbit(part, orbit.period())?);
+            for (cells, code) in self.placed_objects(&part)? {
+                placed.push((cells.iter().map(|&cell| cell + origin).collect(), code));
+            }
+        }
+        Ok(placed)
     }
 
     fn split(&mut self, orbit: &Orbit, code: &Rc<str>) -> Result<Objects> {

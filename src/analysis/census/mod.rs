@@ -3,7 +3,7 @@
 mod ash;
 mod catalogue;
 mod orbit;
-mod shape;
+mod pieces;
 mod split;
 mod transitions;
 pub mod wechsler;
@@ -11,5 +11,5 @@ pub mod wechsler;
 pub use ash::{Ash, MISFIT};
 pub use catalogue::Catalogue;
 pub use orbit::Effort;
-pub use shape::Cell;
+pub use pieces::pieces;
 pub use transitions::Transitions;

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::shape::{Cell, corners, shift_between};
 use super::transitions::Transitions;
-use crate::memory::Charge;
+use crate::analysis::shape::{Cell, corners, shift_between};
+use crate::memory::{Budget, Charge};
 use crate::{Result, interrupt};
 
 /// How hard to look for a cycle.
@@ -91,7 +91,12 @@ pub struct Orbit {
 
 impl Orbit {
     /// The orbit that starts with the sorted `cells`, if they come back within the effort.
-    pub fn find(cells: &[Cell], rule: &Transitions, effort: &mut Effort) -> Result<Option<Self>> {
+    pub fn find(
+        cells: &[Cell],
+        rule: &Transitions,
+        effort: &mut Effort,
+        budget: &Budget,
+    ) -> Result<Option<Self>> {
         let (mut now, mut stepped) = (cells.to_vec(), 0);
         for period in 1..=effort.horizon {
             if now.is_empty() || stepped > effort.fuel {
@@ -104,7 +109,7 @@ impl Orbit {
                 && let Some(displacement) = shift_between(cells, &now)
             {
                 // The phases and the envelope, and the tables that splitting builds from them.
-                let charge = Charge::new(256 + stepped as usize * 3 * size_of::<Cell>())?;
+                let charge = budget.charge(256 + stepped as usize * 3 * size_of::<Cell>())?;
                 return Self::trace(cells, rule, period, displacement, charge).map(Some);
             }
         }

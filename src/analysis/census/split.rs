@@ -6,8 +6,8 @@
 //! colouring of the islands in which no single colour gives birth at any such site.
 
 use super::orbit::Orbit;
-use super::shape::{Cell, Groups};
 use super::transitions::{Block, MIDDLE, Transitions, block_of};
+use crate::analysis::shape::{Cell, Groups};
 use crate::{Result, interrupt};
 
 /// The search is exponential at worst. Past this many tries the islands count as one object.

@@ -1,7 +1,8 @@
 //! A two-state rule as a look-up table, which steps the few cells of an object on their own.
 
-use super::shape::Cell;
 use crate::Rule;
+use crate::analysis::Orientation;
+use crate::analysis::shape::Cell;
 
 /// A 3 x 3 block of cells, one bit each in reading order.
 pub type Block = u16;
@@ -9,48 +10,14 @@ pub type Block = u16;
 /// The middle cell of a [`Block`].
 pub const MIDDLE: Block = 1 << 4;
 
-/// A linear map of the plane: `[a, b, c, d]` takes (x, y) to (ax + by, cx + dy).
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Orientation([i64; 4]);
-
-impl Orientation {
-    const IDENTITY: Self = Self([1, 0, 0, 1]);
-    const TRANSPOSE: Self = Self([0, 1, 1, 0]);
-    const QUARTER_TURN: Self = Self([0, -1, 1, 0]);
-    /// On the hexagonal grid that ignores the NE and SW neighbours.
-    const SIXTH_TURN: Self = Self([1, -1, 1, 0]);
-
-    pub fn apply(self, Cell { y, x }: Cell) -> Cell {
-        let [a, b, c, d] = self.0;
-        Cell {
-            x: a * x + b * y,
-            y: c * x + d * y,
-        }
-    }
-
-    fn then(self, next: Self) -> Self {
-        let [across, down] =
-            [Cell { x: 1, y: 0 }, Cell { x: 0, y: 1 }].map(|unit| next.apply(self.apply(unit)));
-        Self([across.x, down.x, across.y, down.y])
-    }
-
-    /// Every power of this turn, plain and mirrored.
-    fn dihedral_group(self) -> Vec<Self> {
-        let next = |turn: &Self| Some(turn.then(self)).filter(|&turn| turn != Self::IDENTITY);
-        std::iter::successors(Some(Self::IDENTITY), next)
-            .flat_map(|turn| [turn, turn.then(Self::TRANSPOSE)])
-            .collect()
-    }
-
-    /// The image of a block, without the cells that leave it.
-    fn apply_to_block(self, block: Block) -> Block {
-        let cells = (0..9)
-            .filter(|bit| block >> bit & 1 == 1)
-            .map(|bit| self.apply(offset(bit)));
-        cells
-            .filter(|cell| cell.x.abs() <= 1 && cell.y.abs() <= 1)
-            .fold(0, |image, cell| image | 1 << (cell.y * 3 + cell.x + 4))
-    }
+/// The image of a block, without the cells that leave it.
+fn turned(block: Block, orientation: Orientation) -> Block {
+    let cells = (0..9)
+        .filter(|bit| block >> bit & 1 == 1)
+        .map(|bit| orientation.apply(offset(bit)));
+    cells
+        .filter(|cell| cell.x.abs() <= 1 && cell.y.abs() <= 1)
+        .fold(0, |image, cell| image | 1 << (cell.y * 3 + cell.x + 4))
 }
 
 fn offset(bit: i64) -> Cell {
@@ -156,15 +123,16 @@ impl Transitions {
     pub fn orientations(&self) -> Vec<Orientation> {
         let keeps = |orientation: Orientation| {
             (0..512).all(|block| {
-                let image = orientation.apply_to_block(block);
+                let image = turned(block, orientation);
                 (0..2).all(|generation| {
                     self.lives(block, generation) == self.lives(image, generation)
                 })
             })
         };
-        [Orientation::QUARTER_TURN, Orientation::SIXTH_TURN]
+        // The first turns and any one reflection make all the others.
+        [Orientation::of_squares(), Orientation::of_hexagons()]
             .into_iter()
-            .find(|&turn| keeps(turn) && keeps(Orientation::TRANSPOSE))
-            .map_or_else(|| vec![Orientation::IDENTITY], Orientation::dihedral_group)
+            .find(|all| all[1..3].iter().chain(all.last()).copied().all(keeps))
+            .unwrap_or_else(|| vec![Orientation::IDENTITY])
     }
 }

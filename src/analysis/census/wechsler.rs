@@ -4,8 +4,8 @@
 //! is one digit in base 32, whose lowest bit is the top cell. `w` and `x` are two and three empty
 //! columns, and `y0` to `yz` are 4 to 39.
 
-use super::shape::{Cell, corners};
-use super::transitions::Orientation;
+use crate::analysis::Orientation;
+use crate::analysis::shape::{Cell, corners};
 use crate::{Error, Result, interrupt};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";

@@ -2,12 +2,13 @@
 
 mod bounded;
 mod plane;
-mod trend;
+pub(super) mod trend;
 
-use super::Limits;
-use super::apgcode::require_two_states;
+pub(super) use self::plane::check_size;
+use super::census::{Ash, Catalogue, Effort, Transitions};
+use super::limits::unless_timed_out;
+use super::{Limits, Reason};
 use crate::pattern::Pattern;
-use crate::tree::engine::clear_cache;
 use crate::{Error, Result};
 
 /// How a run ended.
@@ -16,10 +17,20 @@ pub enum Outcome {
     /// Only objects are left that repeat and never meet: this many of each, by apgcode, the
     /// commonest first.
     Settled(Vec<(String, u64)>),
-    /// It reached a limit, with its population on the rise.
-    Growing,
-    /// It reached the limit of generations.
-    Unsettled,
+    /// It reached a limit.
+    Unsettled {
+        /// Which, unless the result was stored without that.
+        reason: Option<Reason>,
+        /// Whether its population was on the rise.
+        growing: bool,
+    },
+}
+
+impl Outcome {
+    fn unsettled(reason: Reason, growing: bool) -> Self {
+        let reason = Some(reason);
+        Self::Unsettled { reason, growing }
+    }
 }
 
 /// What became of a pattern.
@@ -46,21 +57,77 @@ impl Settlement {
     pub fn pattern(&self) -> Result<Pattern> {
         self.start.advance(self.generations)
     }
+
+    /// The pattern once it has become the objects of the census, if it settled. The population
+    /// can be periodic before that, as when a block of 2 x 3 cells has yet to become a beehive.
+    pub fn ash(&self) -> Result<Option<Pattern>> {
+        if self.census().is_none() {
+            return Ok(None);
+        }
+        let quiet = self.pattern()?;
+        let live = quiet.live_cells("a census")?;
+        let delay = match live.rule().grid() {
+            Some(_) => {
+                let cycle = live.cycle(&Limits::new(u64::MAX, Some(u64::MAX.into())))?;
+                cycle.map_or(0, |cycle| cycle.onset)
+            }
+            None => first_proof(&live)?,
+        };
+        quiet.advance(delay).map(Some)
+    }
+}
+
+/// The generations until a pattern that is known to settle can be proved to be ash.
+fn first_proof(live: &Pattern) -> Result<u64> {
+    let is_ash = |generations: u64, horizon: u64| -> Result<bool> {
+        let phase = live.advance(generations)?;
+        let flat = phase.flat()?;
+        let effort = Effort {
+            horizon: horizon as usize,
+            fuel: (16 * horizon).saturating_mul(flat.cells.len() as u64),
+        };
+        Catalogue::with(&phase, |catalogue| {
+            Ok(Ash::prove(flat.places(), catalogue, effort)?.is_some())
+        })
+    };
+    // Where the background blinks, only every other generation can be taken apart.
+    let first = u64::from(!Transitions::can_start_on(live.rule(), live.background()));
+    let step = 1 + u64::from(live.rule().next_background(live.background()) != live.background());
+    let mut latest = 64;
+    while !is_ash(first + step * latest, latest)? {
+        latest *= 2;
+    }
+    let (horizon, mut earliest, mut probe) = (latest, 0, 0);
+    while earliest < latest {
+        if is_ash(first + step * probe, horizon)? {
+            latest = probe;
+        } else {
+            earliest = probe + 1;
+        }
+        probe = earliest.midpoint(latest).min(2 * earliest);
+    }
+    Ok(first + step * latest)
 }
 
 impl Pattern {
-    /// Runs a two-state pattern until it is proved to be ash, and counts the objects in that.
+    /// Runs the live cells until they are proved to be ash, and counts the objects in that.
     pub fn settle(&self, limits: &Limits) -> Result<Settlement> {
-        require_two_states(self.rule(), "a census")?;
-        let run = || match self.rule().grid() {
-            Some(grid) => bounded::settle(self, grid, limits),
-            None => plane::settle(self, limits),
+        let run = || {
+            let live = self.live_cells("a census")?;
+            match live.rule().grid() {
+                Some(grid) => bounded::settle(&live, grid, limits),
+                None => plane::settle(&live, limits),
+            }
         };
-        let (generations, outcome) = match run() {
+        let end = match run() {
             // The run takes its memory outside the engine, where nothing collects garbage for it.
-            Err(Error::Memory(_)) => clear_cache().and_then(|()| run()),
+            Err(Error::Memory(_)) => self.engine().clear_cache().and_then(|()| run()),
             result => result,
-        }?;
+        };
+        let (generations, outcome) = unless_timed_out(end, || {
+            let outcome = Outcome::unsettled(Reason::Timeout, false);
+            (limits.reached() as usize, outcome)
+        })?;
         Ok(Settlement {
             start: self.clone(),
             generations: generations as u64,

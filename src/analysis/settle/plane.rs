@@ -2,14 +2,16 @@
 //!
 //! The population says when it is worth asking; the answer is a proof, in [`Ash::prove`].
 
+use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::Outcome;
 use super::trend::{Lull, is_rising};
-use crate::analysis::Limits;
-use crate::analysis::census::{Ash, Catalogue, Cell, Effort, Transitions};
-use crate::evolve::tiles::Tiles;
+use crate::analysis::census::{Ash, Catalogue, Effort, Transitions};
+use crate::analysis::shape::Cell;
+use crate::analysis::{Limits, Reason};
 use crate::memory::Charge;
+use crate::methods::tiles::Tiles;
 use crate::pattern::Pattern;
 use crate::{Error, Result, interrupt};
 
@@ -20,15 +22,25 @@ const STRIDE: usize = 32;
 /// Ash with many different periods has a population that takes too long to repeat. So from this
 /// generation on, each doubling of the time brings one attempt at a proof in any case.
 const FIRST_BLIND_ATTEMPT: usize = 8192;
+/// Tiles step every ship that has escaped, so what still grows by now goes on as a tree.
+const LAST_GROWTH_AS_TILES: usize = 4096;
+/// A tree's populations are asked for this many at a time.
+const CHUNK: usize = 1 << 14;
 
-/// How the run ended, and after how many generations.
-pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
+/// Fails if the pattern is too wide for a proof.
+pub fn check_size(pattern: &Pattern) -> Result<()> {
     if pattern.state().tree.level() > MAX_LEVEL {
         return Err(Error::Limit(format!(
-            "a census takes a pattern up to 2^{} cells across: crop its parts, and settle each",
+            "a census takes a pattern up to 2^{} cells across: crop its parts, and ask of each",
             MAX_LEVEL - 2
         )));
     }
+    Ok(())
+}
+
+/// How the run ended, and after how many generations.
+pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
+    check_size(pattern)?;
     let cells = pattern.population()?;
     let most_cells = limits.population(&cells).to_u64().unwrap_or(u64::MAX);
     let mut populations = vec![cells.to_u64().unwrap_or(u64::MAX)];
@@ -40,27 +52,36 @@ pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
     let tiles = start.inspect(|store, tree| Tiles::from_node(store, tree.root))?;
     let limit = usize::try_from(limits.generations).unwrap_or(usize::MAX / 4);
     let mut run = Run {
-        tiles,
+        start: start.clone(),
+        cells: Cells::Tiles(Box::new(tiles)),
         populations,
-        charge: Charge::default(),
+        charge: start.engine().budget().empty_charge(),
+        limits,
         limit,
         most_cells,
     };
-    Catalogue::with(start.rule(), start.background(), |catalogue| {
-        run.finish(catalogue)
-    })
+    Catalogue::with(&start, |catalogue| run.finish(catalogue))
 }
 
-struct Run {
-    tiles: Tiles,
+/// The present generation.
+enum Cells {
+    Tiles(Box<Tiles>),
+    Tree(Pattern),
+}
+
+struct Run<'a> {
+    /// It has the background of every generation that is looked at.
+    start: Pattern,
+    cells: Cells,
     /// Of every generation so far.
     populations: Vec<u64>,
     charge: Charge,
+    limits: &'a Limits,
     limit: usize,
     most_cells: u64,
 }
 
-impl Run {
+impl Run<'_> {
     fn finish(&mut self, catalogue: &mut Catalogue) -> Result<(usize, Outcome)> {
         // It takes a while to see that the population has been periodic since the limit, and
         // longer for ships to get clear.
@@ -72,7 +93,12 @@ impl Run {
         loop {
             let next_look = self.now() + self.now() / 16;
             if let Some(crowded) = self.run_past(next_look.min(clear_by))? {
-                return Ok((crowded.min(self.limit), Outcome::Growing));
+                let reason = if crowded <= self.limit {
+                    Reason::Population
+                } else {
+                    Reason::Generations
+                };
+                return Ok((crowded.min(self.limit), Outcome::unsettled(reason, true)));
             }
             let now = self.now();
             let lull = Lull::at_end_of(&self.populations);
@@ -112,20 +138,13 @@ impl Run {
             {
                 let lifespan = ash.lifespan(&self.populations);
                 if lifespan > self.limit {
-                    return Ok((self.limit, Outcome::Unsettled));
+                    return Ok((self.limit, Outcome::unsettled(Reason::Generations, false)));
                 }
                 return Ok((lifespan, Outcome::Settled(ash.census(catalogue)?)));
             }
             if is_last {
                 let growing = is_rising(&self.populations[..=self.limit]);
-                return Ok((
-                    self.limit,
-                    if growing {
-                        Outcome::Growing
-                    } else {
-                        Outcome::Unsettled
-                    },
-                ));
+                return Ok((self.limit, Outcome::unsettled(Reason::Generations, growing)));
             }
         }
     }
@@ -136,11 +155,32 @@ impl Run {
 
     /// Runs past `generation`, or returns the first one that has too many cells.
     fn run_past(&mut self, generation: usize) -> Result<Option<usize>> {
+        if let Cells::Tiles(tiles) = &self.cells
+            && self.now() >= LAST_GROWTH_AS_TILES
+            && is_rising(&self.populations)
+        {
+            let zero = &BigInt::ZERO;
+            let tree = (self.start).derive(|store, _| tiles.to_tree(store, zero, zero))?;
+            self.cells = Cells::Tree(tree);
+        }
         while self.now() <= generation {
             let from = self.now();
-            while self.now() < from + STRIDE {
-                interrupt::check()?;
-                self.populations.extend(self.tiles.step_counting()?);
+            self.limits.reach(from as u64)?;
+            match &mut self.cells {
+                Cells::Tiles(tiles) => {
+                    while self.populations.len() <= from + STRIDE {
+                        interrupt::check()?;
+                        self.populations.extend(tiles.step_counting()?);
+                    }
+                }
+                Cells::Tree(pattern) => {
+                    let steps = (generation + 1 - from).next_multiple_of(STRIDE).min(CHUNK);
+                    let counts: Vec<_> = (1..=steps).map(BigUint::from).collect();
+                    let more = pattern.populations(&counts)?;
+                    let more = more.iter().map(|cells| cells.to_u64().unwrap_or(u64::MAX));
+                    self.populations.extend(more);
+                    *pattern = pattern.advance(steps)?;
+                }
             }
             // Looking for a lull takes as much again.
             self.charge
@@ -155,10 +195,16 @@ impl Run {
     }
 
     fn prove(&self, catalogue: &mut Catalogue, effort: Effort) -> Result<Option<Ash>> {
+        let tiles = match &self.cells {
+            Cells::Tiles(tiles) => tiles,
+            Cells::Tree(pattern) => return Ash::prove(pattern.flat()?.places(), catalogue, effort),
+        };
         let population = self.populations[self.now()] as usize;
-        let _working_space = Charge::new(population.saturating_mul(8 * size_of::<Cell>()))?;
+        let _working_space = self
+            .start
+            .working_space(population, 8 * size_of::<Cell>())?;
         let mut cells = Vec::with_capacity(population);
-        self.tiles.for_each_cell(|x, y| cells.push(Cell { x, y }));
+        tiles.for_each_cell(|x, y| cells.push(Cell { x, y }));
         Ash::prove(cells, catalogue, effort)
     }
 }

@@ -1,158 +1,331 @@
 //! What `classify`, `replication` and `settle` return.
 //!
 //! Their constructors are for pickles and results files, and take the format's version first.
+//! Version 2 added the arguments that have defaults. A `reason` is not compared by `==`.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use num_bigint::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
-use crate::analysis::{Cycle, Kind, Outcome, Replication, Settlement};
+use crate::analysis::{Child, Fate, Kind, Orientation, Outcome, Reason, Replication, Settlement};
+use crate::pattern::Pattern;
 use crate::python::call::call;
 use crate::python::pattern::PyPattern;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-const KINDS: [(Kind, &str); 4] = [
+const KINDS: [(Kind, &str); 7] = [
     (Kind::Dies, "dies"),
     (Kind::StillLife, "still life"),
     (Kind::Oscillator, "oscillator"),
     (Kind::Spaceship, "spaceship"),
+    (Kind::Gun, "gun"),
+    (Kind::Puffer, "puffer"),
+    (Kind::Rake, "rake"),
 ];
+
+const REASONS: [(Reason, &str); 6] = [
+    (Reason::Generations, "max_generations"),
+    (Reason::Population, "max_population"),
+    (Reason::Timeout, "timeout"),
+    (Reason::Dies, "dies"),
+    (Reason::Stops, "stops"),
+    (Reason::NoRoom, "no room"),
+];
+
+fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: Option<T>) -> Option<&'static str> {
+    let value = value?;
+    Some(names.iter().find(|known| known.0 == value)?.1)
+}
+
+fn named<T: Copy>(names: &[(T, &str)], name: &str) -> PyResult<T> {
+    let known = names.iter().find(|known| known.1 == name);
+    let unknown = || PyValueError::new_err(format!("no result has the field {name:?}"));
+    known.map(|known| known.0).ok_or_else(unknown)
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
 
 type Shift = (BigInt, BigInt);
 type Reduced<'py, Arguments> = (Bound<'py, PyType>, Arguments);
 
 fn check_version(version: u32) -> PyResult<()> {
-    if version == VERSION {
+    if (1..=VERSION).contains(&version) {
         return Ok(());
     }
     Err(PyValueError::new_err(format!(
-        "this result was stored in format {version}, and this lifeleap reads format {VERSION}: upgrade it"
+        "this result was stored in format {version}, and this lifeleap reads up to {VERSION}: upgrade it"
     )))
 }
 
-/// `Name(field=value, ...)`.
-fn describe(object: &Bound<'_, PyAny>, fields: &[&str]) -> PyResult<String> {
-    let show = |&field: &&str| Ok(format!("{field}={}", object.getattr(field)?.repr()?));
-    let fields = fields.iter().map(show).collect::<PyResult<Vec<_>>>()?;
-    Ok(format!(
-        "{}({})",
-        object.get_type().name()?,
-        fields.join(", ")
-    ))
+/// `Name(field=value, ...)`, of the fields that are marked to be shown.
+fn describe(object: &Bound<'_, PyAny>, fields: &[(&str, bool)]) -> PyResult<String> {
+    let show =
+        |&(field, _): &(&str, bool)| Ok(format!("{field}={}", object.getattr(field)?.repr()?));
+    let fields = fields.iter().filter(|field| field.1).map(show);
+    let fields = fields.collect::<PyResult<Vec<_>>>()?.join(", ");
+    Ok(format!("{}({fields})", object.get_type().name()?))
 }
 
-/// What `Pattern.classify` found. For "unknown", the other fields are None.
-#[pyclass(name = "Classification", module = "lifeleap", frozen, eq, hash)]
-#[derive(PartialEq, Hash)]
-pub struct PyClassification(pub Option<Cycle>);
+/// What `Pattern.classify` found. For "unknown", `reason` says why, and the rest is None.
+#[pyclass(name = "Classification", module = "lifeleap", frozen)]
+pub struct PyClassification(pub Result<Fate, Option<Reason>>);
 
 /// The kind, period, displacement and onset.
-type StoredCycle = (String, u64, Shift, u64);
+type StoredFate = (String, u64, Shift, u64);
+type StoredReason = Option<&'static str>;
 
 #[pymethods]
 impl PyClassification {
     #[new]
-    #[pyo3(signature = (version, cycle, /))]
-    fn restore(version: u32, cycle: Option<StoredCycle>) -> PyResult<Self> {
+    #[pyo3(signature = (version, fate, reason=None, /))]
+    fn restore(version: u32, fate: Option<StoredFate>, reason: Option<&str>) -> PyResult<Self> {
         check_version(version)?;
-        let Some((name, period, displacement, onset)) = cycle else {
-            return Ok(Self(None));
+        let Some((kind, period, displacement, onset)) = fate else {
+            return Ok(Self(Err(reason
+                .map(|name| named(&REASONS, name))
+                .transpose()?)));
         };
-        match KINDS.iter().find(|kind| kind.1 == name) {
-            Some(&(kind, _)) => Ok(Self(Some(Cycle {
-                kind,
-                period,
-                displacement,
-                onset,
-            }))),
-            None => Err(PyValueError::new_err(format!(
-                "{name:?} is no kind of cycle"
-            ))),
-        }
+        Ok(Self(Ok(Fate {
+            kind: named(&KINDS, &kind)?,
+            period,
+            displacement,
+            onset,
+        })))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (u32, Option<StoredCycle>)> {
-        let store = |cycle: Cycle| {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> Reduced<'py, (u32, Option<StoredFate>, StoredReason)> {
+        let store = |fate: Fate| {
             (
                 self.kind().into(),
-                cycle.period,
-                cycle.displacement,
-                cycle.onset,
+                fate.period,
+                fate.displacement,
+                fate.onset,
             )
         };
-        (py.get_type::<Self>(), (VERSION, self.0.clone().map(store)))
+        (
+            py.get_type::<Self>(),
+            (VERSION, self.0.clone().ok().map(store), self.reason()),
+        )
     }
 
-    /// "dies", "still life", "oscillator", "spaceship" or "unknown".
+    /// "dies", "still life", "oscillator", "spaceship", "gun", "puffer", "rake" or "unknown".
     #[getter]
     fn kind(&self) -> &'static str {
-        let kind = self.0.as_ref().map(|cycle| cycle.kind);
-        KINDS
-            .iter()
-            .find(|known| Some(known.0) == kind)
-            .map_or("unknown", |known| known.1)
+        name_of(&KINDS, self.0.as_ref().ok().map(|fate| fate.kind)).unwrap_or("unknown")
     }
 
-    /// The least number of generations after which the pattern comes back.
+    /// The least number of generations after which the pattern, or its engine, comes back.
     #[getter]
     fn period(&self) -> Option<u64> {
-        self.0.as_ref().map(|cycle| cycle.period)
+        Some(self.0.as_ref().ok()?.period)
     }
 
     /// How far it moves in one period, as (dx, dy).
     #[getter]
     fn displacement(&self) -> Option<Shift> {
-        self.0.as_ref().map(|cycle| cycle.displacement.clone())
+        Some(self.0.as_ref().ok()?.displacement.clone())
     }
 
-    /// The number of generations before the cycle starts.
+    /// The number of generations before the cycle starts. None for a gun, a puffer or a rake.
     #[getter]
     fn onset(&self) -> Option<u64> {
-        self.0.as_ref().map(|cycle| cycle.onset)
+        Some(
+            self.0
+                .as_ref()
+                .ok()
+                .filter(|fate| !fate.kind.grows())?
+                .onset,
+        )
+    }
+
+    /// The limit that left the kind unknown: "max_generations", "max_population" or "timeout".
+    #[getter]
+    fn reason(&self) -> StoredReason {
+        name_of(&REASONS, *self.0.as_ref().err()?)
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.0.as_ref().ok() == other.0.as_ref().ok()
+    }
+
+    fn __hash__(&self) -> u64 {
+        hash(self.0.as_ref().ok())
     }
 
     fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
-        describe(this, &["kind", "period", "displacement", "onset"])
+        let (found, is_known) = (this.get(), this.get().0.is_ok());
+        let fields = [
+            ("kind", true),
+            ("period", is_known),
+            ("displacement", is_known),
+            ("onset", found.onset().is_some()),
+            ("reason", found.reason().is_some()),
+        ];
+        describe(this, &fields)
     }
 }
 
-/// When a replicator first stands as two or more copies of itself, and where.
-#[pyclass(name = "Replication", module = "lifeleap", frozen, eq, hash)]
-#[derive(PartialEq, Hash)]
-pub struct PyReplication(pub Replication);
+/// When a replicator first becomes two or more copies of itself, and where.
+///
+/// With `explain=True` it may instead be false, and hold only a `reason`.
+#[pyclass(name = "Replication", module = "lifeleap", frozen)]
+pub struct PyReplication {
+    pub found: Result<Replication, Reason>,
+    /// Version 1 did not store it.
+    pub start: Option<Pattern>,
+}
+
+/// The onset, each copy's orientation and phase, and the pattern that was asked.
+type StoredDetails<Text, Start> = (u64, Vec<Text>, Vec<i64>, Option<Start>);
+type StoredReplication = (
+    u32,
+    Option<u64>,
+    Vec<Shift>,
+    StoredDetails<&'static str, PyPattern>,
+    StoredReason,
+);
+
+impl PyReplication {
+    fn each<T>(&self, field: impl Fn(&Child) -> T) -> Vec<T> {
+        let children = self.found.iter().flat_map(|found| &found.children);
+        children.map(field).collect()
+    }
+}
 
 #[pymethods]
 impl PyReplication {
     #[new]
-    #[pyo3(signature = (version, period, offsets, /))]
-    fn restore(version: u32, period: u64, offsets: Vec<Shift>) -> PyResult<Self> {
+    #[pyo3(signature = (version, period, offsets, details=None, reason=None, /))]
+    fn restore(
+        version: u32,
+        period: Option<u64>,
+        offsets: Vec<Shift>,
+        details: Option<StoredDetails<String, PyRef<'_, PyPattern>>>,
+        reason: Option<&str>,
+    ) -> PyResult<Self> {
         check_version(version)?;
-        Ok(Self(Replication { period, offsets }))
+        let (onset, orientations, phases, start) = details.unwrap_or_default();
+        let mut children = Vec::new();
+        for (index, offset) in offsets.into_iter().enumerate() {
+            let orientation = orientations.get(index).map(|name| name.parse());
+            children.push(Child {
+                offset,
+                orientation: orientation.unwrap_or(Ok(Orientation::IDENTITY))?,
+                phase: phases.get(index).copied().unwrap_or(0),
+            });
+        }
+        let found = match period {
+            Some(period) => Ok(Replication {
+                onset,
+                period,
+                children,
+            }),
+            None => Err(named(&REASONS, reason.unwrap_or_default())?),
+        };
+        let start = start.map(|start| start.0.clone());
+        Ok(Self { found, start })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (u32, u64, Vec<Shift>)> {
-        (
-            py.get_type::<Self>(),
-            (VERSION, self.period(), self.offsets()),
-        )
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, StoredReplication> {
+        let (onset, start) = (self.onset().unwrap_or(0), self._start());
+        let details = (onset, self.orientations(), self.phases(), start);
+        let stored = (
+            VERSION,
+            self.period(),
+            self.offsets(),
+            details,
+            self.reason(),
+        );
+        (py.get_type::<Self>(), stored)
     }
 
-    /// The number of generations that it takes.
+    /// The number of generations that the replicator takes to make a copy.
     #[getter]
-    fn period(&self) -> u64 {
-        self.0.period
+    fn period(&self) -> Option<u64> {
+        Some(self.found.as_ref().ok()?.period)
+    }
+
+    /// The number of generations before the pattern is the replicator: 0 unless it is a seed.
+    #[getter]
+    fn onset(&self) -> Option<u64> {
+        Some(self.found.as_ref().ok()?.onset)
     }
 
     /// The (dx, dy) of each copy, sorted.
     #[getter]
     fn offsets(&self) -> Vec<Shift> {
-        self.0.offsets.clone()
+        self.each(|child| child.offset.clone())
+    }
+
+    /// How each copy is turned, as `Pattern.transform` takes it, before it is shifted.
+    #[getter]
+    fn orientations(&self) -> Vec<&'static str> {
+        self.each(|child| child.orientation.name())
+    }
+
+    /// How many generations old each copy is when the period ends; negative if it is yet to come.
+    #[getter]
+    fn phases(&self) -> Vec<i64> {
+        self.each(|child| child.phase)
+    }
+
+    /// Why there is no replication, or None if there is.
+    #[getter]
+    fn reason(&self) -> StoredReason {
+        name_of(&REASONS, self.found.as_ref().err().copied())
+    }
+
+    /// The replicator itself: the pattern after `onset` generations. None if there is none.
+    #[getter]
+    fn pattern(&self, py: Python<'_>) -> PyResult<Option<PyPattern>> {
+        let known = self.start.as_ref().zip(self.onset());
+        let pattern = call(py, || {
+            known.map(|(start, onset)| start.advance(onset)).transpose()
+        })?;
+        Ok(pattern.map(PyPattern))
+    }
+
+    #[getter]
+    fn _start(&self) -> Option<PyPattern> {
+        self.start.clone().map(PyPattern)
+    }
+
+    fn __bool__(&self) -> bool {
+        self.found.is_ok()
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.found.as_ref().ok() == other.found.as_ref().ok()
+    }
+
+    fn __hash__(&self) -> u64 {
+        hash(self.found.as_ref().ok())
     }
 
     fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
-        describe(this, &["period", "offsets"])
+        let (result, is_found) = (this.get(), this.get().found.is_ok());
+        let any = |is_special: fn(&Child) -> bool| result.each(is_special).contains(&true);
+        let fields = [
+            ("period", is_found),
+            ("offsets", is_found),
+            (
+                "orientations",
+                any(|child| child.orientation != Orientation::IDENTITY),
+            ),
+            ("phases", any(|child| child.phase != 0)),
+            ("onset", result.onset() > Some(0)),
+            ("reason", !is_found),
+        ];
+        describe(this, &fields)
     }
 }
 
@@ -166,21 +339,18 @@ type StoredCensus = Option<Vec<(String, u64)>>;
 #[pymethods]
 impl PySettlement {
     #[new]
-    #[pyo3(signature = (version, start, generations, census, growing, /))]
+    #[pyo3(signature = (version, start, generations, census, growing, reason=None, /))]
     fn restore(
         version: u32,
         start: &PyPattern,
         generations: u64,
         census: StoredCensus,
         growing: bool,
+        reason: Option<&str>,
     ) -> PyResult<Self> {
         check_version(version)?;
-        let unsettled = if growing {
-            Outcome::Growing
-        } else {
-            Outcome::Unsettled
-        };
-        let outcome = census.map_or(unsettled, Outcome::Settled);
+        let reason = reason.map(|name| named(&REASONS, name)).transpose()?;
+        let outcome = census.map_or(Outcome::Unsettled { reason, growing }, Outcome::Settled);
         Ok(Self(Settlement {
             start: start.0.clone(),
             generations,
@@ -191,14 +361,21 @@ impl PySettlement {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> Reduced<'py, (u32, PyPattern, u64, StoredCensus, bool)> {
+    ) -> Reduced<'py, (u32, PyPattern, u64, StoredCensus, bool, StoredReason)> {
         let (start, census) = (
             PyPattern(self.0.start.clone()),
             self.0.census().map(<[_]>::to_vec),
         );
         (
             py.get_type::<Self>(),
-            (VERSION, start, self.0.generations, census, self.growing()),
+            (
+                VERSION,
+                start,
+                self.0.generations,
+                census,
+                self.growing(),
+                self.reason(),
+            ),
         )
     }
 
@@ -211,7 +388,16 @@ impl PySettlement {
     /// Whether it did not settle, and its population was still rising.
     #[getter]
     fn growing(&self) -> bool {
-        self.0.outcome == Outcome::Growing
+        matches!(self.0.outcome, Outcome::Unsettled { growing: true, .. })
+    }
+
+    /// The limit that it did not settle within: "max_generations", "max_population" or "timeout".
+    #[getter]
+    fn reason(&self) -> StoredReason {
+        match self.0.outcome {
+            Outcome::Unsettled { reason, .. } => name_of(&REASONS, reason),
+            Outcome::Settled(_) => None,
+        }
     }
 
     /// The number of generations after which the population is periodic; None if not settled.
@@ -232,21 +418,28 @@ impl PySettlement {
         call(py, || self.0.pattern()).map(PyPattern)
     }
 
+    /// The pattern once it has become the objects of the census; None if not settled.
+    #[getter]
+    fn ash(&self, py: Python<'_>) -> PyResult<Option<PyPattern>> {
+        Ok(call(py, || self.0.ash())?.map(PyPattern))
+    }
+
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
         let (ours, theirs) = (&self.0, &other.0);
-        let same_end = ours.generations == theirs.generations && ours.outcome == theirs.outcome;
+        let same_end = (ours.generations, ours.census(), self.growing())
+            == (theirs.generations, theirs.census(), other.growing());
         Ok(same_end && call(py, || ours.start.same_cells(&theirs.start))?)
     }
 
     fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
         let settled = this.get().settled();
-        describe(
-            this,
-            if settled {
-                &["settled", "lifespan", "census"]
-            } else {
-                &["settled", "growing"]
-            },
-        )
+        let fields = [
+            ("settled", true),
+            ("lifespan", settled),
+            ("census", settled),
+            ("growing", !settled),
+            ("reason", this.get().reason().is_some()),
+        ];
+        describe(this, &fields)
     }
 }

@@ -1,4 +1,4 @@
-//! `soup`.
+//! `soup` and `hashsoup`.
 
 use num_bigint::BigInt;
 use pyo3::prelude::*;
@@ -46,4 +46,12 @@ pub fn soup(
         Pattern::soup(&size, density, &seed, symmetry, &rule, background)
     })
     .map(PyPattern)
+}
+
+/// The soup that Catagolue lists under the text `seed` and `symmetry`, as apgsearch makes it.
+#[pyfunction]
+#[pyo3(signature = (seed, symmetry="C1", *, rule=Rule::life()))]
+#[pyo3(text_signature = "(seed, symmetry='C1', *, rule='B3/S23')")]
+pub fn hashsoup(py: Python<'_>, seed: &str, symmetry: &str, rule: Rule) -> PyResult<PyPattern> {
+    call(py, || Pattern::hashsoup(seed, symmetry, &rule)).map(PyPattern)
 }

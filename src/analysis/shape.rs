@@ -1,4 +1,4 @@
-//! Small two-state patterns as sorted lists of cells, and ways to group them.
+//! Small patterns as sorted lists of cells, and ways to group them.
 
 /// A position. Cells sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -92,13 +92,21 @@ impl Groups {
         self.count -= usize::from(a != b);
     }
 
-    /// Joins the members whose cells are near enough to share a neighbour. `cells` is sorted.
-    pub fn join_near(&mut self, cells: &[(Cell, usize)]) {
+    /// Joins the members whose cells are at most `reach` apart, which is 1 or 2. `cells` is sorted.
+    pub fn join_near(&mut self, cells: &[(Cell, usize)], reach: i64) {
         let mut cursors = [0; 3];
         for (index, &(cell, member)) in cells.iter().enumerate() {
-            for (rows_up, cursor) in (0..).zip(&mut cursors) {
-                let first = cell - Cell { y: rows_up, x: 2 };
-                let last = cell - Cell { y: rows_up, x: -2 };
+            for (rows_up, cursor) in (0..=reach).zip(&mut cursors) {
+                let first = cell
+                    - Cell {
+                        y: rows_up,
+                        x: reach,
+                    };
+                let last = cell
+                    - Cell {
+                        y: rows_up,
+                        x: -reach,
+                    };
                 while cells[*cursor].0 < first {
                     *cursor += 1;
                 }
@@ -150,7 +158,7 @@ mod tests {
                 .collect();
             cells.sort();
             let (mut fast, mut plain) = (Groups::new(30), Groups::new(30));
-            fast.join_near(&cells);
+            fast.join_near(&cells, 2);
             for &(a, i) in &cells {
                 for &(b, j) in &cells {
                     if a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= 2 {

@@ -1,0 +1,41 @@
+"""The number of a replicator's copies over time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import SupportsIndex
+
+from .._native import Pattern, Replication
+from .copies import counter, first_phases
+from .series import series
+
+
+def copies(self: Replication, generations: Iterable[SupportsIndex]) -> list[int]:
+    """How many copies of the replicator there are after each count of generations.
+
+    A copy counts in any orientation, and at any stage of making its own copies, while nothing
+    touches it. One that has stopped for lack of room, as inner loops do, does not.
+    """
+    start, replicator, period = self._start, self.pattern, self.period
+    if period is None:
+        raise ValueError(f"there is no replicator to count: the reason is {self.reason!r}")
+    if start is None or replicator is None:
+        raise ValueError("this result was stored without its pattern: call replication() again")
+    shapes = stages(self, replicator._unmarked("copies()")._unrolled(), period)
+    return series(start, generations, counter(shapes, all_orientations=True, isolated=True))
+
+
+def stages(found: Replication, replicator: Pattern, period: int) -> list[Pattern]:
+    """What one copy looks like in each generation until it is, or has made, another."""
+    children = list(zip(found.phases, found.orientations, found.offsets, strict=True))
+    shapes = first_phases(replicator, period - max(found.phases))
+    late = [phase for phase in found.phases if phase < 0]
+    if len(late) == 1:
+        # The parent is not yet herself again: she is all that is not her children.
+        for wait in range(-late[0]):
+            rest = replicator.advance(period + wait)
+            for phase, orientation, offset in children:
+                if phase >= 0:
+                    rest -= replicator.advance(phase + wait).transform(orientation).shift(*offset)
+            shapes.append(rest)
+    return shapes

@@ -1,0 +1,93 @@
+//! When an open-ended search gives up, and how it says so.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use num_bigint::BigUint;
+
+use crate::{Error, Result};
+
+/// Why a search has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    /// It reached the limit of generations.
+    Generations,
+    /// The population passed its limit.
+    Population,
+    /// It was interrupted with [`OutOfTime`].
+    Timeout,
+    /// The pattern died before it replicated.
+    Dies,
+    /// The pattern made copies of itself, but they did not go on multiplying.
+    Stops,
+    /// The pattern is a replicator, but its grid is too small for the first copies.
+    NoRoom,
+}
+
+/// The cause of an [`Error::Interrupted`] that a search takes as one more limit.
+#[derive(Debug, thiserror::Error)]
+#[error("out of time")]
+pub struct OutOfTime;
+
+type Progress = Box<dyn Fn(u64) -> Result<()> + Send + Sync>;
+
+/// When an open-ended search gives up.
+pub struct Limits {
+    pub(super) generations: u64,
+    population: Option<BigUint>,
+    progress: Option<Progress>,
+    reached: AtomicU64,
+}
+
+impl Limits {
+    /// Without a `population`, the limit is a million cells or ten times the start's population,
+    /// whichever is more.
+    pub fn new(generations: impl Into<BigUint>, population: Option<BigUint>) -> Self {
+        // No search gets this far, and sums of a few such numbers cannot overflow.
+        const OUT_OF_REACH: u64 = 1 << 60;
+        let generations = u64::try_from(generations.into())
+            .unwrap_or(u64::MAX)
+            .min(OUT_OF_REACH);
+        Self {
+            generations,
+            population,
+            progress: None,
+            reached: AtomicU64::new(0),
+        }
+    }
+
+    /// Tells `progress` of [`Self::reached`] as the search goes, while no store is locked. An
+    /// error from it stops the search.
+    pub fn watched(self, progress: impl Fn(u64) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self {
+            progress: Some(Box::new(progress)),
+            ..self
+        }
+    }
+
+    /// The furthest generation within the limit that the search has got to.
+    pub fn reached(&self) -> u64 {
+        self.reached.load(Relaxed)
+    }
+
+    pub(super) fn reach(&self, generation: u64) -> Result<()> {
+        self.reached
+            .fetch_max(generation.min(self.generations), Relaxed);
+        self.progress
+            .as_ref()
+            .map_or(Ok(()), |progress| progress(self.reached()))
+    }
+
+    pub(super) fn population(&self, start: &BigUint) -> BigUint {
+        self.population
+            .clone()
+            .unwrap_or_else(|| (start * 10u8).max(1_000_000u32.into()))
+    }
+}
+
+/// The outcome of a search, or what `instead` gives if it ran out of time.
+pub(super) fn unless_timed_out<T>(outcome: Result<T>, instead: impl FnOnce() -> T) -> Result<T> {
+    match outcome {
+        Err(Error::Interrupted(cause)) if cause.is::<OutOfTime>() => Ok(instead()),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,184 @@
+//! Recognising a pattern that copies itself, and goes on doing so.
+
+mod clean;
+mod family;
+mod watch;
+
+use num_bigint::BigInt;
+
+use super::limits::unless_timed_out;
+use super::{Found, Limits, Options, Orientation, Reason, Search};
+use crate::pattern::Pattern;
+use crate::{Error, Result};
+
+/// One of the copies that a replicator becomes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Child {
+    /// How far it is shifted, after it is turned.
+    pub offset: (BigInt, BigInt),
+    /// How it is turned.
+    pub orientation: Orientation,
+    /// How many generations before the end of the period it is an exact copy. It is negative for
+    /// one that becomes a copy only later.
+    pub phase: i64,
+}
+
+/// How a replicator first becomes several copies of itself.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Replication {
+    /// The number of generations before the pattern is the replicator.
+    pub onset: u64,
+    /// The number of generations that it then takes to make a copy.
+    pub period: u64,
+    /// The copies, sorted by offset.
+    pub children: Vec<Child>,
+}
+
+impl Pattern {
+    /// How the live cells replicate, if they start to within the limits, or else why not.
+    pub fn replication(&self, limits: &Limits) -> Result<Result<Replication, Reason>> {
+        let search = || {
+            let start = self.unmarked("replication()")?;
+            match start.rule().grid() {
+                Some(_) => on_a_grid(&start, limits),
+                None => on_the_plane(&start, limits),
+            }
+        };
+        unless_timed_out(search(), || Err(Reason::Timeout))
+    }
+}
+
+fn on_the_plane(start: &Pattern, limits: &Limits) -> Result<Result<Replication, Reason>> {
+    let is_staggered = |found: &Replication| found.children.iter().any(|child| child.phase != 0);
+    let found = match watch::search(start, limits)? {
+        Some(found) if is_staggered(&found) => return Ok(Ok(found)),
+        Some(found) if found.onset == 0 => found,
+        // What is a replicator as it stands is not called a seed, even if its period is longer.
+        seen => match (clean::search(start, limits)?, seen) {
+            (Ok(found), _) | (_, Some(found)) => found,
+            (failure, None) => return Ok(failure),
+        },
+    };
+    Ok(Ok(unturned_form(start, &found, limits)?.unwrap_or(found)))
+}
+
+/// A lopsided seed of a symmetric replicator may show again in each period, turned this way and
+/// that. The replicator proper is then the later generation whose copies are not turned.
+fn unturned_form(
+    start: &Pattern,
+    found: &Replication,
+    limits: &Limits,
+) -> Result<Option<Replication>> {
+    const LONGEST_WAIT: u64 = 64;
+    let Replication { onset, period, .. } = *found;
+    if (found.children.iter()).all(|child| child.orientation == Orientation::IDENTITY) {
+        return Ok(None);
+    }
+    for onset in onset + 1..(onset + period.min(LONGEST_WAIT)).min(limits.generations - period + 1)
+    {
+        let parent = Parent::new(start.advance(onset)?, onset, limits)?;
+        if let Some(children) = parent.cover(&parent.pattern.advance(period)?)?
+            && children.iter().all(|child| child.image == 0)
+        {
+            return parent.after_clean_doubling(period, children);
+        }
+    }
+    Ok(None)
+}
+
+/// A finite grid soon fills, so what counts is that the pattern would go on with more room.
+fn on_a_grid(start: &Pattern, limits: &Limits) -> Result<Result<Replication, Reason>> {
+    // What goes right round a strip replicates nowhere else.
+    if start.finite_sides().contains(&0)
+        && let Ok(found) = clean::search(start, limits)?
+    {
+        return Ok(Ok(found));
+    }
+    let plane = start.unrolled()?;
+    let found = match on_the_plane(&plane, limits)? {
+        Ok(found) => found,
+        failure => return Ok(failure),
+    };
+    let end = found.onset + found.period;
+    let (free, bounded) = (plane.advance(end)?, start.advance(end)?);
+    let fits = match free.wrapped_onto(start.rule()) {
+        Ok(wrapped) => {
+            wrapped.same_cells(&bounded)? && free.population()? == bounded.population()?
+        }
+        Err(Error::Value(_outside)) => false,
+        Err(error) => return Err(error),
+    };
+    Ok(fits.then_some(found).ok_or(Reason::NoRoom))
+}
+
+/// A pattern that may be a replicator.
+struct Parent<'a> {
+    pattern: Pattern,
+    onset: u64,
+    search: Search,
+    limits: &'a Limits,
+}
+
+impl<'a> Parent<'a> {
+    fn new(pattern: Pattern, onset: u64, limits: &'a Limits) -> Result<Self> {
+        Ok(Self {
+            search: Search::new(
+                &pattern,
+                std::slice::from_ref(&pattern),
+                &[],
+                Options::TURNED,
+            )?,
+            pattern,
+            onset,
+            limits,
+        })
+    }
+
+    /// The replication in which the pattern is nothing but `children` after `period`, if it lasts.
+    fn after_clean_doubling(
+        &self,
+        period: u64,
+        children: Vec<Found>,
+    ) -> Result<Option<Replication>> {
+        let is_turned = children.iter().any(|child| child.image != 0);
+        let is_clean_later = self.goes_on(period, &children)?;
+        let births: Vec<_> = children.into_iter().map(|child| (period, child)).collect();
+        // Turned copies grow into each other, but those on the outside may carry on.
+        let lasts = is_clean_later || (is_turned && self.family_grows(&births)?);
+        Ok(lasts.then(|| self.replication(period, &births)))
+    }
+
+    /// `births` are the copies, each with the generation at which it is exact.
+    fn replication(&self, period: u64, births: &[(u64, Found)]) -> Replication {
+        let child = |(born, copy): &(u64, Found)| Child {
+            offset: copy.shift.clone().into(),
+            orientation: self.search.images()[copy.image].orientation,
+            phase: period as i64 - *born as i64,
+        };
+        let mut children: Vec<_> = births.iter().map(child).collect();
+        children.sort_by(|a, b| a.offset.cmp(&b.offset));
+        Replication {
+            onset: self.onset,
+            period,
+            children,
+        }
+    }
+
+    /// The shift from the corner of the pattern's box to that of a copy's.
+    fn distance(&self, copy: &Found) -> [BigInt; 2] {
+        let (from, to) = (&self.search.images()[0].bounds, self.search.bounds(copy));
+        [to.x - &from.x, to.y - &from.y]
+    }
+
+    /// Long enough for the offspring of the pattern's farthest parts to run into each other.
+    fn periods_to_spread(&self, children: &[Found]) -> u64 {
+        let bounds = &self.search.images()[0].bounds;
+        let [x, y] = self.distance(&children[0]);
+        let apart = children.iter().map(|child| self.distance(child));
+        let apart = apart.flat_map(|[other_x, other_y]| [other_x - &x, other_y - &y]);
+        let spread = apart.map(|distance| distance.into_parts().1).max();
+        let size = (&bounds.width).max(&bounds.height);
+        let periods = size * 4u8 / spread.unwrap_or_default().max(1u8.into());
+        u64::try_from(periods).expect("a pattern to look for is at most 2^60 cells across")
+    }
+}

@@ -1,0 +1,122 @@
+"""`components`, `objects`, the ash, and common names."""
+
+import operator
+import pickle
+from collections import Counter
+from functools import reduce
+
+import pytest
+
+import lifeleap as ll
+from lifeleap._research.census import COMMON_NAMES
+from plainly import flood_fill
+
+GLIDER = ll.named("glider")
+
+
+@pytest.mark.parametrize("reach", [1, 2, 5])
+@pytest.mark.parametrize("density", [0.02, 0.2, 0.42])
+def test_components_agree_with_a_flood_fill(density, reach):
+    for seed, rule in enumerate(["B3/S23", "QuadLife"]):
+        soup = ll.soup(90, 70, density=density / reach, seed=seed, rule=rule).shift(-37, 10**20)
+        pieces = soup.components(reach=reach)
+        assert {frozenset(piece.cells()) for piece in pieces} == flood_fill(soup, reach)
+        assert sum(piece.population for piece in pieces) == soup.population
+        assert reduce(operator.or_, pieces) == soup
+
+
+def test_components_are_a_sequence():
+    pieces = ll.soup(200, 200, density=0.1, seed=1).components()
+    listed = list(pieces)
+    assert len(listed) == len(pieces) > 2048
+    assert [pieces[n] for n in (0, 1025, -1)] == [listed[n] for n in (0, 1025, -1)]
+    assert pieces[5:2000:700] == listed[5:2000:700]
+    assert pieces == listed == pickle.loads(pickle.dumps(pieces))
+    assert ll.Pattern("!").components() == []
+    with pytest.raises(IndexError):
+        pieces[len(listed)]
+    with pytest.raises(ValueError, match="reach"):
+        GLIDER.components(reach=0)
+
+
+def test_a_hundred_billion_components():
+    replicator = ll.named("replicator")
+    pieces = replicator.advance(12 * 10**30).components()
+    assert len(pieces) == 2**37
+    assert pieces[2**36 + 12345].digest() == replicator.digest()
+    far = GLIDER.shift(10**2000, -7)
+    assert set((GLIDER | far).components()) == {GLIDER, far}
+
+
+def test_one_component_of_billions_of_cells():
+    square = ll.Pattern("o!").metafy(ll.Pattern("!"), ll.Pattern("o!"))
+    for _ in range(16):
+        square = ll.Pattern("2o$2o!").metafy(ll.Pattern("!"), square)
+    assert square.population == 2**32
+    assert square.components() == [square]
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "QuadLife", "Immigration", "B017/S1", "B3/S23:T24,24"])
+def test_the_ash_is_the_objects_of_the_census(rule):
+    settled = 0
+    for seed in range(25):
+        soup = ll.soup(10, 10, seed=seed, rule=rule)
+        found = soup.settle(max_generations=3000, max_population=3000)
+        if not found.settled:
+            assert found.ash is None
+            continue
+        settled, ash = settled + 1, found.ash
+        objects = ash.objects()
+        assert (
+            ash
+            == soup.advance(ash.generation)
+            == reduce(operator.or_, [ash - ash, *(one.pattern for one in objects)])
+        )
+        assert Counter(one.apgcode for one in objects) == found.census
+        later = [one.pattern.advance(500) for one in objects]
+        assert reduce(operator.or_, later, ash - ash) == ash.advance(500)
+    assert settled > 3
+
+
+def test_the_ash_can_come_after_the_lifespan():
+    found = ll.Pattern("4o!").settle()
+    assert (found.lifespan, found.ash.generation, found.ash.apgcode()) == (1, 2, "xs6_696")
+
+
+@pytest.mark.parametrize("rule", ["Immigration", "QuadLife"])
+def test_colours_settle_as_life_does(rule):
+    coloured, plain = (ll.soup(16, 16, seed=3, rule=one).settle() for one in (rule, "B3/S23"))
+    assert (coloured.lifespan, coloured.census) == (plain.lifespan, plain.census)
+    assert set(coloured.ash.cells()) == set(plain.ash.cells())
+    assert coloured.ash.rule == ll.Rule(rule)
+
+
+def test_objects_before_they_have_settled():
+    pentadecathlon = ll.named("pentadecathlon")
+    for n in range(15):
+        parts = [
+            GLIDER,
+            ll.named("block").shift(20, 20),
+            pentadecathlon.advance(n).shift(0, 50),
+            ll.named("r-pentomino").shift(0, 100),
+        ]
+        objects = reduce(operator.or_, parts).objects()
+        assert [one.pattern for one in objects] == parts
+        assert [one.name for one in objects] == ["glider", "block", "pentadecathlon", None]
+    assert {one.apgcode for one in pentadecathlon.objects(max_period=14)} == {None}
+
+
+def test_common_names_belong_to_true_codes():
+    for code in COMMON_NAMES:
+        assert ll.Pattern.from_apgcode(code).apgcode() == code
+    for name in ["block", "beehive", "blinker", "toad", "beacon", "pulsar", "loafer", "copperhead"]:
+        assert ll.common_name(ll.named(name).apgcode()) == name
+    assert ll.common_name("xs8_rr") is None
+
+
+def test_a_census_is_shown_with_names():
+    found = ll.named("r-pentomino").settle()
+    assert str(found).splitlines()[2].split() == ["8", "xs4_33", "block"]
+    assert "<td>6</td><td>xq4_153</td><td>glider</td>" in found._repr_html_()
+    assert "&lt;b&gt;" in ll.Census({"<b>": 1})._repr_html_()
+    assert pickle.loads(pickle.dumps(ll.Census(found.census))) == found.census
