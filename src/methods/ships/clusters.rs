@@ -3,14 +3,14 @@
 //! Any division is exact so long as its parts do not touch. The choice only decides how many
 //! events there are, and how often a shape has been seen before.
 
-use super::figure::{Figure, Word, plus};
+use super::figure::{Figure, View, Word, plus};
 use super::grain::Grain;
 use super::octagon::{Octagon, Point, TOUCH};
 
-/// Fills `cluster` with `seed` and all the cells that are joined to it by gaps of up to `reach`.
+/// Fills `cluster` with `seed` and all the cells that are joined to it through cells that touch.
 /// `take` removes the cells of a word from their source, and returns those that were there. It is
 /// asked only for words whose `x` differs from the seed's by a multiple of 64.
-pub fn flood(seed: Word, reach: i64, mut take: impl FnMut(Word) -> u64, cluster: &mut Vec<Word>) {
+pub fn flood(seed: Word, mut take: impl FnMut(Word) -> u64, cluster: &mut Vec<Word>) {
     cluster.clear();
     let bits = take(seed);
     cluster.push(Word { bits, ..seed });
@@ -18,7 +18,7 @@ pub fn flood(seed: Word, reach: i64, mut take: impl FnMut(Word) -> u64, cluster:
     while let Some(&Word { x, y, bits }) = cluster.get(done) {
         done += 1;
         let smear = |wide: u128, _| wide | wide << 1 | wide >> 1;
-        let wide = (0..reach).fold(u128::from(bits) << 32, smear);
+        let wide = (0..TOUCH).fold(u128::from(bits) << 32, smear);
         let masks = [
             (wide << 32) as u64,
             (wide >> 32) as u64,
@@ -26,7 +26,7 @@ pub fn flood(seed: Word, reach: i64, mut take: impl FnMut(Word) -> u64, cluster:
         ];
         for (x, bits) in [x - 64, x, x + 64].into_iter().zip(masks) {
             if bits != 0 {
-                for y in y - reach..=y + reach {
+                for y in y - TOUCH..=y + TOUCH {
                     let bits = take(Word { x, y, bits });
                     if bits != 0 {
                         cluster.push(Word { x, y, bits });
@@ -42,9 +42,9 @@ pub fn first_cell(bits: u64) -> u64 {
     bits & bits.wrapping_neg()
 }
 
-fn clusters(figure: &Figure, reach: i64) -> Vec<Figure> {
+fn islands(figure: View<'_>) -> Vec<Figure> {
     let height = figure.shape.size()[1];
-    let mut rest = figure.shape.strips().to_vec();
+    let mut rest = figure.shape.words.to_vec();
     let (mut found, mut cluster) = (Vec::new(), Vec::with_capacity(2 * rest.len()));
     for index in 0..rest.len() {
         while rest[index] != 0 {
@@ -61,13 +61,11 @@ fn clusters(figure: &Figure, reach: i64) -> Vec<Figure> {
                 }
                 _ => 0,
             };
-            flood(seed, reach, take, &mut cluster);
+            flood(seed, take, &mut cluster);
             if found.is_empty() && rest.iter().all(|&word| word == 0) {
-                return vec![figure.clone()];
+                return vec![figure.kept()];
             }
-            let Figure { corner, shape } = Figure::new(&cluster);
-            let corner = plus(corner, figure.corner);
-            found.push(Figure { corner, shape });
+            found.push(Figure::new(&cluster).moved(figure.corner));
         }
     }
     found
@@ -105,24 +103,28 @@ impl Group {
 
 /// The parts of `figure` that are best followed one by one. `step_of` knows some ships.
 pub fn divide(
-    figure: &Figure,
+    figure: View<'_>,
     grain: &Grain,
-    step_of: impl Fn(&Figure) -> Option<Point>,
+    step_of: impl Fn(View<'_>) -> Option<Point>,
 ) -> Vec<Figure> {
-    let islands = clusters(figure, TOUCH);
+    let islands = islands(figure);
     if islands.len() <= 1 {
         return islands;
     }
-    let steps: Vec<_> = islands.iter().map(step_of).collect();
-    let staying = islands
+    let steps: Vec<_> = islands
         .iter()
-        .zip(&steps)
-        .filter(|(_, step)| step.is_none());
-    let rest = staying
-        .fold(Octagon::EMPTY, |all, (island, _)| {
-            all.union(&island.bounds())
-        })
-        .halo();
+        .map(|island| step_of(island.view()))
+        .collect();
+    let mut rest = Octagon::EMPTY;
+    if steps.iter().any(Option::is_some) {
+        let staying = islands
+            .iter()
+            .zip(&steps)
+            .filter(|(_, step)| step.is_none());
+        rest = staying
+            .fold(rest, |all, (island, _)| all.union(&island.bounds()))
+            .halo();
+    }
     let (mut parts, mut kept) = (Vec::new(), Vec::new());
     for (island, step) in islands.into_iter().zip(steps) {
         let is_leaving = |step| {
@@ -140,7 +142,7 @@ pub fn divide(
     }
     let leaders = leaders(&kept, grain);
     if parts.is_empty() && leaders.iter().all(|&leader| leader == 0) {
-        return vec![figure.clone()];
+        return vec![figure.kept()];
     }
     let mut members: Vec<_> = leaders.into_iter().zip(&kept).collect();
     members.sort_by_key(|&(leader, _)| leader);

@@ -6,8 +6,9 @@
 use num_integer::lcm;
 
 use super::course::{Course, Fate};
-use super::figure::{minus, plus};
-use super::octagon::{FOREVER, Octagon, Point, Span};
+use super::figure::{View, minus};
+use super::ground::Ground;
+use super::octagon::{FOREVER, Octagon, Point, Span, TOUCH};
 
 /// The generations until two pieces of these `ages` first touch, if they do before either ends.
 /// `offset` leads from the origin of the first course to that of the second.
@@ -19,18 +20,55 @@ pub fn first_contact(
     tried: &mut u64,
 ) -> Option<i64> {
     let [first, last] = delays_to_try([a, b], ages, offset)?;
-    (first.max(0)..=last).find(|delay| {
+    let figures = |delay| {
         *tried += 1;
-        let (shape, corner) = a.at(ages[0] + delay);
-        let (other, other_corner) = b.at(ages[1] + delay);
-        shape.touches(other, minus(plus(other_corner, offset), corner))
+        [a.at([0, 0], ages[0] + delay), b.at(offset, ages[1] + delay)]
+    };
+    first_touch([first.max(0), last], figures)
+}
+
+/// The first of `ages` at which a ship from `origin` touches the ground.
+pub fn landfall(ship: &Course, origin: Point, ages: Span, ground: &Ground) -> Option<i64> {
+    let area = ship.area(origin, ages);
+    let tiles = ground.tiles_near(&area);
+    let mut tiles: Vec<_> = tiles
+        .filter_map(|(tile, bounds)| Some((ages_near(ship, origin, bounds)?, tile)))
+        .collect();
+    tiles.sort_unstable_by_key(|&(ages, _)| ages);
+    tiles.into_iter().fold(None, |first, ([near, past], tile)| {
+        let ages = [near.max(ages[0]), past.min(first.unwrap_or(ages[1]))];
+        first_touch(ages, |age| [ship.at(origin, age), tile.view()]).or(first)
     })
+}
+
+/// The first of some times at which two `figures` touch.
+fn first_touch<'a>(
+    [mut time, last]: Span,
+    mut figures: impl FnMut(i64) -> [View<'a>; 2],
+) -> Option<i64> {
+    while time <= last {
+        let [a, b] = figures(time);
+        let gap = a.distance(&b) - TOUCH;
+        if gap <= 0 && a.touches(&b) {
+            return Some(time);
+        }
+        // Each spreads by at most one cell in a generation.
+        time += ((gap + 1) / 2).max(1);
+    }
+    None
 }
 
 fn delays_to_try([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<Span> {
     let left = |course: &Course, age| (course.fate == Fate::Ends).then(|| course.length - age);
     if let Some(left) = left(a, ages[0]).into_iter().chain(left(b, ages[1])).min() {
-        return Some([0, left - 1]);
+        let [first, last] = ages_near(a, [0, 0], &b.area(offset, [ages[1], ages[1] + left]))?;
+        let [other_first, other_last] =
+            ages_near(b, offset, &a.area([0, 0], [ages[0], ages[0] + left]))?;
+        let first = (first - ages[0]).max(other_first - ages[1]);
+        return Some([
+            first,
+            (last - ages[0]).min(other_last - ages[1]).min(left - 1),
+        ]);
     }
     // Both repeat, so after a common period they stand as before, but for a drift.
     let period = lcm(a.length, b.length);

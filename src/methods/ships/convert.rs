@@ -3,9 +3,9 @@
 use ahash::AHashMap;
 
 use super::clusters::{first_cell, flood};
-use super::figure::{Figure, Word};
-use super::library::{figure_within_limit, map_bytes};
-use super::octagon::{Point, TOUCH};
+use super::counts::map_bytes;
+use super::figure::{Figure, View, Word};
+use super::octagon::Point;
 use crate::Result;
 use crate::tree::{Builder, Node, Store, Tree};
 
@@ -73,8 +73,8 @@ impl Blocks {
                         taken
                     })
                 };
-                flood(seed, TOUCH, take, &mut cluster);
-                let figure = figure_within_limit(&cluster)?;
+                flood(seed, take, &mut cluster);
+                let figure = Figure::within_limit(&cluster)?;
                 bytes += figure.bytes();
                 afford(bytes)?;
                 figures.push(figure);
@@ -85,7 +85,7 @@ impl Blocks {
 }
 
 /// The tree of the cells that are in an odd number of `figures`.
-pub fn to_tree(store: &mut Store, figures: impl Iterator<Item = Figure>) -> Result<Tree> {
+pub fn to_tree<'a>(store: &mut Store, figures: impl Iterator<Item = View<'a>>) -> Result<Tree> {
     let mut builder = Builder::new(1);
     for figure in figures {
         store.tick()?;

@@ -1,4 +1,11 @@
-//! The work that has been done, by kind.
+//! The work that has been done, by kind, and the memory that it takes.
+
+use ahash::AHashMap;
+
+/// What a hash map has allocated.
+pub fn map_bytes<K, V>(map: &AHashMap<K, V>) -> usize {
+    map.capacity() * (size_of::<(K, V)>() + 1) * 8 / 7
+}
 
 /// Counts of work. They are the same on every run.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,28 +1,31 @@
-//! What a shape does with nothing else on the plane but the ground, found by running it.
+//! What a shape does with nothing else on the plane but the ground.
 
 use std::cell::OnceCell;
 
-use super::figure::{Figure, Shape, minus, plus};
+use super::figure::{Figure, View};
+use super::frames::Frames;
 use super::grain::GRAINS;
 use super::ground::Ground;
 use super::octagon::{Octagon, Point, Span, floor_div};
-use crate::kernel::Kernel;
 
-/// The longest period that is noticed. Anything slower is followed as a cycle of reactions.
-const LONGEST_PERIOD: usize = 128;
+pub type CourseId = u32;
 
-/// About one frame in this many is looked at, to see whether it has come apart.
-const LOOK_EVERY: u64 = 16;
-
-/// A course ends early when its frames hold this many words.
-const MOST_WORDS: usize = 1 << 16;
+/// A piece at one moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Pose {
+    pub course: CourseId,
+    /// The frame that it shows.
+    pub phase: u16,
+    /// Where the course's origin is.
+    pub origin: Point,
+}
 
 /// How a course goes on after its last frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     /// It begins again in the same place: a still life or an oscillator.
     Rests,
-    /// It begins again, moved by this much: a ship.
+    /// It begins again, moved by this much: a ship. That holds until it touches the ground.
     Flies(Point),
     /// It ends, and its parts go their own ways: a reaction.
     Ends,
@@ -31,15 +34,15 @@ pub enum Fate {
 /// The generations of a shape, from age 0, when its corner is at the origin.
 #[derive(Debug)]
 pub struct Course {
-    /// One for each age up to and including `length`.
-    frames: Vec<Figure>,
     /// The period, or the age at which a reaction ends.
     pub length: i64,
     pub fate: Fate,
+    /// One for each age up to and including `length`.
+    pub frames: Frames,
     /// The bounds of all frames before `length`.
     pub hull: Octagon,
     /// The ground in the box round all that it could touch.
-    pub ground: Figure,
+    ground: Figure,
     /// Its index in [`GRAINS`].
     pub grain: usize,
     /// About how many times it has been followed to its end.
@@ -51,71 +54,26 @@ pub struct Course {
 }
 
 impl Course {
-    /// Runs `figure` on `ground` until it repeats, dies, `is_apart` or has run for long enough.
-    pub fn of(
-        figure: &Figure,
+    /// The course whose `frames` were run on `ground` from `origin`.
+    pub fn new(
+        frames: Frames,
+        length: usize,
+        fate: Fate,
         grain: usize,
         ground: &Ground,
-        kernel: &dyn Kernel,
-        is_apart: impl Fn(&Figure) -> bool,
+        origin: Point,
     ) -> Self {
-        let (mut frames, mut words, mut scratch) = (vec![figure.clone()], 0, Vec::new());
-        let mut digests = vec![figure.shape.digest()];
-        let usual = GRAINS[grain].length;
-        frames.reserve(2 * usual as usize);
-        digests.reserve(2 * usual as usize);
-        let fate = loop {
-            let age = frames.len();
-            frames.push(ground.next(&frames[age - 1], kernel, &mut scratch));
-            let next = &frames[age];
-            words += next.shape.strips().len();
-            let digest = next.shape.digest();
-            let is_same = |&age: &usize| digests[age] == digest && frames[age].shape == next.shape;
-            if let Some(since) = (age.saturating_sub(LONGEST_PERIOD)..age).rfind(is_same) {
-                let step = minus(next.corner, frames[since].corner);
-                let is_clear = |frame: &Figure| !ground.touches(&frame.shape, frame.corner);
-                if step == [0, 0] || frames[since..age].iter().all(is_clear) {
-                    if since == 0 {
-                        break if step == [0, 0] {
-                            Fate::Rests
-                        } else {
-                            Fate::Flies(step)
-                        };
-                    }
-                    if step == [0, 0] || grain == 0 || is_apart(&frames[since]) {
-                        frames.truncate(since + 1);
-                        break Fate::Ends;
-                    }
-                }
-            }
-            digests.push(digest);
-            // Cuts go by the cells, not by the age. Then reactions that began differently and have
-            // become the same are cut in the same places, and share all later courses.
-            let is_cut = |every: u64| digest.is_multiple_of(every);
-            let is_long = age as u64 >= usual / 2 && is_cut(usual / 2) || age as u64 >= 2 * usual;
-            let is_due = age as u64 >= GRAINS[grain].shortest && is_cut(LOOK_EVERY);
-            if is_long || words >= MOST_WORDS || next.shape.is_empty() || is_due && is_apart(next) {
-                break Fate::Ends;
-            }
-        };
-        frames.shrink_to_fit();
-        for frame in &mut frames {
-            frame.corner = minus(frame.corner, figure.corner);
-        }
-        let length = frames.len() - 1;
-        let hull = frames[..length]
-            .iter()
-            .rfold(Octagon::EMPTY, |all, frame| frame.bounds_with(all));
+        let hull = frames.overlaid(length).bounds();
         Self {
-            ground: ground.crop(hull.halo().corners(), figure.corner),
+            length: length as i64,
+            fate,
+            frames,
             hull,
+            ground: ground.crop(hull.halo().corners(), origin),
             grain,
             ends: 0,
             uses: 0,
             gains: OnceCell::new(),
-            length: length as i64,
-            frames,
-            fate,
         }
     }
 
@@ -158,35 +116,27 @@ impl Course {
         (age - laps * self.length, moved)
     }
 
-    /// The cells at `age`, and their corner.
+    /// The cells at `age`, from `origin`.
     #[inline]
-    pub fn at(&self, age: i64) -> (&Shape, Point) {
+    pub fn at(&self, origin: Point, age: i64) -> View<'_> {
         let (phase, moved) = self.phase(age);
-        let frame = &self.frames[phase as usize];
-        (&frame.shape, plus(frame.corner, moved))
+        self.frames.get(phase as usize).moved(moved).moved(origin)
     }
 
     /// How many more cells are alive at `age` than in the bare ground.
     pub fn gain(&self, age: i64) -> i64 {
-        let gain = |frame: &Figure| {
+        let gain = |age| {
+            let frame = self.frames.get(age);
             frame.shape.population() as i64 - 2 * frame.shared_cells(&self.ground) as i64
         };
         let gains = self
             .gains
-            .get_or_init(|| self.frames.iter().map(gain).collect());
+            .get_or_init(|| (0..=self.length as usize).map(gain).collect());
         gains[self.phase(age).0 as usize]
     }
 
     /// What it holds on the heap.
     pub fn bytes(&self) -> usize {
-        let figures = self.frames.iter().chain([&self.ground]);
-        figures
-            .map(|figure| figure.bytes() + size_of::<i64>())
-            .sum()
-    }
-
-    /// Every frame up to and including `length`.
-    pub fn frames(&self) -> &[Figure] {
-        &self.frames
+        self.frames.bytes() + self.ground.bytes() + self.length as usize * size_of::<i64>()
     }
 }

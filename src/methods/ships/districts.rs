@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use ahash::AHashMap;
 
 use super::atlas::{Atlas, Listing};
-use super::library::map_bytes;
+use super::counts::map_bytes;
 use super::octagon::{Octagon, Patch, Point, TOUCH};
 use super::site::PieceId;
 

@@ -1,8 +1,10 @@
 //! Small bitmaps at any place on the plane, and whether two touch.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::octagon::{Octagon, Point, TOUCH};
+use crate::{Error, Result};
 
 /// Up to 64 cells of one row. Bit 0 is the cell at `x`.
 #[derive(Clone, Copy, Debug)]
@@ -12,22 +14,30 @@ pub struct Word {
     pub bits: u64,
 }
 
+/// Where a shape keeps its words.
+pub trait Words: Deref<Target = [u64]> {}
+
+impl<W: Deref<Target = [u64]>> Words for W {}
+
 /// Cells without a position, cut to their bounding box.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
-    width: u32,
-    height: u32,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shape<W = Arc<[u64]>> {
+    pub width: u32,
+    pub height: u32,
     /// Strips of 64 columns from west to east, each from north to south.
-    words: Arc<[u64]>,
+    pub words: W,
 }
 
 /// A shape in its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Figure {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Figure<W = Arc<[u64]>> {
     /// The north-west corner of the bounding box.
     pub corner: Point,
-    pub shape: Shape,
+    pub shape: Shape<W>,
 }
+
+/// A figure whose words are kept elsewhere.
+pub type View<'a> = Figure<&'a [u64]>;
 
 pub fn plus(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1]]
@@ -38,7 +48,7 @@ pub fn minus(a: Point, b: Point) -> Point {
 }
 
 /// The corner and the size of the box round `words`, none of which may be empty.
-pub fn bounding_box(words: &[Word]) -> (Point, Point) {
+fn bounding_box(words: &[Word]) -> (Point, Point) {
     let (mut low, mut high) = ([i64::MAX; 2], [i64::MIN; 2]);
     for &Word { x, y, bits } in words {
         let (west, east) = (bits.trailing_zeros(), 64 - bits.leading_zeros());
@@ -51,9 +61,29 @@ pub fn bounding_box(words: &[Word]) -> (Point, Point) {
     }
 }
 
+/// Fails if a bitmap of this size would be too large.
+pub fn check_size([width, height]: Point) -> Result<()> {
+    const MOST_WORDS: i64 = 1 << 20;
+    if (width / 64 + 1).saturating_mul(height) > MOST_WORDS {
+        return Err(Error::Limit(format!(
+            "one connected part of the pattern spans {width} x {height} cells, which is too large \
+             for the method \"ships\": use the method \"auto\" or \"hashlife\""
+        )));
+    }
+    Ok(())
+}
+
 impl Figure {
+    /// [`Self::new`], unless the bitmap would be too large.
+    pub fn within_limit(words: &[Word]) -> Result<Self> {
+        check_size(bounding_box(words).1).map(|()| Self::new(words))
+    }
+
     /// The cells of `words`, none of which may be empty.
     pub fn new(words: &[Word]) -> Self {
+        if words.is_empty() {
+            return Self::default();
+        }
         let (corner, size) = bounding_box(words);
         let [width, height] = size.map(|length| length as usize);
         let mut strips: Arc<[u64]> = std::iter::repeat_n(0, width.div_ceil(64) * height).collect();
@@ -76,52 +106,109 @@ impl Figure {
         Self { corner, shape }
     }
 
-    /// The cells of a strip of 64 columns whose north-west cell is at `corner`.
-    pub fn from_rows(rows: &[u64], corner: Point) -> Self {
-        let Some(top) = rows.iter().position(|&row| row != 0) else {
-            return Self::new(&[]);
-        };
-        let rows = &rows[top..=rows.iter().rposition(|&row| row != 0).unwrap_or(top)];
-        let columns = rows.iter().fold(0, |all, row| all | row);
-        let left = columns.trailing_zeros();
-        let shape = Shape {
-            width: columns.ilog2() + 1 - left,
-            height: rows.len() as u32,
-            words: rows.iter().map(|row| row >> left).collect(),
-        };
-        let corner = plus(corner, [left.into(), top as i64]);
-        Self { corner, shape }
-    }
-
-    /// The words that are not empty.
-    pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.shape.words_at(self.corner)
-    }
-
     /// The memory that it takes, if it shares its shape with no other.
     pub fn bytes(&self) -> usize {
         /// An `Arc`'s counts, and the allocator's own.
         const OVERHEAD: usize = 32;
-        size_of::<Self>() + OVERHEAD + size_of_val(self.shape.strips())
+        size_of::<Self>() + OVERHEAD + size_of_val(&*self.shape.words)
+    }
+}
+
+impl Figure<Vec<u64>> {
+    /// Becomes the cells of whole strips of `height` rows, whose north-west cell is at `corner`.
+    pub fn cut_from(&mut self, strips: &[u64], height: usize, corner: Point) {
+        let (mut top, mut bottom, mut west, mut east) = (height, 0, usize::MAX, 0);
+        for (index, strip) in strips.chunks_exact(height).enumerate() {
+            let columns = strip.iter().fold(0, |all, row| all | row);
+            if columns != 0 {
+                west = west.min(64 * index + columns.trailing_zeros() as usize);
+                east = 64 * index + columns.ilog2() as usize + 1;
+                top = top.min(strip.iter().take_while(|&&row| row == 0).count());
+                bottom =
+                    bottom.max(height - strip.iter().rev().take_while(|&&row| row == 0).count());
+            }
+        }
+        let Shape { words, .. } = &mut self.shape;
+        words.clear();
+        let (west, top, shift) = (west.min(east), top.min(bottom), west % 64);
+        for start in (west..east).step_by(64).map(|column| column / 64 * height) {
+            let rows = &strips[start + top..start + bottom];
+            match strips.get(start + height + top..start + height + bottom) {
+                Some(beside) => {
+                    let join =
+                        |(row, beside): (&u64, &u64)| row >> shift | beside << 1 << (63 - shift);
+                    words.extend(rows.iter().zip(beside).map(join));
+                }
+                None => words.extend(rows.iter().map(|row| row >> shift)),
+            }
+        }
+        self.corner = plus(corner, [west as i64, top as i64]);
+        (self.shape.width, self.shape.height) = ((east - west) as u32, (bottom - top) as u32);
+    }
+}
+
+impl View<'_> {
+    pub fn into_words(self) -> impl Iterator<Item = Word> {
+        let strips = self.shape.words.chunks(self.shape.height.max(1) as usize);
+        strips.zip(0..).flat_map(move |(strip, column)| {
+            let x = self.corner[0] + 64 * column;
+            let words = strip.iter().zip(self.corner[1]..);
+            let words = words.map(move |(&bits, y)| Word { x, y, bits });
+            words.filter(|word| word.bits != 0)
+        })
+    }
+}
+
+impl<W: Words> Figure<W> {
+    fn with_words<V>(&self, words: V) -> Figure<V> {
+        let Shape { width, height, .. } = self.shape;
+        Figure {
+            corner: self.corner,
+            shape: Shape {
+                width,
+                height,
+                words,
+            },
+        }
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        self.with_words(&*self.shape.words)
+    }
+
+    /// A copy that keeps its own words.
+    pub fn kept(&self) -> Figure {
+        self.with_words(Arc::from(&*self.shape.words))
+    }
+
+    #[inline]
+    pub fn moved(self, by: Point) -> Self {
+        let corner = plus(self.corner, by);
+        Self { corner, ..self }
+    }
+
+    /// The place just past the south-east corner of the bounding box.
+    #[inline]
+    pub fn end(&self) -> Point {
+        plus(self.corner, self.shape.size())
+    }
+
+    /// The words that are not empty.
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        self.view().into_words()
     }
 
     pub fn bounds(&self) -> Octagon {
-        self.bounds_with(Octagon::EMPTY)
-    }
-
-    /// `bounds`, grown to hold its cells.
-    pub fn bounds_with(&self, bounds: Octagon) -> Octagon {
-        if bounds.contains(&Octagon::of_box(self.corner, self.shape.size())) {
-            return bounds;
-        }
-        self.words().fold(bounds, |bounds, Word { x, y, bits }| {
-            let ends = [bits.trailing_zeros(), bits.ilog2()];
-            bounds.union(&Octagon::of_row(ends.map(|bit| x + i64::from(bit)), y))
-        })
+        self.words()
+            .fold(Octagon::EMPTY, |bounds, Word { x, y, bits }| {
+                let ends = [bits.trailing_zeros(), bits.ilog2()];
+                bounds.union(&Octagon::of_row(ends.map(|bit| x + i64::from(bit)), y))
+            })
     }
 
     /// The number of cells that are in `other` too.
-    pub fn shared_cells(&self, other: &Self) -> u64 {
+    pub fn shared_cells(&self, other: &Figure) -> u64 {
         let shared = |Word { x, y, bits }| {
             let mut row = [0];
             other.toggle_in(&mut row, [x, y]);
@@ -130,29 +217,74 @@ impl Figure {
         self.words().map(shared).sum()
     }
 
-    /// Flips its cells in a window of 64 columns, whose north-west cell is at `corner`.
+    /// Flips its cells in a strip of 64 columns, whose north-west cell is at `corner`.
     #[inline]
     pub fn toggle_in(&self, rows: &mut [u64], corner: Point) {
-        let [x, y] = minus(self.corner, corner);
-        let height = i64::from(self.shape.height);
+        self.paint(rows, corner, |row, cells| row ^ cells);
+    }
+
+    /// The same with another operation, for which no cells must mean no change.
+    #[inline]
+    pub fn paint(&self, rows: &mut [u64], corner: Point, combine: impl Fn(u64, u64) -> u64) {
+        let ([x, y], [width, height]) = (minus(self.corner, corner), self.shape.size());
         let (first, end) = (y.max(0), (y + height).min(rows.len() as i64));
         if first >= end {
             return;
         }
-        for strip in (-x >> 6).max(0)..((127 - x) >> 6).min((i64::from(self.shape.width) + 63) >> 6)
-        {
+        for strip in (-x >> 6).max(0)..((127 - x) >> 6).min((width + 63) >> 6) {
             let shift = x + 64 * strip;
             let (left, right) = (shift.max(0), (-shift).max(0));
             let words = &self.shape.words[(strip * height + first - y) as usize..];
             for (row, word) in rows[first as usize..end as usize].iter_mut().zip(words) {
-                *row ^= word << left >> right;
+                *row = combine(*row, word << left >> right);
             }
         }
     }
+
+    /// The least distance, along the further axis, that their bounding boxes allow between a cell
+    /// of each.
+    #[inline]
+    pub fn distance(&self, other: &Figure<impl Words>) -> i64 {
+        let [after, before] = [
+            minus(other.corner, self.end()),
+            minus(self.corner, other.end()),
+        ];
+        after[0].max(after[1]).max(before[0]).max(before[1]) + 1
+    }
+
+    /// Whether any cell is within [`TOUCH`] of a cell of `other`.
+    pub fn touches(&self, other: &Figure<impl Words>) -> bool {
+        const MARGINS: usize = 2 * TOUCH as usize;
+        const ROWS: usize = 32;
+        let [columns, rows] = [0, 1].map(|axis| {
+            let end = (other.end()[axis] + TOUCH).min(self.end()[axis]);
+            (other.corner[axis] - TOUCH).max(self.corner[axis])..end
+        });
+        for x in columns.step_by(64 - MARGINS) {
+            for y in rows.clone().step_by(ROWS) {
+                let height = ROWS.min((rows.end - y) as usize);
+                let (mut mine, mut theirs) = ([0; ROWS], [0; ROWS + MARGINS]);
+                self.toggle_in(&mut mine[..height], [x, y]);
+                other.toggle_in(&mut theirs[..height + MARGINS], [x - TOUCH, y - TOUCH]);
+                let mut met = 0;
+                for row in 0..height {
+                    let beside = theirs[row..=row + MARGINS]
+                        .iter()
+                        .fold(0, |all, row| all | row);
+                    met |= mine[row] & (0..=MARGINS).fold(0, |all, shift| all | beside >> shift);
+                }
+                if met != 0 {
+                    return true;
+                }
+            }
+        }
+        false
+    }
 }
 
-impl Shape {
+impl<W: Words> Shape<W> {
     /// The width and the height.
+    #[inline]
     pub fn size(&self) -> Point {
         [self.width.into(), self.height.into()]
     }
@@ -168,59 +300,10 @@ impl Shape {
 
     /// A hash that is the same on every run.
     pub fn digest(&self) -> u64 {
-        let sum = self
-            .words
-            .iter()
-            .fold(0, |sum: u64, &word| sum.rotate_left(7).wrapping_add(word));
+        let add = |sum: u64, word: &u64| sum.rotate_left(7).wrapping_add(*word);
+        let sum = self.words.iter().fold(0, add);
         (sum ^ sum >> 29)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .swap_bytes()
-    }
-
-    /// Strips of 64 columns from west to east, each from north to south.
-    pub fn strips(&self) -> &[u64] {
-        &self.words
-    }
-
-    /// The words that are not empty, when the shape's corner is at `corner`.
-    pub fn words_at(&self, corner: Point) -> impl Iterator<Item = Word> {
-        let strips = self.words.chunks(self.height.max(1) as usize).zip(0..);
-        strips.flat_map(move |(strip, column)| {
-            let x = corner[0] + 64 * column;
-            let words = strip.iter().zip(corner[1]..);
-            let words = words.map(move |(&bits, y)| Word { x, y, bits });
-            words.filter(|word| word.bits != 0)
-        })
-    }
-
-    /// The 64 cells from `(x, y)` eastward. The row must be one of the shape's.
-    #[inline]
-    fn bits_at(&self, x: i64, y: i64) -> u64 {
-        let word = |strip: i64| {
-            let index = strip * i64::from(self.height) + y;
-            u128::from(self.words.get(index as usize).copied().unwrap_or(0))
-        };
-        ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
-    }
-
-    /// Whether any cell is within [`TOUCH`] of a cell of `other`, whose corner is at `offset`.
-    #[inline]
-    pub fn touches(&self, other: &Self, offset: Point) -> bool {
-        let near = |axis: usize| {
-            let end = offset[axis] + other.size()[axis] + TOUCH;
-            (offset[axis] - TOUCH).max(0)..end.min(self.size()[axis])
-        };
-        let (columns, rows) = (near(0), near(1));
-        let touches_at = |x: i64, y: i64| {
-            let [column, row] = minus([x, y], offset);
-            let beside = (row - TOUCH).max(0)..(row + TOUCH + 1).min(other.height.into());
-            let cells = self.bits_at(x, y) & u64::MAX >> (2 * TOUCH);
-            cells != 0 && {
-                let others = beside.fold(0, |all, row| all | other.bits_at(column - TOUCH, row));
-                (0..=2 * TOUCH).any(|shift| others >> shift & cells != 0)
-            }
-        };
-        let mut columns = columns.step_by(64 - 2 * TOUCH as usize);
-        !rows.is_empty() && columns.any(|x| rows.clone().any(|y| touches_at(x, y)))
     }
 }

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use ahash::AHashMap;
 
 use super::counts::Counts;
-use super::figure::Figure;
+use super::figure::{Figure, View};
 use super::ground::Ground;
+use super::learner::Learner;
 use super::library::Library;
 use super::world::World;
 use crate::kernel::Kernel;
 use crate::{Error, Result};
 
 /// The most that is spent on what has been learned, however large the budget.
-const MOST_LEARNED: usize = 128 << 20;
+const MOST_LEARNED: usize = 192 << 20;
 
 /// The upkeep is looked at after this much work.
 const CHECK_EVERY: u64 = 512;
@@ -48,6 +49,10 @@ pub struct Fleet {
     afforded: usize,
 }
 
+fn bytes_of(figures: &[Figure]) -> usize {
+    figures.iter().map(Figure::bytes).sum()
+}
+
 impl Fleet {
     /// The plane at generation 0. No two `islands` may touch.
     pub fn new(
@@ -55,22 +60,22 @@ impl Fleet {
         mut islands: Vec<Figure>,
         afford: Afford<'_>,
     ) -> Result<Self> {
-        let bytes = islands.iter().map(Figure::bytes).sum();
+        let bytes = bytes_of(&islands);
         let (bare, mut known, mut still) = (Ground::default(), AHashMap::new(), Vec::new());
-        let mut counts = Counts::default();
+        let (mut learner, mut counts) = (Learner::new(Arc::clone(&kernel)), Counts::default());
         for index in (0..islands.len()).rev() {
             afford(bytes)?;
             let island = &islands[index];
-            let is_still = || bare.next(island, &*kernel, &mut Vec::new()) == *island;
+            let is_still = || learner.next(island.view(), &bare) == island.view();
             counts.lookups += 1;
-            counts.words += island.shape.strips().len() as u64;
+            counts.words += island.shape.words.len() as u64;
             if *known.entry(island.shape.clone()).or_insert_with(is_still) {
                 still.push(islands.swap_remove(index));
             }
         }
-        afford(bytes + Ground::bytes_to_make(still.iter()))?;
+        afford(bytes + Ground::bytes_to_make(still.iter().map(Figure::view)))?;
         Ok(Self {
-            ground: Arc::new(Ground::new(still.iter())),
+            ground: Arc::new(Ground::new(still.iter().map(Figure::view))),
             stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel))),
             kernel,
             now: 0,
@@ -90,18 +95,18 @@ impl Fleet {
     pub fn bytes(&self) -> usize {
         self.ground.bytes()
             + match &self.stage {
-                Stage::Packed(figures, library) => size_of_val(&figures[..]) + library.bytes(),
+                Stage::Packed(figures, library) => bytes_of(figures) + library.bytes(),
                 Stage::Running(world) => world.bytes(),
             }
     }
 
     /// The live cells are those in an odd number of these.
-    pub fn figures(&self) -> impl Iterator<Item = Figure> {
-        let pieces: Box<dyn Iterator<Item = Figure>> = match &self.stage {
-            Stage::Packed(figures, _) => Box::new(figures.iter().cloned()),
+    pub fn figures(&self) -> impl Iterator<Item = View<'_>> {
+        let pieces: Box<dyn Iterator<Item = View<'_>>> = match &self.stage {
+            Stage::Packed(figures, _) => Box::new(figures.iter().map(Figure::view)),
             Stage::Running(world) => Box::new(world.figures().map(|(figure, _)| figure)),
         };
-        pieces.chain(self.ground.tiles().iter().cloned())
+        pieces.chain(self.ground.tiles().iter().map(Figure::view))
     }
 
     pub fn population(&self) -> Option<u64> {
@@ -185,11 +190,13 @@ impl Fleet {
             Stage::Running(world) => {
                 let (mut figures, mut still) = (Vec::with_capacity(world.pieces), Vec::new());
                 for (figure, is_still) in world.figures() {
-                    if is_still { &mut still } else { &mut figures }.push(figure);
+                    if is_still { &mut still } else { &mut figures }.push(figure.kept());
                 }
                 let library = world.into_library();
                 if !still.is_empty() {
-                    self.ground = Arc::new(Ground::new(self.ground.tiles().iter().chain(&still)));
+                    self.ground = Arc::new(Ground::new(
+                        self.ground.tiles().iter().chain(&still).map(Figure::view),
+                    ));
                     self.counts.lookups += self.ground.tiles().len() as u64;
                 }
                 (figures, library)
@@ -204,7 +211,7 @@ impl Fleet {
             return self.reserve(afford);
         };
         let library = std::mem::replace(library, Library::new(Arc::clone(&self.kernel)));
-        let held = self.ground.bytes() + size_of_val(&figures[..]);
+        let held = self.ground.bytes() + bytes_of(figures);
         let ground = Arc::clone(&self.ground);
         let mut afford_more = |bytes| afford(held + bytes);
         let world = World::new(

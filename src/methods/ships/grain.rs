@@ -11,6 +11,8 @@ pub struct Grain {
     pub length: u64,
     /// It is not divided before this age.
     pub shortest: u64,
+    /// About one frame in this many is looked at, to see whether it has come apart.
+    pub look: u64,
     /// Islands stay in one piece across gaps of less than this,
     pub gap: i64,
     /// unless the piece would then be wider than this.
@@ -26,6 +28,7 @@ pub const GRAINS: [Grain; 3] = [
     Grain {
         length: 32,
         shortest: 8,
+        look: 16,
         gap: 6,
         width: 60,
         hop: 0,
@@ -34,6 +37,7 @@ pub const GRAINS: [Grain; 3] = [
     Grain {
         length: 128,
         shortest: 64,
+        look: 16,
         gap: 24,
         width: 100,
         hop: 64,
@@ -42,6 +46,7 @@ pub const GRAINS: [Grain; 3] = [
     Grain {
         length: 512,
         shortest: 192,
+        look: 16,
         gap: 80,
         width: 200,
         hop: 256,

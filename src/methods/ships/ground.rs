@@ -6,12 +6,9 @@
 use ahash::AHashMap;
 
 use super::atlas::Atlas;
-use super::contact::ages_near;
-use super::course::Course;
-use super::figure::{Figure, Shape, Word, minus, plus};
-use super::library::map_bytes;
-use super::octagon::{Octagon, Point, Span, TOUCH};
-use crate::kernel::{Kernel, Plane};
+use super::counts::map_bytes;
+use super::figure::{Figure, View, Word, minus, plus};
+use super::octagon::{Octagon, Point, TOUCH};
 
 /// Cells that the rule leaves as they are, in tiles of 64 x 64.
 #[derive(Default)]
@@ -26,9 +23,9 @@ pub struct Ground {
 
 impl Ground {
     /// The cells that are in an odd number of `figures`. The caller knows that they are still.
-    pub fn new<'a>(figures: impl Iterator<Item = &'a Figure>) -> Self {
+    pub fn new<'a>(figures: impl Iterator<Item = View<'a>>) -> Self {
         let mut words = Vec::new();
-        for Word { x, y, bits } in figures.flat_map(Figure::words) {
+        for Word { x, y, bits } in figures.flat_map(Figure::into_words) {
             let wide = u128::from(bits) << (x & 63);
             let halves = [
                 (x & !63, wide as u64),
@@ -63,9 +60,9 @@ impl Ground {
     }
 
     /// About how much memory [`Self::new`] takes while it works.
-    pub fn bytes_to_make<'a>(figures: impl Iterator<Item = &'a Figure>) -> usize {
+    pub fn bytes_to_make<'a>(figures: impl Iterator<Item = View<'a>>) -> usize {
         figures
-            .map(|figure| 2 * size_of::<Word>() * figure.shape.strips().len())
+            .map(|figure| 2 * size_of::<Word>() * figure.shape.words.len())
             .sum()
     }
 
@@ -78,7 +75,7 @@ impl Ground {
     }
 
     /// The tiles in the box from `low` to `high`, both included.
-    fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Figure> {
+    pub fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Figure> {
         let columns = low[0] >> 6..=high[0] >> 6;
         let places = columns.flat_map(move |x| (low[1] >> 6..=high[1] >> 6).map(move |y| [x, y]));
         places.filter_map(|place| Some(&self.tiles[*self.places.get(&place)? as usize]))
@@ -88,88 +85,44 @@ impl Ground {
     pub fn crop(&self, [low, high]: [Point; 2], origin: Point) -> Figure {
         let [low, high] = [low, high].map(|corner| plus(corner, origin));
         let from = |column: i64| u64::MAX.unbounded_shl(column.clamp(0, 64) as u32);
-        let inside = |Word { x, y, bits }| {
-            let bits = bits & from(low[0] - x) & !from(high[0] + 1 - x);
-            let is_inside = bits != 0 && (low[1]..=high[1]).contains(&y);
-            let [x, y] = minus([x, y], origin);
-            is_inside.then_some(Word { x, y, bits })
-        };
-        let words = self.tiles_in(low, high).flat_map(Figure::words);
-        Figure::new(&words.filter_map(inside).collect::<Vec<_>>())
+        let mut words = Vec::new();
+        for tile in self.tiles_in(low, high) {
+            let [x, top] = tile.corner;
+            let columns = from(low[0] - x) & !from(high[0] + 1 - x);
+            for y in low[1].max(top)..(high[1] + 1).min(tile.end()[1]) {
+                let bits = tile.shape.words[(y - top) as usize] & columns;
+                if bits != 0 {
+                    let [x, y] = minus([x, y], origin);
+                    words.push(Word { x, y, bits });
+                }
+            }
+        }
+        Figure::new(&words)
     }
 
-    /// A hash of the cells near `shape` when its corner is at `corner`, wherever that is.
-    pub fn digest_round(&self, shape: &Shape, corner: Point) -> u64 {
-        let near = self.crop([[-TOUCH; 2], plus(shape.size(), [TOUCH - 1; 2])], corner);
+    /// A hash of the cells near `figure`, as seen from there.
+    pub fn digest_round(&self, figure: View<'_>) -> u64 {
+        let near = self.crop(
+            [[-TOUCH; 2], plus(figure.shape.size(), [TOUCH - 1; 2])],
+            figure.corner,
+        );
         near.shape.digest() ^ (near.corner[0] << 32 ^ near.corner[1]) as u64
     }
 
-    /// Whether `shape` touches the ground when its corner is at `corner`.
-    pub fn touches(&self, shape: &Shape, corner: Point) -> bool {
-        let high = plus(plus(corner, shape.size()), [TOUCH - 1; 2]);
-        let mut tiles = self.tiles_in(minus(corner, [TOUCH; 2]), high);
-        tiles.any(|tile| shape.touches(&tile.shape, minus(tile.corner, corner)))
+    pub fn touches(&self, figure: View<'_>) -> bool {
+        let (low, high) = (
+            minus(figure.corner, [TOUCH; 2]),
+            plus(figure.end(), [TOUCH - 1; 2]),
+        );
+        self.tiles_in(low, high).any(|tile| figure.touches(tile))
     }
 
-    /// The first of `ages` at which a ship from `origin` touches the ground.
-    pub fn landfall(&self, ship: &Course, origin: Point, ages: Span) -> Option<i64> {
-        let area = ship.area(origin, ages);
+    /// The tiles that may touch a cell in `area`, with their bounds.
+    pub fn tiles_near(&self, area: &Octagon) -> impl Iterator<Item = (&Figure, &Octagon)> {
         let mut found = Vec::new();
         self.atlas.search(&area.halo(), &mut found);
-        let near = |&index: &u32| {
-            Some((
-                ages_near(ship, origin, &self.bounds[index as usize])?,
-                index,
-            ))
-        };
-        let mut tiles: Vec<_> = found.iter().filter_map(near).collect();
-        tiles.sort_unstable();
-        let mut end = ages[1] + 1;
-        for ([near, past], index) in tiles {
-            let tile = &self.tiles[index as usize];
-            let touches = |&age: &i64| {
-                let (shape, corner) = ship.at(age);
-                shape.touches(&tile.shape, minus(tile.corner, plus(corner, origin)))
-            };
-            end = (near.max(ages[0])..end.min(past + 1))
-                .find(touches)
-                .unwrap_or(end);
-        }
-        (end <= ages[1]).then_some(end)
-    }
-
-    /// What differs from the ground a generation after only `figure` does. `words` is scratch space.
-    pub fn next(&self, figure: &Figure, kernel: &dyn Kernel, words: &mut Vec<Word>) -> Figure {
-        // A step spoils the window's outer ring, and cells may change one place out.
-        const INNER: u64 = u64::MAX >> 2 << 1;
-        let [west, north] = figure.corner;
-        let [east, south] = plus(figure.corner, figure.shape.size());
-        let is_one_window = figure.shape.size().iter().all(|&length| length <= 60);
-        words.clear();
-        for x in (west - 2..east).step_by(62) {
-            for top in (north - 2..south).step_by(62) {
-                let height = (south + 2 - top).min(64) as usize;
-                let mut still = [0; 64];
-                for tile in
-                    self.tiles_in([x, top], [(x + 63).min(east + 1), top + height as i64 - 1])
-                {
-                    tile.toggle_in(&mut still[..height], [x, top]);
-                }
-                let mut window = [Plane(still)];
-                figure.toggle_in(&mut window[0].0[..height], [x, top]);
-                kernel.step(&mut window, 0..1);
-                let columns = INNER & !u64::MAX.unbounded_shl((east + 1 - x).min(64) as u32);
-                let rows = &mut window[0].0[1..height - 1];
-                for (row, still) in rows.iter_mut().zip(&still[1..]) {
-                    *row = (*row ^ still) & columns;
-                }
-                if is_one_window {
-                    return Figure::from_rows(rows, [x, top + 1]);
-                }
-                let rows = rows.iter().zip(top + 1..).filter(|(bits, _)| **bits != 0);
-                words.extend(rows.map(|(&bits, y)| Word { x, y, bits }));
-            }
-        }
-        Figure::new(words)
+        found
+            .into_iter()
+            .map(|index| (&self.tiles[index as usize], &self.bounds[index as usize]))
     }
 }

@@ -19,9 +19,9 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `octagon`, `figure`, `atlas` | Bounds, bitmaps, and a search among bounds |
-//! | `ground`, `course`, `clusters`, `grain`, `library` | What a piece does alone, and where one ends |
-//! | `contact` | Whether two pieces come near |
+//! | `octagon`, `figure`, `frames`, `atlas` | Bounds, bitmaps, and a search among bounds |
+//! | `ground`, `course`, `learner`, `clusters`, `grain`, `library` | What a piece does alone, and where one ends |
+//! | `contact`, `pairs` | Whether two pieces come near |
 //! | `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
 //! | `agenda`, `tally`, `world` | The events |
 //! | `fleet`, `convert`, `run` | Upkeep, memory, and the way from a tree and back |
@@ -36,11 +36,14 @@ mod course;
 mod districts;
 mod figure;
 mod fleet;
+mod frames;
 mod grain;
 mod ground;
+mod learner;
 mod library;
 mod lookout;
 mod octagon;
+mod pairs;
 mod run;
 mod site;
 mod sites;

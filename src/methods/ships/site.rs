@@ -9,10 +9,10 @@ use std::num::NonZeroU16;
 
 use super::atlas::Listing;
 use super::contact::{ages_near, lags_near};
-use super::course::{Course, Fate};
+use super::course::{Course, CourseId, Fate};
 use super::districts::Plot;
 use super::figure::minus;
-use super::library::{CourseId, Library};
+use super::library::Library;
 use super::octagon::{FOREVER, Octagon, Point, Span};
 
 pub type SiteId = u32;

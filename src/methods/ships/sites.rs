@@ -13,13 +13,13 @@ use std::ops::{Index, IndexMut};
 use ahash::AHashMap;
 
 use super::atlas::Atlas;
-use super::contact::ages_near;
-use super::counts::Counts;
-use super::course::Fate;
+use super::contact::{ages_near, landfall};
+use super::counts::{Counts, map_bytes};
+use super::course::{CourseId, Fate, Pose};
 use super::districts::{DistrictId, Districts, Plot};
 use super::figure::minus;
 use super::ground::Ground;
-use super::library::{CourseId, Library, Pose, map_bytes};
+use super::library::Library;
 use super::octagon::{Octagon, Point, floor_div};
 use super::site::{Berth, Link, Piece, PieceId, Site, SiteId};
 
@@ -193,7 +193,7 @@ impl Sites {
         } = self[id];
         let (step, period) = (library[course].step(), library[course].length);
         let reach = last + (last - first) + self.range * period / step[0].abs().max(step[1].abs());
-        let landfall = ground.landfall(&library[course], origin, [last + 1, reach]);
+        let landfall = landfall(&library[course], origin, [last + 1, reach], ground);
         let farthest = landfall.map_or(reach, |age| age - 1);
         let (ahead, mut end) = (library[course].area(origin, [last + 1, farthest]), farthest);
         let mut districts = Vec::new();

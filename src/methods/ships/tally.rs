@@ -2,8 +2,8 @@
 
 use ahash::AHashMap;
 
-use super::course::Fate;
-use super::library::{CourseId, Library};
+use super::course::{CourseId, Fate};
+use super::library::Library;
 
 /// How many pieces there are of each course and timing.
 #[derive(Default)]

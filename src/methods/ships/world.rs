@@ -9,10 +9,11 @@ use std::sync::Arc;
 use ahash::AHashMap;
 
 use super::agenda::Agenda;
-use super::counts::Counts;
-use super::figure::Figure;
+use super::counts::{Counts, map_bytes};
+use super::course::Pose;
+use super::figure::{Figure, View};
 use super::ground::Ground;
-use super::library::{Library, Pose, figure_within_limit, map_bytes};
+use super::library::Library;
 use super::lookout::Lookout;
 use super::octagon::{FOREVER, Octagon, floor_div};
 use super::site::{Berth, PieceId, SiteId};
@@ -55,7 +56,7 @@ impl World {
         for figure in figures {
             let [x, y] = figure.corner;
             corners = corners.union(&Octagon::of_row([x, x], y));
-            poses.push(library.identify(figure, &ground, &mut counts)?);
+            poses.push(library.identify(figure.view(), &ground, &mut counts)?);
             afford(library.bytes() + size_of_val(&*poses))?;
         }
         // Obstacles come first, and then each lane's ships from the back, so that the first ship
@@ -87,14 +88,11 @@ impl World {
     }
 
     /// The cells of every piece, and whether it is still. No two overlap.
-    pub fn figures(&self) -> impl Iterator<Item = (Figure, bool)> {
+    pub fn figures(&self) -> impl Iterator<Item = (View<'_>, bool)> {
         self.sites.iter().flat_map(move |site| {
             site.pieces.iter().filter_map(move |piece| {
-                let pose = self
-                    .library
-                    .pose_at(site.course, site.origin, self.now - piece.start);
+                let figure = self.library[site.course].at(site.origin, self.now - piece.start);
                 // A reaction may have died in this very generation.
-                let figure = self.library.figure(&pose);
                 (!figure.shape.is_empty()).then_some((figure, site.is_still()))
             })
         })
@@ -215,7 +213,7 @@ impl World {
     fn berth_of(&mut self, figure: &Figure) -> Result<Berth> {
         let pose = self
             .library
-            .identify(figure, &self.ground, &mut self.counts)?;
+            .identify(figure.view(), &self.ground, &mut self.counts)?;
         Ok(self.berth(&pose))
     }
 
@@ -233,9 +231,9 @@ impl World {
         {
             return Ok(berth);
         }
-        let figures = ids.map(|id| self.library.figure(&self.pose(id, self.now)));
+        let figures = ids.map(|id| self.figure(id));
         let words: Vec<_> = figures.iter().flat_map(Figure::words).collect();
-        let berth = self.berth_of(&figure_within_limit(&words)?)?;
+        let berth = self.berth_of(&Figure::within_limit(&words)?)?;
         self.unions.insert(key, berth);
         Ok(berth)
     }
@@ -244,7 +242,7 @@ impl World {
     fn find_sequel(&mut self, id: PieceId) -> Result<()> {
         let site = &self.sites[id.site];
         let parts = match site.is_lane {
-            true => vec![self.library.figure(&self.pose(id, self.now))],
+            true => vec![self.figure(id).kept()],
             false => {
                 self.library.count_ends(site.course, 1);
                 self.library.remains(site.course, site.origin, &self.ground)
@@ -332,11 +330,9 @@ impl World {
         }
     }
 
-    #[inline]
-    fn pose(&self, id: PieceId, time: i64) -> Pose {
+    fn figure(&self, id: PieceId) -> View<'_> {
         let site = &self.sites[id.site];
-        self.library
-            .pose_at(site.course, site.origin, time - id.start)
+        self.library[site.course].at(site.origin, self.now - id.start)
     }
 
     /// Drops events of pieces that have gone, if there are many.

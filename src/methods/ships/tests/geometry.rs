@@ -5,24 +5,34 @@ use fastrand::Rng;
 use super::super::agenda::Agenda;
 use super::super::atlas::{Atlas, Listing};
 use super::super::clusters::divide;
-use super::super::contact::{ages_near, first_contact, lags_near};
+use super::super::contact::{ages_near, first_contact, lags_near, landfall};
 use super::super::course::{Course, Fate};
 use super::super::figure::{minus, plus};
 use super::super::grain::GRAINS;
 use super::super::ground::Ground;
+use super::super::learner::Learner;
 use super::super::octagon::Octagon;
 use super::super::site::PieceId;
 use super::scenes::*;
 use crate::Rule;
-use crate::kernel::{Backend, Kernel, kernel};
+use crate::kernel::{Backend, kernel};
 
 fn touch(a: &Cells, b: &Cells) -> bool {
     let is_near = |a, b| minus(a, b).iter().all(|along| along.abs() <= 2);
     a.iter().any(|&a| b.iter().any(|&b| is_near(a, b)))
 }
 
-fn life() -> Box<dyn Kernel> {
-    kernel(&Rule::life(), 0, Backend::current())
+fn life() -> Learner {
+    Learner::new(kernel(&Rule::life(), 0, Backend::current()).into())
+}
+
+/// Still lifes on a square grid.
+fn field(rng: &mut Rng, count: i64, spacing: i64) -> Cells {
+    let places =
+        (0..count * count).map(|index| [index % count, index / count].map(|at| at * spacing - 30));
+    places
+        .flat_map(|at| moved(&parse(ASH[rng.usize(..4)]), at))
+        .collect()
 }
 
 fn scatter(rng: &mut Rng, most: usize, reach: i64) -> Cells {
@@ -40,10 +50,8 @@ fn shapes_touch_when_cells_are_within_two() {
             place(&mut rng, 8),
         );
         let (first, second) = (figure(&a), figure(&b));
-        assert_eq!(cells_of(&first), a);
-        let touches = first
-            .shape
-            .touches(&second.shape, minus(second.corner, first.corner));
+        assert_eq!(cells_of(first.view()), a);
+        let touches = first.touches(&second);
         assert_eq!(touches, touch(&a, &b), "{a:?} {b:?}");
         assert_eq!(
             first.shared_cells(&second),
@@ -59,11 +67,11 @@ fn parts_hold_every_cell_and_do_not_touch() {
     let mut rng = Rng::with_seed(2);
     for round in 0..150 {
         let cells = scatter(&mut rng, 200, [15, 50, 150][round / 50]);
-        let parts = divide(&figure(&cells), &GRAINS[round % 3], |part| {
+        let parts = divide(figure(&cells).view(), &GRAINS[round % 3], |part| {
             (part.corner[0] % 3 == 0).then_some([1, 1])
         });
         let mut all = Cells::new();
-        for part in parts.iter().map(cells_of) {
+        for part in parts.iter().map(|part| cells_of(part.view())) {
             assert!(!touch(&all, &part));
             all.extend(part);
         }
@@ -73,20 +81,15 @@ fn parts_hold_every_cell_and_do_not_touch() {
 
 #[test]
 fn a_difference_from_the_ground_steps_like_the_whole() {
-    let (mut rng, kernel) = (Rng::with_seed(3), life());
+    let (mut rng, mut learner) = (Rng::with_seed(3), life());
     for _ in 0..100 {
-        let places = (0..400).map(|index| [index % 20 * 9 - 30, index / 20 * 9 - 30]);
-        let objects = places.flat_map(|at| moved(&parse(ASH[rng.usize(..4)]), at));
-        let still: Cells = objects.collect();
+        let still = field(&mut rng, 20, 9);
         let size = [rng.i64(1..135), rng.i64(1..135)];
         let difference = moved(&soup(&mut rng, size, 30), place(&mut rng, 40));
-        let next = Ground::new([figure(&still)].iter()).next(
-            &figure(&difference),
-            &*kernel,
-            &mut Vec::new(),
-        );
+        let ground = Ground::new([figure(&still).view()].into_iter());
+        let next = learner.next(figure(&difference).view(), &ground);
         assert_eq!(
-            &cells_of(&next) ^ &still,
+            &cells_of(next) ^ &still,
             step(&Rule::life(), &(&still ^ &difference), 1)
         );
     }
@@ -100,8 +103,8 @@ fn courses(rng: &mut Rng) -> Vec<Course> {
         .map(|rle| any_pose(rng, rle))
         .collect();
     objects.extend((0..12).map(|_| soup(rng, [6, 6], 50)));
-    let (ground, kernel) = (Ground::default(), life());
-    let run = |cells| Course::of(&figure(cells), 1, &ground, &*kernel, |_| false);
+    let (ground, mut learner) = (Ground::default(), life());
+    let run = |cells| learner.run(figure(cells).view(), 1, &ground, |_| false);
     objects.iter().map(run).collect()
 }
 
@@ -142,8 +145,8 @@ fn no_contact_is_missed() {
             (0..2).all(|i| pair[i].fate != Fate::Ends || ages[i] + delay < pair[i].length)
         };
         let touches = |delay: &i64| {
-            let [(a, at), (b, other_at)] = [0, 1].map(|i| pair[i].at(ages[i] + delay));
-            a.touches(b, minus(plus(other_at, origins[1]), at))
+            let [a, b] = [0, 1].map(|i| pair[i].at(origins[i], ages[i] + delay));
+            a.touches(&b)
         };
         let contacts: Vec<_> = (0..SEARCHED).take_while(lasts).filter(touches).collect();
         let found = first_contact(pair, ages, origins[1], &mut 0).filter(|&delay| delay < SEARCHED);
@@ -162,6 +165,26 @@ fn no_contact_is_missed() {
         }
     }
     assert!(late_contacts > 300);
+}
+
+#[test]
+fn no_landfall_is_missed() {
+    let mut rng = Rng::with_seed(9);
+    let (courses, still, mut landings) = (courses(&mut rng), field(&mut rng, 9, 23), 0);
+    let whole = figure(&still);
+    let ground = Ground::new([whole.view()].into_iter());
+    for _ in 0..500 {
+        let (ship, origin) = (
+            &courses[rng.usize(..24)],
+            plus(place(&mut rng, 120), [50, 50]),
+        );
+        let ages = [rng.i64(-200..0), rng.i64(0..200)];
+        let first = (ages[0]..=ages[1]).find(|&age| ship.at(origin, age).touches(&whole));
+        assert_eq!(landfall(ship, origin, ages, &ground), first);
+        assert!(first.is_none_or(|age| ground.touches(ship.at(origin, age))));
+        landings += usize::from(first > Some(ages[0]));
+    }
+    assert!(landings > 50);
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Run {
 
     fn cells(&self) -> Cells {
         let mut cells = Cells::new();
-        for cell in self.fleet.figures().flat_map(|figure| cells_of(&figure)) {
+        for cell in self.fleet.figures().flat_map(cells_of) {
             if !cells.insert(cell) {
                 cells.remove(&cell);
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 use fastrand::Rng;
 
-use super::super::figure::{Figure, Word, minus, plus};
+use super::super::figure::{Figure, View, Word, minus, plus};
 use super::super::octagon::Point;
 use crate::Rule;
 
@@ -104,7 +104,7 @@ pub fn figure(cells: &Cells) -> Figure {
     Figure::new(&words)
 }
 
-pub fn cells_of(figure: &Figure) -> Cells {
+pub fn cells_of(figure: View<'_>) -> Cells {
     let cells = |Word { x, y, bits }| {
         (0..64)
             .filter(move |bit| bits >> bit & 1 == 1)
