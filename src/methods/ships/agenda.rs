@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::site::PieceId;
+use super::queue::PieceId;
 
 /// One bit of a word says whether each slot is in use, and one bit of another whether each word is.
 const SLOTS: usize = 64 * 64;

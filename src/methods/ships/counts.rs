@@ -1,10 +1,17 @@
 //! The work that has been done, by kind, and the memory that it takes.
 
 use ahash::AHashMap;
+use smallvec::{Array, SmallVec};
 
 /// What a hash map has allocated.
 pub fn map_bytes<K, V>(map: &AHashMap<K, V>) -> usize {
     map.capacity() * (size_of::<(K, V)>() + 1) * 8 / 7
+}
+
+/// What a list has allocated.
+#[inline]
+pub fn spilled_bytes<A: Array>(list: &SmallVec<A>) -> usize {
+    usize::from(list.spilled()) * list.capacity() * size_of::<A::Item>()
 }
 
 /// Counts of work. They are the same on every run.

@@ -3,11 +3,12 @@
 use std::ops::{Index, IndexMut};
 
 use ahash::AHashMap;
+use smallvec::SmallVec;
 
 use super::atlas::{Atlas, Listing};
 use super::counts::map_bytes;
 use super::octagon::{Octagon, Patch, Point, TOUCH};
-use super::site::PieceId;
+use super::queue::PieceId;
 
 /// The base-2 logarithm of a district's side.
 const LEVEL: u32 = 8;
@@ -95,13 +96,12 @@ impl Districts {
     }
 
     /// All the parts of `area`.
-    pub fn plots(&mut self, area: &Octagon) -> Vec<Plot> {
+    pub fn plots(&mut self, area: &Octagon) -> SmallVec<[Plot; 2]> {
         let [low, high] = area
             .grown(TOUCH / 2)
             .corners()
             .map(|cell| cell.map(|at| at >> LEVEL));
-        let mut plots =
-            Vec::with_capacity(((high[0] + 1 - low[0]) * (high[1] + 1 - low[1])) as usize);
+        let mut plots = SmallVec::new();
         for place in (low[0]..=high[0]).flat_map(|x| (low[1]..=high[1]).map(move |y| [x, y])) {
             let id = *self.places.entry(place).or_insert_with(|| {
                 self.districts.push(District {

@@ -26,6 +26,12 @@ const CHECK_EVERY: u64 = 512;
 /// last building. It goes up by half each time, since some never end, as far as the second number.
 const PATIENCE: [f64; 2] = [0.125, 2.0];
 
+/// About what a new world costs after its building, as its sites come into use again.
+const RELINKING: u64 = 20_000;
+
+/// What a glider takes when it is packed.
+const SMALL_FIGURE_BYTES: usize = 96;
+
 /// Is told how many bytes are in use, and may stop the work with an error.
 pub type Afford<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
 
@@ -45,6 +51,8 @@ pub struct Fleet {
     most_bytes: usize,
     most_meetings: u64,
     patience: f64,
+    /// If memory runs out before the work has cost this much, building anew would not be worth it.
+    least_cost: u64,
     /// The bytes that have been paid for.
     afforded: usize,
 }
@@ -83,6 +91,7 @@ impl Fleet {
             most_bytes: 0,
             most_meetings: 0,
             patience: PATIENCE[0],
+            least_cost: 0,
             afforded: 0,
         })
     }
@@ -118,6 +127,7 @@ impl Fleet {
 
     /// Goes on until generation `until`, or for about `effort` in [`Counts::cost`]. After an error
     /// it is at the same generation as before. `populations` gets one for each generation gained.
+    /// A turn that builds the world does nothing else, so that its cost is not taken for the pace.
     pub fn advance(
         &mut self,
         until: i64,
@@ -125,7 +135,9 @@ impl Fleet {
         mut populations: Option<&mut Vec<u64>>,
         afford: Afford<'_>,
     ) -> Result<()> {
-        self.keep_up(afford)?;
+        if self.keep_up(afford)? {
+            return Ok(());
+        }
         let ground_bytes = self.ground.bytes();
         let Stage::Running(world) = &mut self.stage else {
             unreachable!("it has been built");
@@ -153,8 +165,8 @@ impl Fleet {
         if self.now == start { outcome } else { Ok(()) }
     }
 
-    /// Makes sure that there is a world, and that it is paid for.
-    fn keep_up(&mut self, afford: Afford<'_>) -> Result<()> {
+    /// Makes sure that there is a world, and that it is paid for. Returns whether it is new.
+    fn keep_up(&mut self, afford: Afford<'_>) -> Result<bool> {
         if let Stage::Running(_) = self.stage {
             let bytes = self.bytes();
             if bytes > self.most_bytes {
@@ -164,22 +176,29 @@ impl Fleet {
                 self.pack(usize::MAX);
             } else {
                 match self.reserve(afford) {
-                    Err(Error::Memory(_)) => self.pack(bytes / 8),
-                    outcome => return outcome,
+                    Err(Error::Memory(_)) if self.counts.cost() >= self.least_cost => {
+                        self.pack(bytes / 8)
+                    }
+                    outcome => return outcome.map(|()| false),
                 }
             }
         }
         // A building that fails takes the library with it, so a second one needs less.
         match self.build(afford) {
-            Err(Error::Memory(_)) => self.build(afford),
-            outcome => outcome,
+            Err(Error::Memory(_)) => self.build(afford)?,
+            outcome => outcome?,
         }
+        self.reserve(afford).map(|()| true)
     }
 
-    /// Pays for what is in use, and for some more to grow into.
+    /// Pays for what is in use, for some more to grow into, and for the room to pack.
     fn reserve(&mut self, afford: Afford<'_>) -> Result<()> {
         let bytes = self.bytes() + self.bytes() / 16;
-        afford(bytes).map(|()| self.afforded = bytes)
+        let pieces = match &self.stage {
+            Stage::Running(world) => world.pieces,
+            Stage::Packed(..) => 0,
+        };
+        afford(bytes + pieces * SMALL_FIGURE_BYTES).map(|()| self.afforded = bytes)
     }
 
     /// Gives up the world, and keeps up to `learned` bytes of the courses that are used most.
@@ -208,7 +227,7 @@ impl Fleet {
 
     fn build(&mut self, afford: Afford<'_>) -> Result<()> {
         let Stage::Packed(figures, library) = &mut self.stage else {
-            return self.reserve(afford);
+            return Ok(());
         };
         let library = std::mem::replace(library, Library::new(Arc::clone(&self.kernel)));
         let held = self.ground.bytes() + bytes_of(figures);
@@ -222,16 +241,17 @@ impl Fleet {
             self.counts,
             &mut afford_more,
         )?;
-        // What was linked and opened since the last building has to be done again as well.
-        let cost = world.counts.cost() - self.counts.cost() + 20_000;
+        let cost = world.counts.cost() - self.counts.cost();
         self.counts = world.counts;
-        self.most_meetings = self.counts.still_meetings + (self.patience * cost as f64) as u64;
+        self.least_cost = self.counts.cost() + cost / 8;
+        self.most_meetings =
+            self.counts.still_meetings + (self.patience * (cost + RELINKING) as f64) as u64;
         let needed = self.ground.bytes() + world.bytes() - world.library.bytes();
         self.most_bytes = needed
             + MOST_LEARNED
                 .max(2 * needed)
                 .max(world.library.bytes() * 5 / 4);
         self.stage = Stage::Running(Box::new(world));
-        self.reserve(afford)
+        Ok(())
     }
 }

@@ -12,8 +12,9 @@ use crate::kernel::{Kernel, Plane};
 /// The longest period that is noticed. Anything slower is followed as a cycle of reactions.
 const LONGEST_PERIOD: usize = 128;
 
-/// A course ends early when its frames hold this many words.
-const MOST_WORDS: usize = 1 << 16;
+/// A course ends early when it holds this many words for each frame of its usual length. A large
+/// piece soon meets another, and the rest of its course would be wasted.
+const MOST_WORDS: u64 = 192;
 
 /// A kernel, and scratch space.
 pub struct Learner {
@@ -105,7 +106,9 @@ impl Learner {
                 |least: u64, every: u64| age as u64 >= least && digest.is_multiple_of(every);
             let is_long =
                 is_cut(limits.length / 2, limits.length / 2) || age as u64 >= 2 * limits.length;
-            let is_over = is_long || frames.word_count() >= MOST_WORDS || next.shape.is_empty();
+            let is_over = is_long
+                || frames.word_count() as u64 >= MOST_WORDS * limits.length
+                || next.shape.is_empty();
             if is_over || is_cut(limits.shortest, limits.look) && is_apart(next) {
                 break (Fate::Ends, age);
             }

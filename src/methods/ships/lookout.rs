@@ -3,7 +3,8 @@
 use super::counts::Counts;
 use super::library::Library;
 use super::octagon::FOREVER;
-use super::site::{Link, Piece, PieceId};
+use super::queue::{Piece, PieceId};
+use super::site::Link;
 use super::sites::Sites;
 
 /// After this many ships of one lane have been found to pass, the rest are left until they are near.
@@ -72,7 +73,10 @@ impl<'a> Lookout<'a> {
             };
             self.counts.glances += occupants.len() as u64 / 4;
             for occupant in occupants {
-                if plot.patch.overlaps(&occupant.patch) && from <= occupant.until {
+                if plot.patch.overlaps(&occupant.patch)
+                    && from <= occupant.until
+                    && occupant.id != self.id
+                {
                     let other = &sites[occupant.id.site];
                     let ages = match is_ship {
                         true => site.ages_near(&other.area(self.library), self.library),
@@ -116,7 +120,9 @@ impl<'a> Lookout<'a> {
         if from > until {
             return true;
         }
-        let first = lane.first_from((from - link.other_ages[1]).max(start + link.lags[0]));
+        let first = lane
+            .pieces
+            .first_from((from - link.other_ages[1]).max(start + link.lags[0]));
         let last_start = (until - link.other_ages[0]).min(start + link.lags[1]);
         for index in first..lane.pieces.len() {
             let ship = PieceId {
@@ -127,6 +133,9 @@ impl<'a> Lookout<'a> {
             let from = from.max(arrival);
             if ship.start > last_start || from >= self.due {
                 break;
+            }
+            if ship == self.id {
+                continue;
             }
             if index - first >= MOST_MISSES && from > self.now {
                 (self.due, self.partner) = (from, None);

@@ -22,7 +22,7 @@
 //! | `octagon`, `figure`, `frames`, `atlas` | Bounds, bitmaps, and a search among bounds |
 //! | `ground`, `course`, `learner`, `clusters`, `grain`, `library` | What a piece does alone, and where one ends |
 //! | `contact`, `pairs` | Whether two pieces come near |
-//! | `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
+//! | `queue`, `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
 //! | `agenda`, `tally`, `world` | The events |
 //! | `fleet`, `convert`, `run` | Upkeep, memory, and the way from a tree and back |
 
@@ -44,6 +44,7 @@ mod library;
 mod lookout;
 mod octagon;
 mod pairs;
+mod queue;
 mod run;
 mod site;
 mod sites;

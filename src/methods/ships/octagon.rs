@@ -22,14 +22,17 @@ pub struct Octagon {
 
 /// An [`Octagon`] in few bits. Two from one corner overlap if the octagons do.
 #[derive(Clone, Copy, Debug)]
-pub struct Patch([[i16; 4]; 2]);
+pub struct Patch {
+    /// Four numbers of 15 bits, each with a spare bit above it, so that one subtraction compares all.
+    low: u64,
+    high: u64,
+}
 
 impl Patch {
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        let ([low, high], [other_low, other_high]) = (self.0, other.0);
-        let meets = |axis: usize| (low[axis] <= other_high[axis]) & (other_low[axis] <= high[axis]);
-        (0..4).fold(true, |all, axis| all & meets(axis))
+        const SPARE: u64 = 0x8000_8000_8000_8000;
+        ((other.high | SPARE) - self.low) & ((self.high | SPARE) - other.low) & SPARE == SPARE
     }
 }
 
@@ -119,8 +122,9 @@ impl Octagon {
     /// The same bounds as seen from `corner`, but for what is far from there.
     pub fn patch(&self, corner: Point) -> Patch {
         let Self { low, high } = self.moved(corner.map(|at| -at));
-        let narrow = |bound: i64| bound.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
-        Patch([low.map(narrow), high.map(narrow)])
+        let narrow = |all: u64, bound: i64| all << 16 | (bound + 0x4000).clamp(0, 0x7fff) as u64;
+        let [low, high] = [low, high].map(|bounds| bounds.into_iter().fold(0, narrow));
+        Patch { low, high }
     }
 
     #[inline]

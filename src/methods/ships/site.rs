@@ -4,59 +4,19 @@
 //! a piece is a site and a time. Machines use the same sites over and over, so whatever follows
 //! from geometry is worked out once and kept with the site.
 
-use std::collections::VecDeque;
 use std::num::NonZeroU16;
+
+use smallvec::SmallVec;
 
 use super::atlas::Listing;
 use super::contact::{ages_near, lags_near};
+use super::counts::spilled_bytes;
 use super::course::{Course, CourseId, Fate};
 use super::districts::Plot;
 use super::figure::minus;
 use super::library::Library;
 use super::octagon::{FOREVER, Octagon, Point, Span};
-
-pub type SiteId = u32;
-
-/// Names a piece. Two with the same name would have the same cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PieceId {
-    pub site: SiteId,
-    /// The generation at which its age is 0. A ship need not have existed then.
-    pub start: i64,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Piece {
-    pub start: i64,
-    /// The generation of its next event.
-    pub due: i64,
-    /// Whether it then touches another piece, unless that has gone: its site and its start.
-    partner_site: Option<std::num::NonZeroU32>,
-    partner_start: i64,
-    /// Whether the event is on the agenda. If not, it is no earlier than that of the piece before.
-    pub is_listed: bool,
-}
-
-impl Piece {
-    #[inline]
-    pub fn new(start: i64, due: i64, partner: Option<PieceId>) -> Self {
-        Self {
-            start,
-            due,
-            partner_site: partner.and_then(|partner| (partner.site + 1).try_into().ok()),
-            partner_start: partner.map_or(0, |partner| partner.start),
-            is_listed: false,
-        }
-    }
-
-    #[inline]
-    pub fn partner(&self) -> Option<PieceId> {
-        Some(PieceId {
-            site: self.partner_site?.get() - 1,
-            start: self.partner_start,
-        })
-    }
-}
+use super::queue::{Queue, SiteId};
 
 /// A site, and the age at which a piece enters it.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +24,9 @@ pub struct Berth {
     pub site: SiteId,
     pub age: i64,
 }
+
+/// Where the pieces that take over from a site's own enter.
+pub type Sequel = SmallVec<[Berth; 2]>;
 
 /// A site near this one, and the bounds on when their pieces can touch.
 #[derive(Clone, Copy, Debug)]
@@ -79,24 +42,16 @@ pub struct Link {
     pub lags: Span,
 }
 
-/// The fields that a neighbour reads come first, in one cache line.
+/// Short lists are held inline: a large machine's sites do not stay in the CPU's cache, and each
+/// allocation would be one more wait.
 #[repr(C, align(64))]
 pub struct Site {
-    /// In order of their starts.
-    pub pieces: VecDeque<Piece>,
+    pub pieces: Queue,
     /// Only lanes are listed in an atlas.
     pub listing: Listing,
     pub origin: Point,
     /// The ages that it covers.
     pub ages: Span,
-    /// The lanes near it.
-    pub links: Vec<Link>,
-    /// Where the pieces that take over from its own enter, once that is known.
-    pub sequel: Option<Box<[Berth]>>,
-    /// Its parts in each district. For a lane, only in those that are in use.
-    pub plots: Vec<Plot>,
-    /// When a site that does not move last looked for lanes, by the districts' clock.
-    pub linked_at: u64,
     pub course: CourseId,
     /// The period, if its pieces rest.
     pub rest_period: Option<NonZeroU16>,
@@ -107,6 +62,14 @@ pub struct Site {
     pub is_outgrown: bool,
     /// How many of its pieces have come to its end, modulo 256.
     pub ends: u8,
+    /// When a site that does not move last looked for lanes, by the districts' clock.
+    pub linked_at: u64,
+    /// Unknown until a piece has come to its end.
+    pub sequel: Option<Sequel>,
+    /// Its parts in each district. For a lane, only in those that are in use.
+    pub plots: SmallVec<[Plot; 2]>,
+    /// The lanes near it.
+    pub links: SmallVec<[Link; 3]>,
 }
 
 impl Site {
@@ -114,7 +77,7 @@ impl Site {
     pub fn new(id: CourseId, course: &Course, origin: Point, age: i64) -> Self {
         let period = NonZeroU16::new(course.length as u16);
         Self {
-            pieces: VecDeque::with_capacity(1),
+            pieces: Queue::default(),
             listing: Listing::default(),
             origin,
             ages: match course.fate {
@@ -122,9 +85,9 @@ impl Site {
                 Fate::Rests => [-FOREVER, FOREVER],
                 Fate::Ends => [0, course.length - 1],
             },
-            links: Vec::new(),
+            links: SmallVec::new(),
             sequel: None,
-            plots: Vec::new(),
+            plots: SmallVec::new(),
             linked_at: 0,
             course: id,
             rest_period: period.filter(|_| course.fate == Fate::Rests),
@@ -137,40 +100,15 @@ impl Site {
 
     /// What it holds on the heap.
     pub fn bytes(&self) -> usize {
-        self.pieces.capacity() * size_of::<Piece>()
-            + self.links.capacity() * size_of::<Link>()
-            + self.plots.capacity() * size_of::<Plot>()
-            + self.sequel.as_deref().map_or(0, size_of_val)
+        self.pieces.bytes()
+            + spilled_bytes(&self.links)
+            + spilled_bytes(&self.plots)
+            + self.sequel.as_ref().map_or(0, spilled_bytes)
     }
 
     #[inline]
     pub fn is_still(&self) -> bool {
         self.rest_period == Some(NonZeroU16::MIN)
-    }
-
-    /// The index of the first piece that did not start before `start`.
-    #[inline]
-    pub fn first_from(&self, start: i64) -> usize {
-        // Ships leave a long lane at one end and join it at the other.
-        let count = self.pieces.len();
-        let is_before = |index: usize| self.pieces[index].start < start;
-        if count == 0 || !is_before(0) {
-            0
-        } else if is_before(count - 1) {
-            count
-        } else if !is_before(1) {
-            1
-        } else if is_before(count - 2) {
-            count - 1
-        } else {
-            self.pieces.partition_point(|piece| piece.start < start)
-        }
-    }
-
-    #[inline]
-    pub fn find(&self, start: i64) -> Option<usize> {
-        let index = self.first_from(start);
-        (self.pieces.get(index)?.start == start).then_some(index)
     }
 
     /// The bounds of all that its pieces cover.

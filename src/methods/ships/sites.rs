@@ -11,17 +11,19 @@
 use std::ops::{Index, IndexMut};
 
 use ahash::AHashMap;
+use smallvec::{Array, SmallVec};
 
 use super::atlas::Atlas;
 use super::contact::{ages_near, landfall};
-use super::counts::{Counts, map_bytes};
+use super::counts::{Counts, map_bytes, spilled_bytes};
 use super::course::{CourseId, Fate, Pose};
 use super::districts::{DistrictId, Districts, Plot};
 use super::figure::minus;
 use super::ground::Ground;
 use super::library::Library;
 use super::octagon::{Octagon, Point, floor_div};
-use super::site::{Berth, Link, Piece, PieceId, Site, SiteId};
+use super::queue::{Piece, PieceId, Queue, SiteId};
+use super::site::{Berth, Link, Site};
 
 /// The least number of generations by which a lane is lengthened.
 const LEAST_STRETCH: i64 = 32;
@@ -97,20 +99,16 @@ impl Sites {
     #[inline]
     pub fn piece(&self, id: PieceId) -> Option<&Piece> {
         let site = &self[id.site];
-        site.pieces.get(site.find(id.start)?)
+        site.pieces.get(site.pieces.find(id.start)?)
     }
 
     /// Puts a piece at `index` among those of its site, which is open.
     #[inline]
     pub fn insert(&mut self, id: SiteId, index: usize, piece: Piece) {
         let site = &mut self.sites[id as usize];
-        let room = site.pieces.capacity();
-        if index == site.pieces.len() {
-            site.pieces.push_back(piece);
-        } else {
-            site.pieces.insert(index, piece);
-        }
-        self.heap_bytes += (site.pieces.capacity() - room) * size_of::<Piece>();
+        let before = site.pieces.bytes();
+        site.pieces.insert(index, piece);
+        self.heap_bytes += site.pieces.bytes() - before;
         if !site.is_lane {
             let (start, until) = (piece.start, piece.start + site.ages[1]);
             for plot in &site.plots {
@@ -123,10 +121,7 @@ impl Sites {
     #[inline]
     pub fn remove(&mut self, id: PieceId, index: usize) {
         let site = &mut self.sites[id.site as usize];
-        match index {
-            0 => site.pieces.pop_front(),
-            _ => site.pieces.remove(index),
-        };
+        site.pieces.remove(index);
         if !site.is_lane {
             site.plots
                 .iter()
@@ -167,6 +162,10 @@ impl Sites {
         }
         counts.sites += 1;
         self.heap_bytes += site.bytes();
+        if self.sites.len() == self.sites.capacity() {
+            // Doubling would take a large bite of a small budget.
+            self.sites.reserve_exact(self.sites.len() / 8 + 16);
+        }
         self.sites.push(site);
         if self[id].is_lane {
             self.lengthen(id, library, ground, counts);
@@ -254,12 +253,10 @@ impl Sites {
 
     fn link_to_lanes(&mut self, id: SiteId, library: &Library, counts: &mut Counts) {
         let lanes = self.lanes_near(&self[id].area(library), counts);
-        let mut links = Vec::with_capacity(lanes.len());
-        links.extend(
-            lanes
-                .iter()
-                .filter_map(|&lane| self[id].link(lane, &self[lane], library)),
-        );
+        let links = lanes
+            .iter()
+            .filter_map(|&lane| self[id].link(lane, &self[lane], library))
+            .collect();
         self.edit(id, |site| site.links = links);
     }
 
@@ -330,23 +327,27 @@ impl Sites {
             .1
             .unlist(&mut self.sites[id as usize].listing);
         self.edit(id, |site| {
-            (site.links, site.plots) = (Vec::new(), Vec::new());
+            (site.links, site.plots) = Default::default();
             if site.pieces.is_empty() {
-                site.pieces.shrink_to(1);
+                site.pieces = Queue::default();
             }
         });
     }
 }
 
 /// Adds to a list, and returns the bytes by which that grew. Only a full one is weeded.
-fn push_and_weed<T>(list: &mut Vec<T>, item: T, is_valid: impl Fn(&T) -> bool) -> usize {
-    let room = list.capacity();
-    if list.len() == room {
-        list.retain(is_valid);
+fn push_and_weed<A: Array>(
+    list: &mut SmallVec<A>,
+    item: A::Item,
+    is_valid: impl Fn(&A::Item) -> bool,
+) -> usize {
+    let before = spilled_bytes(list);
+    if list.len() == list.capacity() {
+        list.retain(|item| is_valid(item));
         list.reserve(list.len() / 2);
     }
     list.push(item);
-    (list.capacity() - room) * size_of::<T>()
+    spilled_bytes(list) - before
 }
 
 /// The origin that a piece shares with all others on its lane, and its age as seen from there.

@@ -16,13 +16,17 @@ use super::ground::Ground;
 use super::library::Library;
 use super::lookout::Lookout;
 use super::octagon::{FOREVER, Octagon, floor_div};
-use super::site::{Berth, PieceId, SiteId};
+use super::queue::{Piece, PieceId, SiteId};
+use super::site::{Berth, Sequel};
 use super::sites::{Sites, lane_of};
 use super::tally::Tally;
 use crate::Result;
 
 /// However small the pattern, a new lane reaches this many cells if nothing is in its way.
 const LEAST_RANGE: i64 = 256;
+
+/// An event that has cost this much is put down, so that the caller can stop.
+const LONGEST_EVENT: u64 = if cfg!(test) { 200 } else { 10_000 };
 
 pub struct World {
     pub library: Library,
@@ -31,6 +35,8 @@ pub struct World {
     /// What two pieces become when they meet, by their sites and their ages.
     unions: AHashMap<([SiteId; 2], [i64; 2]), Berth>,
     agenda: Agenda,
+    /// A site whose sequel is being worked out: the parts that are left, and those that are done.
+    unfinished: Option<(SiteId, Vec<Figure>, Sequel)>,
     /// The generation that the pieces show.
     pub now: i64,
     pub counts: Counts,
@@ -59,8 +65,8 @@ impl World {
             poses.push(library.identify(figure.view(), &ground, &mut counts)?);
             afford(library.bytes() + size_of_val(&*poses))?;
         }
-        // Obstacles come first, and then each lane's ships from the back, so that the first ship
-        // opens one stretch for all of them.
+        // Obstacles come first. Then a lane's last ship makes one stretch for all of its ships,
+        // which join that from the first.
         let is_ship = |pose: &Pose| library[pose.course].step() != [0, 0];
         poses.sort_by_cached_key(|pose| is_ship(pose).then(|| lane_of(pose, &library).1));
         let mut world = Self {
@@ -69,15 +75,24 @@ impl World {
             sites: Sites::new(corners.girth() / 2 + LEAST_RANGE),
             unions: AHashMap::new(),
             agenda: Agenda::new(),
+            unfinished: None,
             now,
             counts,
             pieces: 0,
             tally: OnceCell::new(),
         };
+        let mut ships = Vec::with_capacity(poses.len());
+        let held = poses.len() * (size_of::<Pose>() + size_of::<Berth>());
         for pose in &poses {
-            let berth = world.berth(pose);
+            match world.berth(pose) {
+                berth if world.sites[berth.site].is_lane => ships.push(berth),
+                berth => world.add(berth),
+            }
+            afford(world.bytes() + held)?;
+        }
+        for &berth in ships.iter().rev() {
             world.add(berth);
-            afford(world.bytes() + size_of_val(&*poses))?;
+            afford(world.bytes() + held)?;
         }
         Ok(world)
     }
@@ -87,13 +102,15 @@ impl World {
         self.library.bytes() + self.sites.bytes() + self.agenda.bytes() + map_bytes(&self.unions)
     }
 
-    /// The cells of every piece, and whether it is still. No two overlap.
+    /// The cells of every piece, and whether it can join the ground. No two overlap.
     pub fn figures(&self) -> impl Iterator<Item = (View<'_>, bool)> {
         self.sites.iter().flat_map(move |site| {
             site.pieces.iter().filter_map(move |piece| {
                 let figure = self.library[site.course].at(site.origin, self.now - piece.start);
+                // Of two still lifes that touch, one is due now. Together they may not be still.
+                let is_settled = site.is_still() && piece.due > self.now;
                 // A reaction may have died in this very generation.
-                (!figure.shape.is_empty()).then_some((figure, site.is_still()))
+                (!figure.shape.is_empty()).then_some((figure, is_settled))
             })
         })
     }
@@ -106,7 +123,7 @@ impl World {
         let tally = self.tally.get_or_init(|| {
             let mut tally = Tally::default();
             for site in self.sites.iter() {
-                for piece in &site.pieces {
+                for piece in site.pieces.iter() {
                     tally.count(site.course, piece.start, 1, &self.library);
                 }
             }
@@ -118,7 +135,15 @@ impl World {
     /// Goes on until generation `until`, or until the work so far has cost `enough`. It always
     /// handles an event if one is due.
     pub fn run_until(&mut self, until: i64, enough: u64) -> Result<()> {
-        while self.next_event(until)? && self.counts.cost() < enough {}
+        for turn in 1.. {
+            // A plain event takes hardly longer than the sum, but a new reaction may take long.
+            let lookups = self.counts.lookups;
+            let is_more = self.next_event(until)?;
+            let is_plain = turn % 16 != 0 && self.counts.lookups == lookups;
+            if !is_more || !is_plain && self.counts.cost() >= enough {
+                break;
+            }
+        }
         Ok(())
     }
 
@@ -153,6 +178,7 @@ impl World {
         self.now = due;
         let site = &self.sites[id.site];
         if let Some(index) = site
+            .pieces
             .find(id.start)
             .filter(|&index| site.pieces[index].due == due)
         {
@@ -171,36 +197,29 @@ impl World {
         if let Some(partner) = partner.filter(|&partner| self.sites.piece(partner).is_some()) {
             let union = self.union([id.min(partner), id.max(partner)])?;
             self.remove(id, index);
-            self.remove(partner, self.sites[partner.site].first_from(partner.start));
+            self.remove(
+                partner,
+                self.sites[partner.site].pieces.first_from(partner.start),
+            );
             self.add(union);
         } else if is_over && site.is_final {
-            let is_stale = |berth: &Berth| self.sites[berth.site].is_outgrown;
-            if site
+            let is_current = |berth: &Berth| !self.sites[berth.site].is_outgrown;
+            let is_known = site
                 .sequel
                 .as_ref()
-                .is_none_or(|sequel| sequel.iter().any(is_stale))
-            {
-                self.find_sequel(id)?;
-            }
-            self.count_end(id.site);
-            self.remove(id, index);
-            let mut part = 0;
-            while let Some(&berth) = self.sites[id.site]
-                .sequel
-                .as_ref()
-                .and_then(|all| all.get(part))
-            {
-                self.add(berth);
-                part += 1;
+                .is_some_and(|all| all.iter().all(is_current));
+            if is_known || self.find_sequel(id)? {
+                self.end(id, index);
+            } else {
+                self.agenda.add(self.now, self.now, id);
             }
         } else {
             if is_over {
                 self.sites
                     .lengthen(id.site, &mut self.library, &self.ground, &mut self.counts);
             }
-            self.remove(id, index);
-            let age = self.now - id.start;
-            self.add(Berth { site: id.site, age });
+            self.sites[id.site].pieces[index] = self.schedule(id, index);
+            self.list(id.site, index + 1);
         }
         Ok(())
     }
@@ -238,25 +257,49 @@ impl World {
         Ok(berth)
     }
 
-    /// Works out what follows a site, from a piece that is at its end.
-    fn find_sequel(&mut self, id: PieceId) -> Result<()> {
+    /// Works out what follows a site, from a piece that is at its end. If that is a great many new
+    /// pieces, it returns false before it is done, and goes on when it is called again.
+    fn find_sequel(&mut self, id: PieceId) -> Result<bool> {
         let site = &self.sites[id.site];
-        let parts = match site.is_lane {
-            true => vec![self.figure(id).kept()],
-            false => {
+        let (mut parts, mut sequel) = match self.unfinished.take() {
+            Some((site, parts, sequel)) if site == id.site => (parts, sequel),
+            _ if site.is_lane => (vec![self.figure(id).kept()], Sequel::new()),
+            _ => {
                 self.library.count_ends(site.course, 1);
-                self.library.remains(site.course, site.origin, &self.ground)
+                (
+                    self.library.remains(site.course, site.origin, &self.ground),
+                    Sequel::new(),
+                )
             }
         };
-        let sequel = parts
-            .iter()
-            .map(|part| self.berth_of(part))
-            .collect::<Result<_>>()?;
+        let enough = self.counts.cost() + LONGEST_EVENT;
+        while let Some(part) = parts.pop() {
+            sequel.push(self.berth_of(&part)?);
+            if self.counts.cost() > enough {
+                self.unfinished = Some((id.site, parts, sequel));
+                return Ok(false);
+            }
+        }
         self.sites.edit(id.site, |site| site.sequel = Some(sequel));
-        Ok(())
+        Ok(true)
     }
 
-    /// Tells the library of a site's first end, and of the others in batches.
+    /// Replaces a piece with its site's sequel.
+    #[inline]
+    fn end(&mut self, id: PieceId, index: usize) {
+        self.count_end(id.site);
+        self.remove(id, index);
+        let part =
+            |sites: &Sites, index: usize| sites[id.site].sequel.as_ref()?.get(index).copied();
+        for index in 0.. {
+            let Some(berth) = part(&self.sites, index) else {
+                break;
+            };
+            self.add(berth);
+        }
+    }
+
+    /// Tells the library of a site's ends in batches, which spares it most of the visits.
     #[inline]
     fn count_end(&mut self, id: SiteId) {
         const BATCH: u8 = 16;
@@ -269,48 +312,54 @@ impl World {
     }
 
     /// Puts a piece on the plane.
-    fn add(&mut self, berth: Berth) {
-        self.sites.open(berth.site, &self.library, &mut self.counts);
+    fn add(&mut self, Berth { site, age }: Berth) {
         // What is put back as it was is the same piece, so events that await it still hold.
-        let mut start = self.now - berth.age;
-        if let Some(period) = self.sites[berth.site]
-            .rest_period
-            .map(|period| period.get().into())
-        {
+        let mut start = self.now - age;
+        if let Some(period) = self.sites[site].rest_period {
+            let period = period.get().into();
             start -= floor_div(start, period) * period;
         }
-        let id = PieceId {
-            site: berth.site,
-            start,
-        };
-        let mut piece = Lookout::search(
-            id,
-            self.now,
-            &mut self.sites,
-            &mut self.library,
-            &mut self.counts,
+        let (id, index) = (
+            PieceId { site, start },
+            self.sites[site].pieces.first_from(start),
         );
-        let site = &self.sites[id.site];
-        let index = site.first_from(id.start);
+        let piece = self.schedule(id, index);
+        self.list(site, index);
+        self.sites.insert(site, index, piece);
+        self.count(id, index, 1);
+    }
+
+    /// Finds the next event of the piece that is to be at `index` in its site.
+    #[inline]
+    fn schedule(&mut self, id: PieceId, index: usize) -> Piece {
+        let Self {
+            sites,
+            library,
+            counts,
+            ..
+        } = self;
+        sites.open(id.site, library, counts);
+        let mut piece = Lookout::search(id, self.now, sites, library, counts);
         // Ships that follow one another need not all be on the agenda.
-        piece.is_listed = index == 0 || piece.due < site.pieces[index - 1].due;
+        piece.is_listed = index == 0 || piece.due < sites[id.site].pieces[index - 1].due;
         if piece.is_listed && piece.due < FOREVER {
             self.agenda.add(self.now, piece.due, id);
         }
-        self.list(id.site, index);
-        self.sites.insert(id.site, index, piece);
-        self.count(id, 1);
+        piece
     }
 
     #[inline]
     fn remove(&mut self, id: PieceId, index: usize) {
         self.sites.remove(id, index);
-        self.count(id, -1);
+        self.count(id, index, -1);
         self.list(id.site, index);
     }
 
     #[inline]
-    fn count(&mut self, id: PieceId, change: i64) {
+    fn count(&mut self, id: PieceId, index: usize, change: i64) {
+        // A change in the middle of a lane moves the ships on its shorter side.
+        let moved = index.min(self.sites[id.site].pieces.len() - index);
+        self.counts.glances += moved as u64 / 8;
         self.pieces = self.pieces.wrapping_add_signed(change as isize);
         if let Some(tally) = self.tally.get_mut() {
             tally.count(self.sites[id.site].course, id.start, change, &self.library);

@@ -12,7 +12,7 @@ use super::super::grain::GRAINS;
 use super::super::ground::Ground;
 use super::super::learner::Learner;
 use super::super::octagon::Octagon;
-use super::super::site::PieceId;
+use super::super::queue::{Piece, PieceId, Queue};
 use super::scenes::*;
 use crate::Rule;
 use crate::kernel::{Backend, kernel};
@@ -229,6 +229,36 @@ fn the_atlas_finds_just_what_overlaps() {
             all[index as usize].1.is_listed() && all[index as usize].0.overlaps(&probe)
         };
         assert_eq!(found, (0..300).filter(overlaps).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_queue_stays_in_order() {
+    let (mut rng, mut queue, mut starts) = (Rng::with_seed(10), Queue::default(), Vec::new());
+    for round in 0..20_000 {
+        let start = round / 50 + rng.i64(0..[2, 40][round as usize / 10_000]);
+        match starts.binary_search(&start) {
+            Ok(index) => {
+                assert_eq!(queue.find(start), Some(index));
+                queue.remove(index);
+                starts.remove(index);
+            }
+            Err(index) => {
+                assert_eq!((queue.find(start), queue.first_from(start)), (None, index));
+                queue.insert(index, Piece::new(start, 0, None));
+                starts.insert(index, start);
+            }
+        }
+        if starts.first().is_some_and(|&first| first < round / 50) {
+            queue.remove(0);
+            starts.remove(0);
+        }
+        assert!(
+            queue
+                .iter()
+                .map(|piece| piece.start)
+                .eq(starts.iter().copied())
+        );
     }
 }
 

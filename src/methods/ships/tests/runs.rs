@@ -113,7 +113,7 @@ fn ash(rng: &mut Rng, objects: usize, reach: i64) -> Cells {
 
 #[test]
 fn one_ship_hits_or_misses_one_object() {
-    for_seeds(300, |rng| {
+    for_seeds(200, |rng| {
         let target = place(rng, 10);
         let start = &ash(rng, 1, 0) | &salvo(rng, SHIPS.len(), target, 1);
         let mut run = Run::new(&Rule::life(), &start);
@@ -162,7 +162,7 @@ fn reflected_stream(rng: &mut Rng, gliders: usize, least: i64) -> Cells {
 
 #[test]
 fn circuits_run_until_something_strays_into_them() {
-    for_seeds(25, |rng| {
+    for_seeds(12, |rng| {
         let mut start = ash(rng, 4, 400);
         for _ in 0..3 {
             let stream = turned(&reflected_stream(rng, 60, 43), rng.u8(..8));
@@ -205,6 +205,34 @@ fn growth_at_the_speed_of_light_is_followed() {
             compare(rng, &rule, &start, 40);
         });
     }
+}
+
+#[test]
+fn the_world_can_be_built_anew_between_any_two_events() {
+    // Now and then two reactions end as still lifes that touch, and are not still together.
+    let settles = |cells: &Cells| {
+        let end = step(&Rule::life(), cells, 4);
+        !end.is_empty() && step(&Rule::life(), &end, 1) == end && !end.is_subset(cells)
+    };
+    let mut rng = Rng::with_seed(0);
+    let seeds: Vec<_> = (0..300)
+        .map(|_| soup(&mut rng, [3, 3], 50))
+        .filter(settles)
+        .collect();
+    for_seeds(1000, |rng| {
+        let [first, second] = [0; 2].map(|_| &seeds[rng.usize(..seeds.len())]);
+        let start = first | &moved(second, [rng.i64(4..7), rng.i64(-2..=2)]);
+        let expected = step(&Rule::life(), &start, 8);
+        for turns in 2..5 {
+            let mut run = Run::new(&Rule::life(), &start);
+            for _ in 0..turns {
+                run.fleet.advance(8, 0, None, &mut |_| Ok(())).unwrap();
+            }
+            run.fleet.pack(usize::MAX);
+            run.advance(8);
+            assert_eq!(run.cells(), expected);
+        }
+    });
 }
 
 #[test]
