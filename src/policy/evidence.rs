@@ -19,12 +19,12 @@ pub enum Promise {
 }
 
 impl Promise {
-    /// What a method's trials may lose in all, as a multiple of the run's whole cost so far.
+    /// What a method's trials may lose in all, as a multiple of the run's useful work so far.
     pub fn allowance(self) -> f64 {
         match self {
             Self::None => 0.0,
             Self::Faint => 1.0 / 16.0,
-            Self::Fair => 2.0 / 3.0,
+            Self::Fair => 1.0 / 2.0,
             Self::Strong => 8.0,
         }
     }
@@ -75,9 +75,9 @@ impl Evidence {
             (Method::Tiles, Method::Hashlife) if self.kernel_share > ALL_NEW => Promise::Strong,
             (Method::Tiles, Method::Hashlife) if self.kernel_share > MOSTLY_KERNEL => Promise::Fair,
             (Method::Hashlife, Method::Tiles) if self.is_ash() => Promise::Strong,
-            (Method::Hashlife, Method::Tiles) if !has_shrunk => Promise::Fair,
-            (Method::Hashlife, Method::Ships) => Promise::Fair,
-            (Method::Hashlife, Method::Tiles) => Promise::Faint,
+            (Method::Hashlife, Method::Tiles) if has_shrunk => Promise::Faint,
+            (Method::Hashlife, Method::Tiles) if self.kernel_share < ALL_NEW => Promise::Strong,
+            (Method::Hashlife, Method::Tiles | Method::Ships) => Promise::Fair,
             (Method::Ships | Method::StreamLife, _) if self.ship_share > MOSTLY_SHIPS => {
                 Promise::Fair
             }

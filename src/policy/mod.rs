@@ -26,10 +26,10 @@ use stride::{Stride, WHOLE};
 const FIRST_LEG: f64 = 40e3;
 /// The share of a run's forecast cost that trials may lose between them.
 const ALL_LOSSES: f64 = 1.0 / 12.0;
-/// A method that has been this many times as slow as the leader has only a faint promise.
-const FAR_BEHIND: f64 = 8.0;
+/// A trial is lost by far at this many times the leader's pace.
+const FAR_BEHIND: f64 = 4.0;
 /// What a node that StreamLife reports as spared is worth, in lookups.
-const SPARED_LOOKUPS: f64 = 4.0;
+const SPARED_LOOKUPS: f64 = 0.5;
 /// In a shorter run, ships do not fly far enough to repay sorting them.
 const SHORTEST_FLIGHT: f64 = 8192.0;
 /// Hashlife's first pass over a tile of any pattern, even one in which nothing moves.
@@ -77,6 +77,8 @@ struct Record {
     /// Its last cost for a generation.
     pace: Option<f64>,
     loss: f64,
+    /// Whether its last trial was lost by far.
+    is_far_behind: bool,
     /// It has no trial before the run has cost this much.
     not_before: f64,
 }
@@ -230,13 +232,14 @@ impl Policy {
         if matches!(method, Method::Ships | Method::StreamLife) && self.left < SHORTEST_FLIGHT {
             return Promise::None;
         }
-        let paces = self.records[method as usize].pace.zip(self.forecast.pace);
-        match paces.map(|(own, leader)| own / leader) {
-            Some(..0.67) => by_evidence.max(Promise::Fair),
-            _ if self.evidence.is_ash() && method == Method::Hashlife => by_evidence,
-            Some(FAR_BEHIND..) => by_evidence.min(Promise::Faint),
-            Some(_) => by_evidence.min(Promise::Fair),
-            None => by_evidence,
+        let record = &self.records[method as usize];
+        match (record.pace, self.forecast.pace) {
+            (Some(own), Some(leader)) if 1.5 * own < leader => by_evidence.max(Promise::Fair),
+            // Hashlife is slow for as long as it meets new things, and may then leap.
+            _ if method == Method::Hashlife && by_evidence == Promise::Strong => by_evidence,
+            _ if record.is_far_behind => by_evidence.min(Promise::Faint),
+            (Some(_), _) => by_evidence.min(Promise::Fair),
+            (None, _) => by_evidence,
         }
     }
 
@@ -255,12 +258,12 @@ impl Policy {
         let losses: f64 = self.records.iter().map(|record| record.loss).sum();
         // A method that is expected to win may also spend some of what it would save.
         let saving = match record.pace.zip(self.forecast.pace) {
-            _ if promise == Promise::Strong => rest / 3.0,
+            _ if method == Method::Hashlife && self.evidence.is_ash() => rest / 3.0,
             Some((own, leader)) if own < leader => rest * (1.0 - own / leader) / 2.0,
             _ => 0.0,
         };
         let of_forecast = saving.max(ALL_LOSSES * (self.spent + rest) - losses);
-        of_forecast.min(promise.allowance() * self.spent - record.loss)
+        of_forecast.min(promise.allowance() * (self.spent - losses) - record.loss)
     }
 
     fn start_trial(&mut self) -> Option<Decision> {
@@ -300,7 +303,7 @@ impl Policy {
         let (bits, effort) = match method.jumps() {
             true if !self.leader.jumps() => (bits, purse + leader * (bits as f64).exp2()),
             // Hashlife's own jump goes on, and StreamLife shows its worth by what it spares.
-            true => (self.stride.bits, purse / 2.0),
+            true => (self.stride.bits, purse),
             false => (WHOLE, (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG)),
         };
         Decision {
@@ -338,8 +341,10 @@ impl Policy {
                 .is_none_or(|before| pace < 0.85 * before);
         record.loss += cost - seen.generations * to_beat.unwrap_or(0.0);
         record.not_before = 2.0 * self.spent;
-        // Hashlife is slow for as long as it meets new things, and may then leap without warning.
-        let has_hope = is_between_jumps || has_gained && (is_gaining || method == Method::Hashlife);
+        record.is_far_behind =
+            !has_gained || to_beat.is_none_or(|to_beat| pace > FAR_BEHIND * to_beat);
+        let has_hope =
+            has_gained && !is_between_jumps && (is_gaining || method == Method::Hashlife);
         if has_hope && self.purse(method) > cost / 2.0 {
             return Some(self.trial_leg(method, seen.bits + 1));
         }

@@ -6,13 +6,14 @@ use crate::rule::Family;
 
 /// What each count costs under `rule`. The prices need be right only within a half or so.
 pub fn prices(rule: &Rule, threads: usize) -> Prices {
-    // Only B/S rules have a circuit, and only their canonical names have no lower case.
-    let name = rule.name();
-    let has_circuit = name.starts_with('B') && !name.contains(char::is_lowercase);
-    // How much slower the rule's kernel is than Life's.
-    let kernel = match rule.family() {
-        Family::TwoState if has_circuit => 1.0,
-        Family::TwoState | Family::Colours | Family::Generations => 3.0,
+    // How much slower the rule's kernel is than Life's. B/S rules have circuits, and only their
+    // canonical names have no lower case.
+    let kernel = match (rule.family(), rule.name()) {
+        (_, "B3/S23" | "B36/S23") => 1.0,
+        (Family::TwoState, name) if name.starts_with('B') && !name.contains(char::is_lowercase) => {
+            2.0
+        }
+        (Family::TwoState | Family::Colours | Family::Generations, _) => 4.0,
         _ => 16.0,
     };
     Prices {
