@@ -16,14 +16,15 @@ def methods_used():
     return [stretch.method for stretch in ll.stats().route]
 
 
-@pytest.mark.parametrize("method", ["hashlife", "tiles", "streamlife"])
+@pytest.mark.parametrize("method", ["hashlife", "tiles", "ships"])
 def test_a_forced_method_is_the_whole_route(method):
     ll.clear_cache()
     ll.soup(40, 40, seed=1).advance(500, method=method)
     (stretch,) = ll.stats().route
     assert (stretch.method, stretch.generations) == (method, 500)
-    assert (stretch.tile_steps if method == "tiles" else stretch.kernel_calls) > 500 // 8
-    assert (stretch.lookups > 0) == (method != "tiles")
+    counted = {"hashlife": "kernel_calls", "tiles": "tile_steps", "ships": "events"}[method]
+    assert getattr(stretch, counted) > 500 // 8
+    assert (stretch.lookups > 0) == (method == "hashlife")
 
 
 def test_a_soup_goes_to_tiles_and_its_ash_to_hashlife():

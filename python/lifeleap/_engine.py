@@ -31,7 +31,7 @@ class Stretch(NamedTuple):
     tiles_made: int
     """Tiles made from a tree."""
     events: int
-    """Arrivals and departures of ships."""
+    """Events among ships and their reactions, with other work on them in proportion."""
 
 
 class Stats(NamedTuple):

@@ -62,8 +62,6 @@ pub struct Report {
 pub struct Signs {
     /// The share of Hashlife's recent work that was on nothing but ships in flight.
     pub ship_share: Option<f64>,
-    /// Roughly how many nodes Hashlife would have needed for the streams that StreamLife moved.
-    pub spared: f64,
     /// The number of tiles, awake or asleep.
     pub tiles: Option<u64>,
     /// Whether the population looks periodic.
@@ -74,7 +72,6 @@ impl Signs {
     /// Adds what a later turn has learnt.
     pub fn update(&mut self, later: Self) {
         self.ship_share = later.ship_share.or(self.ship_share);
-        self.spared += later.spared;
         self.tiles = later.tiles.or(self.tiles);
         self.is_periodic |= later.is_periodic;
     }

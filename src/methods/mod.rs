@@ -2,6 +2,7 @@
 
 mod algorithm;
 pub mod hashlife;
+pub mod ships;
 pub mod tiles;
 mod work;
 
@@ -20,7 +21,7 @@ pub enum Method {
     Tiles,
     /// Moving ships along their lanes, and stepping only where something else happens.
     Ships,
-    /// Hashlife with opposing glider streams held apart.
+    /// For long glider streams: [`Self::Auto`], but starting on ships.
     StreamLife,
     /// Whichever of the others costs least, as the run goes.
     #[default]
@@ -28,8 +29,8 @@ pub enum Method {
 }
 
 impl Method {
-    /// All but [`Self::Auto`], in their order.
-    pub(crate) const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::StreamLife];
+    /// The methods proper, in their order.
+    pub(crate) const EACH: [Self; 3] = [Self::Hashlife, Self::Tiles, Self::Ships];
 
     /// The name that [`FromStr`] takes.
     pub fn name(self) -> &'static str {
@@ -41,18 +42,18 @@ impl Method {
             Self::Auto => "auto",
         }
     }
-
-    /// Whether it goes in jumps, which show nothing until they land, and not step by step.
-    pub(crate) fn jumps(self) -> bool {
-        matches!(self, Self::Hashlife | Self::StreamLife)
-    }
 }
 
 impl FromStr for Method {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let all = || [Self::Auto].into_iter().chain(Self::EACH);
+        let all = || {
+            [Self::Auto]
+                .into_iter()
+                .chain(Self::EACH)
+                .chain([Self::StreamLife])
+        };
         all().find(|method| method.name() == text).ok_or_else(|| {
             let names: Vec<_> = all().map(Self::name).collect();
             Error::Value(format!(

@@ -1,6 +1,7 @@
 //! What the run has shown of the pattern, and how much that speaks for each method.
 
-use crate::methods::{Method, Signs, Work};
+use super::leg::Observation;
+use crate::methods::Method::{self, Hashlife, Ships, Tiles};
 
 /// Hashlife's kernel calls for each lookup. Above the first, most of its work is at the base, which
 /// tiles do with no hashing. Above the second, its cache is of next to no use.
@@ -43,20 +44,21 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn note(&mut self, method: Method, work: &Work, signs: &Signs, population: Option<u64>) {
-        if method == Method::Hashlife {
-            self.kernel_share = work.kernel_calls as f64 / work.lookups.max(1) as f64;
-        } else {
+    pub fn note(&mut self, method: Method, seen: &Observation) {
+        let Observation { work, signs, .. } = seen;
+        if method != Hashlife {
             self.is_periodic = signs.is_periodic;
+        } else if work.lookups > 0 {
+            self.kernel_share = work.kernel_calls as f64 / work.lookups as f64;
         }
         self.ship_share = signs.ship_share.unwrap_or(self.ship_share);
         self.tiles = signs.tiles.unwrap_or(self.tiles.max(work.tiles_made));
-        if let Some(now) = population {
+        if let Some(now) = seen.population {
             self.populations = Some((self.populations.map_or(now, |(first, _)| first), now));
         }
     }
 
-    /// After Hashlife has lost a trial.
+    /// After a method has lost a trial.
     pub fn doubt_period(&mut self) {
         self.doubts_periods |= self.is_periodic;
     }
@@ -72,15 +74,13 @@ impl Evidence {
             .populations
             .is_some_and(|(first, now)| 3 * now < 2 * first);
         match (method, leader) {
-            (Method::Tiles, Method::Hashlife) if self.kernel_share > ALL_NEW => Promise::Strong,
-            (Method::Tiles, Method::Hashlife) if self.kernel_share > MOSTLY_KERNEL => Promise::Fair,
-            (Method::Hashlife, Method::Tiles) if self.is_ash() => Promise::Strong,
-            (Method::Hashlife, Method::Tiles) if has_shrunk => Promise::Faint,
-            (Method::Hashlife, Method::Tiles) if self.kernel_share < ALL_NEW => Promise::Strong,
-            (Method::Hashlife, Method::Tiles | Method::Ships) => Promise::Fair,
-            (Method::Ships | Method::StreamLife, _) if self.ship_share > MOSTLY_SHIPS => {
-                Promise::Fair
-            }
+            (Tiles, Hashlife) if self.kernel_share > ALL_NEW => Promise::Strong,
+            (Tiles, Hashlife) if self.kernel_share > MOSTLY_KERNEL => Promise::Fair,
+            (Hashlife, Tiles) if self.is_ash() => Promise::Strong,
+            (Hashlife, Tiles) if has_shrunk => Promise::Faint,
+            (Hashlife, Tiles) if self.kernel_share < ALL_NEW => Promise::Strong,
+            (Hashlife, Tiles | Ships) => Promise::Fair,
+            (Ships, Hashlife) if self.ship_share > MOSTLY_SHIPS => Promise::Fair,
             _ => Promise::None,
         }
     }

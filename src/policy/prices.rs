@@ -1,7 +1,7 @@
 //! The one table that turns counts of work into cost.
 
 use crate::Rule;
-use crate::methods::Prices;
+use crate::methods::{Prices, Work};
 use crate::rule::Family;
 
 /// What each count costs under `rule`. The prices need be right only within a half or so.
@@ -23,6 +23,17 @@ pub fn prices(rule: &Rule, threads: usize) -> Prices {
         // Tiles gain more from threads than the other methods do.
         tile_step: 500.0 * kernel / (threads.min(16) as f64).powf(0.3),
         tile_made: 4000.0,
-        event: 100.0,
+        event: 450.0,
     }
+}
+
+/// What Hashlife's first pass over a pattern of so many tiles costs, even if nothing in it moves.
+pub fn first_pass(prices: &Prices, tiles: u64) -> f64 {
+    let each = Work {
+        lookups: 100,
+        new_nodes: 40,
+        kernel_calls: 16,
+        ..Work::default()
+    };
+    (tiles + 12) as f64 * prices.of(&each)
 }

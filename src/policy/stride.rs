@@ -7,7 +7,7 @@
 /// Stands for all the generations that are left.
 pub const WHOLE: u64 = 1 << 20;
 /// No jump is made shorter than 2 to this power: its pass over the whole pattern costs as much.
-pub const SHORTEST: u64 = 3;
+const SHORTEST: u64 = 3;
 
 /// Lengths are base-2 logarithms. None is 0, since only the last jump of a run may be odd.
 #[derive(Clone, Copy, Debug)]
@@ -20,9 +20,9 @@ pub struct Stride {
 }
 
 impl Stride {
-    pub fn new(bits: u64) -> Self {
+    pub fn whole() -> Self {
         Self {
-            bits: bits.max(SHORTEST),
+            bits: WHOLE,
             growth: 1,
             proven: None,
         }

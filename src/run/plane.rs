@@ -10,6 +10,7 @@ use super::route::{Route, Stretch};
 use super::stepper::Stepper;
 use crate::engine::State;
 use crate::methods::hashlife::{Jumps, SeriesRun};
+use crate::methods::ships::ShipRun;
 use crate::methods::tiles::TileRun;
 use crate::methods::{Algorithm, Method, Order, Report};
 use crate::policy::{self, Observation, Policy};
@@ -33,7 +34,6 @@ pub struct PlaneRun {
     leg: Observation,
     /// The population after each generation, if the run counts them.
     pub populations: Option<Vec<u64>>,
-    has_stream_tables: bool,
     route: Route,
 }
 
@@ -48,51 +48,52 @@ fn float(generations: &BigUint) -> f64 {
     generations.to_f64().map_or(1e100, |count| count.min(1e100))
 }
 
+/// The methods that can run `state`.
+fn choices(state: &State) -> &'static [Method] {
+    match state.space.has_ships() {
+        true => &Method::EACH,
+        false => &[Method::Hashlife, Method::Tiles],
+    }
+}
+
 impl PlaneRun {
     pub fn new(state: State, total: BigUint, method: Method) -> Result<Self> {
-        let has_ships = state.space.has_ships();
-        let can_run = |method| has_ships || matches!(method, Method::Hashlife | Method::Tiles);
-        if method == Method::Auto {
-            // A small, crowded square is new to any cache, and so quickly stepped that even a
-            // first look at Hashlife would be much of the run.
-            let is_crowded = state.tree.level() <= LEAF_LEVEL + 2
-                && total.bits() > 8
-                && state.inspect(|store, tree| store.weight(tree.root))? >= CROWD;
-            let first = if is_crowded {
-                Method::Tiles
-            } else {
-                Method::Hashlife
-            };
-            let others = Method::EACH.into_iter().filter(|&method| can_run(method));
-            return Ok(Self::among(state, total, first, others));
-        }
-        if !can_run(method) {
-            return Err(Error::Value(format!(
-                "the method {:?} needs a two-state rule without B0 on a dead background, and \
-                 this is {} on background {}: use \"auto\"",
-                method.name(),
-                state.space.rule,
-                state.space.background
-            )));
-        }
-        Ok(Self::among(state, total, method, std::iter::empty()))
+        use Method::{Auto, Hashlife, Ships, StreamLife, Tiles};
+        // A small, crowded square is new to any cache, and so quickly stepped that even a first
+        // look at Hashlife would be much of the run.
+        let is_small = state.tree.level() <= LEAF_LEVEL + 2 && total.bits() > 8;
+        let first = match method {
+            Ships | StreamLife if !state.space.has_ships() => {
+                return Err(Error::Value(format!(
+                    "the method {:?} needs a two-state rule without B0 on a dead background, and \
+                     this is {} on background {}: use \"auto\"",
+                    method.name(),
+                    state.space.rule,
+                    state.space.background
+                )));
+            }
+            Hashlife | Tiles | Ships => return Ok(Self::among(state, total, method, &[])),
+            StreamLife => Ships,
+            Auto if is_small && state.inspect(|store, tree| store.weight(tree.root))? >= CROWD => {
+                Tiles
+            }
+            Auto => Hashlife,
+        };
+        let others = choices(&state);
+        Ok(Self::among(state, total, first, others))
     }
 
     /// A run that fills [`Self::populations`]. `total` must be a multiple of 8, and the
     /// background steady.
     pub fn counting(state: State, total: BigUint) -> Self {
+        let others = choices(&state);
         Self {
             populations: Some(Vec::new()),
-            ..Self::among(state, total, Method::Hashlife, [Method::Tiles].into_iter())
+            ..Self::among(state, total, Method::Hashlife, others)
         }
     }
 
-    fn among(
-        state: State,
-        total: BigUint,
-        first: Method,
-        others: impl Iterator<Item = Method>,
-    ) -> Self {
+    fn among(state: State, total: BigUint, first: Method, others: &[Method]) -> Self {
         let prices = policy::prices(&state.space.rule, state.engine().threads().count());
         Self {
             total,
@@ -102,7 +103,6 @@ impl PlaneRun {
             policy: Policy::new(prices, first, others),
             leg: Observation::default(),
             populations: None,
-            has_stream_tables: false,
             route: Route::default(),
         }
     }
@@ -166,13 +166,6 @@ impl PlaneRun {
             self.handed_over = (next, self.done.clone());
             return Ok(());
         }
-        if self.has_stream_tables && method != Method::StreamLife && !decision.is_trial {
-            self.handed_over.0.inspect(|store, _| {
-                store.forget_streams();
-                Ok(())
-            })?;
-            self.has_stream_tables = false;
-        }
         if self
             .active
             .as_ref()
@@ -182,14 +175,15 @@ impl PlaneRun {
         }
         let state = self.state()?;
         let most_tiles = (decision.entry / prices.tile_made) as usize;
+        // No tile takes fewer bytes than this, in any method.
+        let most_tiles = most_tiles.min(state.engine().budget().limit() / 64);
         let most_tiles = self.policy.is_optional(method).then_some(most_tiles);
         let (algorithm, tiles): (Box<dyn Algorithm>, _) = match method {
             Method::Tiles => TileRun::enter(&state, most_tiles).map(boxed)?,
-            Method::Ships => return Err(Error::Limit("no ships".into())),
+            Method::Ships => ShipRun::enter(&state, most_tiles).map(boxed)?,
             _ if self.populations.is_some() => boxed((SeriesRun::new(state.clone()), 0)),
-            _ => boxed((Jumps::new(state.clone(), method == Method::StreamLife), 0)),
+            _ => boxed((Jumps::new(state.clone()), 0)),
         };
-        self.has_stream_tables |= method == Method::StreamLife;
         self.handed_over = (state, self.done.clone());
         self.active = Some(Active {
             method,
@@ -228,7 +222,7 @@ impl PlaneRun {
             decision, prices, ..
         } = &self.policy;
         let (method, mut generations) = (active.method, &self.total - &self.done);
-        let jumps = method.jumps() && self.populations.is_none();
+        let jumps = method == Method::Hashlife && self.populations.is_none();
         if jumps && generations.bits() > decision.bits + 1 {
             generations = BigUint::from(1u8) << decision.bits;
         }
@@ -257,7 +251,7 @@ impl PlaneRun {
         }
         self.leg.bits = generations.bits() - 1;
         self.leg.population = active.algorithm.population();
-        let has_landed = method.jumps() && report.generations != BigUint::ZERO;
+        let has_landed = method == Method::Hashlife && report.generations != BigUint::ZERO;
         let has_news = report.has_news;
         self.record(method, report);
         Ok(has_landed || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)

@@ -158,7 +158,6 @@ impl Store {
         for (index, level) in self.levels.iter_mut().enumerate() {
             if !stepping {
                 level.short.clear();
-                level.forget_streams();
             }
             sweep(level, &live[index + 1], &live[index], keep);
         }
@@ -196,23 +195,13 @@ fn mark(level: &Level, live: &Marks, wanted: &Marks, below: &mut Marks) -> Resul
             below.insert(result);
         }
     }
-    mark_memo(&level.short, wanted, below);
-    mark_memo(&level.layered, wanted, below);
-    Ok(())
-}
-
-/// A memo's key is `N` nodes and a step, and its value is `N` results.
-fn mark_memo<const KEY: usize, const N: usize>(
-    memo: &IdTable<KEY, N>,
-    wanted: &Marks,
-    below: &mut Marks,
-) {
-    for entry in 1..memo.len() as Id {
-        let results = memo.load(entry);
-        if !is_missing(results[0]) && memo.key(entry)[..N].iter().all(|&id| wanted.contains(id)) {
-            results.into_iter().for_each(|result| below.insert(result));
+    for entry in 1..level.short.len() as Id {
+        let ([node, _], [result]) = (level.short.words(entry), level.short.load(entry));
+        if known(result) && wanted.contains(node) {
+            below.insert(result);
         }
     }
+    Ok(())
 }
 
 /// Compacts a level. A result that survived for any reason is kept, since it costs nothing.
@@ -229,33 +218,20 @@ fn sweep(level: &mut Level, live: &Marks, below: &Marks, keep: Keep) {
         true
     });
     shrink(&mut level.nodes, len, keep);
-    sweep_memo(&mut level.short, live, below, keep);
-    sweep_memo(&mut level.layered, live, below, keep);
     level.population.clear();
-}
 
-/// Compacts a memo, keeping the entries whose nodes and results all survive.
-fn sweep_memo<const KEY: usize, const N: usize>(
-    memo: &mut IdTable<KEY, N>,
-    live: &Marks,
-    below: &Marks,
-    keep: Keep,
-) {
-    let renumber = |ids: &mut [Id], marks: &Marks| {
-        let survives = ids.iter().all(|&id| marks.contains(id));
+    // A short result is kept if its node and its result both survive.
+    let len = level.short.len();
+    level.short.compact(1..len as Id, |words| {
+        let survives = words[0] != EMPTY && live.contains(words[0]) && below.contains(words[2]);
         if survives {
-            ids.iter_mut().for_each(|id| *id = marks.renumber(*id));
+            (words[0], words[2]) = (live.renumber(words[0]), below.renumber(words[2]));
         }
         survives
-    };
-    let len = memo.len();
-    memo.compact(1..len as Id, |words| {
-        let (key, value) = words.split_at_mut(KEY);
-        key.iter().any(|&word| word != 0) && renumber(&mut key[..N], live) && renumber(value, below)
     });
-    match memo.len() {
-        0 | 1 => memo.clear(),
-        _ => shrink(memo, len, keep),
+    match level.short.len() {
+        0 | 1 => level.short.clear(),
+        _ => shrink(&mut level.short, len, keep),
     }
 }
 

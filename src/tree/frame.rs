@@ -79,33 +79,19 @@ impl Store {
 
     /// The same cells under a root above the leaves that is at most four times as wide as they are.
     pub fn trim(&mut self, tree: Tree) -> Result<Tree> {
-        let mut trees = [tree];
-        self.trim_together(&mut trees)?;
-        let [tree] = trees;
-        Ok(tree)
-    }
-
-    /// Trims trees whose roots are the same square of the plane, so that they still are.
-    pub fn trim_together(&mut self, trees: &mut [Tree]) -> Result<()> {
-        if trees.iter().all(|tree| tree.root.is_empty()) {
-            trees.fill(Tree::empty());
-            return Ok(());
+        if tree.root.is_empty() {
+            return Ok(Tree::empty());
         }
-        let mut level = trees[0].root.level.max(LEAF_LEVEL + 1);
-        let mut blocks = Vec::with_capacity(trees.len());
-        for tree in &*trees {
-            let root = self.lift(tree.root, level)?;
-            blocks.push(self.child_ids(level, root.id));
-        }
+        let mut level = tree.root.level.max(LEAF_LEVEL + 1);
+        let root = self.lift(tree.root, level)?;
+        let mut quarters = self.child_ids(level, root.id);
         let (mut dx, mut dy) = (BigInt::ZERO, BigInt::ZERO);
         while level > LEAF_LEVEL + 1 {
             let (mut columns, mut rows) = (0, 0);
-            for &quarters in &blocks {
-                let grid = self.child_grid(level - 1, quarters);
-                for (place, &id) in grid.as_flattened().iter().enumerate() {
-                    columns |= u8::from(id != EMPTY) << (place % 4);
-                    rows |= u8::from(id != EMPTY) << (place / 4);
-                }
+            let grid = self.child_grid(level - 1, quarters);
+            for (place, &id) in grid.as_flattened().iter().enumerate() {
+                columns |= u8::from(id != EMPTY) << (place % 4);
+                rows |= u8::from(id != EMPTY) << (place / 4);
             }
             // The first of two adjacent lines that hold everything; a whole child if possible.
             let pair = |used: u8| {
@@ -116,22 +102,17 @@ impl Store {
             let (Some(x), Some(y)) = (pair(columns), pair(rows)) else {
                 break;
             };
-            for quarters in &mut blocks {
-                *quarters = block(&self.child_grid(level - 1, *quarters), x, y);
-            }
+            quarters = block(&grid, x, y);
             dx += BigInt::from(x) << (level - 2);
             dy += BigInt::from(y) << (level - 2);
             level -= 1;
         }
-        for (tree, quarters) in trees.iter_mut().zip(blocks) {
-            tree.root = Node {
-                level,
-                id: self.join_ids(level, quarters)?,
-            };
-            tree.x += &dx;
-            tree.y += &dy;
-        }
-        Ok(())
+        let id = self.join_ids(level, quarters)?;
+        Ok(Tree {
+            root: Node { level, id },
+            x: tree.x + dx,
+            y: tree.y + dy,
+        })
     }
 
     /// `node` in the north-west corner of a node of at least `level`.

@@ -27,31 +27,24 @@ impl Space {
         next(next(self.background)) == self.background
     }
 
-    /// Whether cells are just alive or dead, in empty space that stays so. Ships can then be
+    /// Whether cells are just alive or dead and see only their neighbours, in empty space that stays so. Ships can then be
     /// taken out of a pattern, and put back by OR.
     pub fn has_ships(&self) -> bool {
-        self.rule.states() == 2 && self.background == 0 && self.rule.next_background(0) == 0
+        self.rule.states() == 2
+            && self.rule.range() == 1
+            && self.background == 0
+            && self.rule.next_background(0) == 0
     }
 }
 
 /// The tables of one level above the leaves. Results are ids of the level below.
 pub(crate) struct Level {
-    /// Four children, to the result at full speed. The notes are StreamLife's motions.
+    /// Four children, to the result at full speed.
     pub nodes: IdTable<4, 1>,
     /// A node and a shorter step, to the result.
     pub short: IdTable<2, 1>,
-    /// Two layers and a step, to the result in two layers.
-    pub layered: IdTable<3, 2>,
     /// A node, to its population.
     pub population: IdTable<1, 2>,
-}
-
-impl Level {
-    /// Frees what only StreamLife uses, which would slow Hashlife down.
-    pub(super) fn forget_streams(&mut self) {
-        self.layered.clear();
-        self.nodes.drop_notes();
-    }
 }
 
 /// The nodes that an unfinished step was working on. Their results are its progress so far.
@@ -192,7 +185,6 @@ impl Store {
             let mut level = Level {
                 nodes: IdTable::new(budget),
                 short: IdTable::new(budget),
-                layered: IdTable::new(budget),
                 population: IdTable::new(budget),
             };
             level.nodes.make_room()?;
@@ -322,11 +314,6 @@ impl Store {
             x: tree.x,
             y: tree.y,
         }
-    }
-
-    /// Frees what only StreamLife uses, which would slow Hashlife down.
-    pub(crate) fn forget_streams(&mut self) {
-        self.levels.iter_mut().for_each(Level::forget_streams);
     }
 
     /// Whether any pattern still lives here.

@@ -10,34 +10,19 @@ use crate::tree::{Id, LEAF_LEVEL, Store, block, grid, leaf};
 impl Worker<'_, '_> {
     /// The nodes of `level` whose quarters are at `places` in each run of `RUN` squares.
     #[inline(always)]
-    pub fn join<const N: usize, const RUN: usize, const EACH: usize>(
+    pub fn join<const RUN: usize, const EACH: usize>(
         &mut self,
         level: u32,
-        squares: &[[Id; N]],
+        squares: &[Id],
         places: &[[usize; 4]; EACH],
-        nodes: &mut [[Id; N]],
+        nodes: &mut [Id],
     ) -> Flow {
-        self.intern::<InNode, 4, 1>(level, nodes.as_flattened_mut(), |_, keys| {
-            let keys = keys
-                .as_chunks_mut::<4>()
-                .0
-                .as_chunks_mut::<N>()
-                .0
-                .as_chunks_mut::<EACH>()
-                .0;
-            let runs = squares.as_chunks::<RUN>().0;
-            for index in 0..keys.len() {
-                let (run, keys) = (&runs[index], &mut keys[index]);
+        self.intern::<InNode, 4, 1>(level, nodes, |_, keys| {
+            let keys = keys.as_chunks_mut::<4>().0.as_chunks_mut::<EACH>().0;
+            for (keys, run) in keys.iter_mut().zip(squares.as_chunks::<RUN>().0) {
                 for each in 0..EACH {
                     let [nw, ne, sw, se] = places[each];
-                    for layer in 0..N {
-                        keys[each][layer] = [
-                            run[nw][layer],
-                            run[ne][layer],
-                            run[sw][layer],
-                            run[se][layer],
-                        ];
-                    }
+                    keys[each] = [run[nw], run[ne], run[sw], run[se]];
                 }
             }
         })
@@ -45,67 +30,37 @@ impl Worker<'_, '_> {
 
     /// The nine overlapping squares of each node, row by row.
     #[inline]
-    pub fn nine_squares<const N: usize>(
-        &mut self,
-        level: u32,
-        nodes: &[[Id; N]],
-        nine: &mut [[Id; N]],
-    ) -> Flow {
+    pub fn nine_squares(&mut self, level: u32, nodes: &[Id], nine: &mut [Id]) -> Flow {
         // The straddlers land at the end of the list, and are then dealt out from the front.
         let first = 4 * nodes.len();
-        self.intern::<InNode, 4, 1>(
-            level - 1,
-            nine[first..].as_flattened_mut(),
-            |store, keys| {
-                let keys = keys
-                    .as_chunks_mut::<4>()
-                    .0
-                    .as_chunks_mut::<N>()
-                    .0
-                    .as_chunks_mut::<5>()
-                    .0;
-                for_each_grid(store, level, nodes.as_flattened(), |index, grid| {
-                    for each in 0..5 {
-                        keys[index / N][each][index % N] =
-                            block(grid, STRADDLERS[each].0, STRADDLERS[each].1);
-                    }
-                });
-            },
-        )?;
+        self.intern::<InNode, 4, 1>(level - 1, &mut nine[first..], |store, keys| {
+            let keys = keys.as_chunks_mut::<4>().0.as_chunks_mut::<5>().0;
+            for_each_grid(store, level, nodes, |index, grid| {
+                for each in 0..5 {
+                    keys[index][each] = block(grid, STRADDLERS[each].0, STRADDLERS[each].1);
+                }
+            });
+        })?;
         let table = &self.store().level(level).nodes;
         for index in 0..nodes.len() {
-            let straddlers: [[Id; N]; 5] =
-                *nine[first + 5 * index..].first_chunk().expect("five each");
-            let nine: &mut [[Id; N]; 9] = nine[9 * index..].first_chunk_mut().expect("nine each");
+            let straddlers: [Id; 5] = *nine[first + 5 * index..].first_chunk().expect("five each");
+            let nine: &mut [Id; 9] = nine[9 * index..].first_chunk_mut().expect("nine each");
             [nine[1], nine[3], nine[4], nine[5], nine[7]] = straddlers;
-            for layer in 0..N {
-                [
-                    nine[0][layer],
-                    nine[2][layer],
-                    nine[6][layer],
-                    nine[8][layer],
-                ] = table.words(nodes[index][layer]);
-            }
+            [nine[0], nine[2], nine[6], nine[8]] = table.words(nodes[index]);
         }
         Ok(())
     }
 
     /// The centres of the nine overlapping squares of each node, with no time passed.
-    pub fn nine_centres<const N: usize>(
-        &mut self,
-        level: u32,
-        nodes: &[[Id; N]],
-        centres: &mut [[Id; N]],
-    ) -> Flow {
-        let (nodes, centres, below) = (nodes.as_flattened(), centres.as_flattened_mut(), level - 2);
-        let place = |index: usize, square: usize| (index / N * 9 + square) * N + index % N;
+    pub fn nine_centres(&mut self, level: u32, nodes: &[Id], centres: &mut [Id]) -> Flow {
+        let below = level - 2;
         if below == LEAF_LEVEL {
             return self.intern::<Leaves, 0, 0>(below, centres, |store, keys| {
                 let (keys, planes) = (bytemuck::cast_slice_mut(keys), store.planes());
                 for_each_grid(store, level, nodes, |index, grid| {
                     let grid = grid.map(|row| row.map(|id| store.leaf_planes(id)));
                     for square in 0..9 {
-                        let key = &mut keys[place(index, square) * planes..][..planes];
+                        let key = &mut keys[(9 * index + square) * planes..][..planes];
                         leaf::slide(block(&grid, square % 3, square / 3), 8, 8, key);
                     }
                 });
@@ -121,7 +76,7 @@ impl Worker<'_, '_> {
             for_each_grid(store, level, nodes, |index, grid| {
                 for square in 0..9 {
                     let [nw, ne, sw, se] = block(grid, square % 3, square / 3);
-                    keys[place(index, square)] = [
+                    keys[9 * index + square] = [
                         table.words(nw)[3],
                         table.words(ne)[2],
                         table.words(sw)[1],

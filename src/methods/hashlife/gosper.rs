@@ -20,74 +20,46 @@
 
 use super::geometry::{BASE_LEVEL, FOUR_OF_NINE};
 use super::pace::Pace;
-use super::recall::Recursion;
 use super::scratch::{InNode, Short};
 use super::workers::{Flow, Worker};
 use crate::tree::Id;
 
-/// Hashlife itself: a square is one node.
-pub struct Plain;
-
-impl Recursion<1> for Plain {
-    fn advance(
-        worker: &mut Worker<'_, '_>,
-        level: u32,
-        pace: Pace,
-        nodes: &[[Id; 1]],
-        results: &mut [[Id; 1]],
-    ) -> Flow {
+impl Worker<'_, '_> {
+    /// Finds the results of `nodes`, from memory where it can.
+    pub fn advance(&mut self, level: u32, pace: Pace, nodes: &[Id], results: &mut [Id]) -> Flow {
         match pace {
-            Pace::Full => worker.recall::<InNode, 4, 1, Self>(level, pace, nodes, results),
-            Pace::Short => worker.recall::<Short, 2, 1, Self>(level, pace, nodes, results),
+            Pace::Full => self.recall::<InNode, 4>(level, pace, nodes, results),
+            Pace::Short => self.recall::<Short, 2>(level, pace, nodes, results),
         }
     }
 
-    fn solve(
-        worker: &mut Worker<'_, '_>,
-        level: u32,
-        pace: Pace,
-        nodes: &[[Id; 1]],
-        results: &mut [[Id; 1]],
-    ) -> Flow {
-        let (ids, result_ids) = (nodes.as_flattened(), results.as_flattened_mut());
-        match level {
-            BASE_LEVEL => worker.run_kernel(pace, ids, result_ids),
-            _ if pace == Pace::Full && worker.solve_if_narrow(level, ids, result_ids) => Ok(()),
-            _ => gosper::<1, Self>(worker, level, pace, nodes, results),
+    /// Works out the results of `nodes`: the two stages, for all of them at once.
+    pub fn solve(&mut self, level: u32, pace: Pace, nodes: &[Id], results: &mut [Id]) -> Flow {
+        if level == BASE_LEVEL {
+            return self.run_kernel(pace, nodes, results);
         }
-    }
-}
-
-/// The two stages, for every node of a batch at once.
-pub fn gosper<const N: usize, R: Recursion<N>>(
-    worker: &mut Worker<'_, '_>,
-    level: u32,
-    pace: Pace,
-    nodes: &[[Id; N]],
-    results: &mut [[Id; N]],
-) -> Flow {
-    let (takes_first_half, rest) = worker.plan().split(level, pace);
-    let below = level - 1;
-    let count = nodes.len();
-    worker.with_buffers(
-        [9 * count, 9 * count, 4 * count, 4 * count],
-        |worker, buffers| {
-            let [nine, halfway, four, quarters] = buffers;
+        if pace == Pace::Full && self.solve_if_narrow(level, nodes, results) {
+            return Ok(());
+        }
+        let (takes_first_half, rest) = self.plan().split(level, pace);
+        let below = level - 1;
+        let lens = [9, 9, 4, 4].map(|each| each * nodes.len());
+        self.with_buffers(lens, |worker, [nine, halfway, four, quarters]| {
             if takes_first_half {
                 worker.nine_squares(level, nodes, nine)?;
                 worker.keeping(below, nine, |worker| {
-                    R::advance(worker, below, Pace::Full, nine, halfway)
+                    worker.advance(below, Pace::Full, nine, halfway)
                 })?;
             } else {
                 worker.nine_centres(level, nodes, halfway)?;
             }
             worker.keeping(below, if takes_first_half { nine } else { &[] }, |worker| {
-                worker.join::<N, 9, 4>(below, halfway, &FOUR_OF_NINE, four)?;
+                worker.join::<9, 4>(below, halfway, &FOUR_OF_NINE, four)?;
                 worker.keeping(below, four, |worker| {
-                    R::advance(worker, below, rest, four, quarters)?;
-                    worker.join::<N, 4, 1>(below, quarters, &[[0, 1, 2, 3]], results)
+                    worker.advance(below, rest, four, quarters)?;
+                    worker.join::<4, 1>(below, quarters, &[[0, 1, 2, 3]], results)
                 })
             })
-        },
-    )
+        })
+    }
 }

@@ -5,13 +5,8 @@ use std::time::Instant;
 
 use num_bigint::BigUint;
 
-use super::geometry::BASE_LEVEL;
-use super::gosper::Plain;
-use super::motion;
 use super::pace::Plan;
-use super::recall::Recursion;
 use super::scratch::Tally;
-use super::streams::Streams;
 use super::workers::Workers;
 use crate::engine::{Engine, State};
 use crate::memory::Charge;
@@ -25,11 +20,9 @@ const BATCH: usize = 256;
 const SCRATCH_PER_THREAD: usize = 5 << 20;
 
 pub struct Jump {
-    /// One tree, or for StreamLife two whose roots are the same square.
-    layers: Vec<Pinned>,
-    streams: bool,
+    from: Pinned,
     generations: BigUint,
-    /// Whether the layers have been given room to grow.
+    /// Whether `from` has been given room to grow.
     padded: bool,
     frontier: Option<Arc<Mutex<Frontier>>>,
     batch: usize,
@@ -50,10 +43,9 @@ fn set_aside_scratch(engine: &Engine) -> Option<Charge> {
 impl Jump {
     /// A jump of at least one generation. The result is in the same space, whatever the
     /// background has turned into.
-    pub fn new(engine: &Engine, layers: Vec<Pinned>, generations: BigUint, streams: bool) -> Self {
+    pub fn new(engine: &Engine, from: Pinned, generations: BigUint) -> Self {
         Self {
-            layers,
-            streams,
+            from,
             generations,
             padded: false,
             frontier: None,
@@ -69,12 +61,8 @@ impl Jump {
         &self.generations
     }
 
-    /// Works for one slice in the store of `home`, and gives the layers if the jump has landed.
-    pub fn work(
-        &mut self,
-        home: &State,
-        order: &Order<'_>,
-    ) -> Result<(Option<Vec<Pinned>>, Tally)> {
+    /// Works for one slice in the store of `home`, and gives the tree if the jump has landed.
+    pub fn work(&mut self, home: &State, order: &Order<'_>) -> Result<(Option<Pinned>, Tally)> {
         let (engine, mut tally) = (home.engine(), Tally::default());
         let pool = order.pool.filter(|_| self.batch > 1);
         let outcome = engine.lock_store(&home.space, |store, is_wanted| {
@@ -103,77 +91,32 @@ impl Jump {
         is_wanted: &(dyn Fn() -> bool + Sync),
         order: Order<'_>,
         tally: &mut Tally,
-    ) -> Result<Option<Vec<Pinned>>> {
+    ) -> Result<Option<Pinned>> {
         if !self.padded {
-            self.pad(store)?;
+            // The result is the root's central half, and must hold all that light reaches.
+            let reach = (&self.generations - 1u8).bits() as u32;
+            let wide = store.widen_to(self.from.tree(), self.from.level().max(reach + 1) + 2)?;
+            (self.from, self.padded) = (store.pin(wide), true);
         }
-        let mut trees: Vec<_> = self.layers.iter().map(Pinned::tree).collect();
-        let level = trees[0].root.level;
-        store.reach(level)?;
-        if self.streams {
-            for level in BASE_LEVEL..=level.min(motion::TOP_LEVEL) {
-                store.level_mut(level).nodes.add_notes()?;
-            }
-        }
-        let plan = Plan::new(store, &self.generations, level)?;
-        let pace = plan.pace(level);
-        let mut results = [[EMPTY; 2]];
-        let workers = Workers::new(store, is_wanted, plan, self.batch, order);
-        let (outcome, mut rest) = workers.run(|worker| match &trees[..] {
-            [north, rest] => Streams::advance(
-                worker,
-                level,
-                pace,
-                &[[north.root.id, rest.root.id]],
-                &mut results,
-            ),
-            trees => Plain::advance(
-                worker,
-                level,
-                pace,
-                &[[trees[0].root.id]],
-                &mut results[0].as_chunks_mut().0[..1],
-            ),
-        });
+        let Tree { root, x, y } = self.from.tree();
+        store.reach(root.level)?;
+        let plan = Plan::new(store, &self.generations, root.level)?;
+        let (pace, mut result) = (plan.pace(root.level), [EMPTY]);
+        let (outcome, mut rest) = Workers::new(store, is_wanted, plan, self.batch, order)
+            .run(|worker| worker.advance(root.level, pace, &[root.id], &mut result));
         *tally = rest.tally;
-        rest.frontier.extend(trees.iter().map(|tree| tree.root));
+        rest.frontier.push(root);
         self.frontier = Some(store.hold(rest.frontier));
         if outcome.is_err() {
             return rest.failure.map_or(Ok(None), Err);
         }
-        let margin = side(level - 2);
-        for (tree, id) in trees.iter_mut().zip(results[0]) {
-            tree.root = Node {
-                level: level - 1,
-                id,
-            };
-            tree.x += &margin;
-            tree.y += &margin;
-        }
-        store.trim_together(&mut trees)?;
-        Ok(Some(
-            trees.into_iter().map(|tree| store.pin(tree)).collect(),
-        ))
-    }
-
-    /// Widens the roots: the result is their central half, and must hold all that light reaches.
-    fn pad(&mut self, store: &mut Store) -> Result<()> {
-        let mut trees: Vec<_> = self.layers.iter().map(Pinned::tree).collect();
-        if self.streams && trees.len() == 1 {
-            trees.insert(
-                0,
-                Tree {
-                    root: Node::empty(trees[0].root.level),
-                    ..trees[0].clone()
-                },
-            );
-        }
-        let reach = (&self.generations - 1u8).bits() as u32;
-        let level = self.layers[0].level().max(reach + 1) + 2;
-        let widen = |tree| store.widen_to(tree, level).map(|tree| store.pin(tree));
-        self.layers = trees.into_iter().map(widen).collect::<Result<_>>()?;
-        self.padded = true;
-        Ok(())
+        let (margin, level, [id]) = (side(root.level - 2), root.level - 1, result);
+        let landed = store.trim(Tree {
+            root: Node { level, id },
+            x: x + &margin,
+            y: y + margin,
+        })?;
+        Ok(Some(store.pin(landed)))
     }
 
     /// Frees memory, giving up more the less that helps, and fails when nothing is left to give.

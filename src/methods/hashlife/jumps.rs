@@ -1,4 +1,4 @@
-//! Hashlife and StreamLife as a method: one jump after another.
+//! Hashlife as a method: one jump after another.
 
 use num_bigint::BigUint;
 
@@ -7,18 +7,13 @@ use super::jump::Jump;
 use super::scratch::Tally;
 use crate::engine::State;
 use crate::methods::{Algorithm, Order, Prices, Report};
-use crate::tree::{Pinned, SetOp};
 use crate::{Result, interrupt};
 
 /// The nodes solved before the first sample of them, by when the cache has warmed up.
 const FIRST_SAMPLE: u64 = 20_000;
 
 pub struct Jumps {
-    /// The cells, but for those in `north`.
     cells: State,
-    /// StreamLife's other layer.
-    north: Option<Pinned>,
-    streams: bool,
     jump: Option<Jump>,
     /// All the work so far, and the same at the last sample with the sizes of the levels then.
     tally: Tally,
@@ -26,12 +21,9 @@ pub struct Jumps {
 }
 
 impl Jumps {
-    /// Hashlife, or with `streams` StreamLife.
-    pub fn new(cells: State, streams: bool) -> Self {
+    pub fn new(cells: State) -> Self {
         Self {
             cells,
-            north: None,
-            streams,
             jump: None,
             tally: Tally::default(),
             sampled: Default::default(),
@@ -47,7 +39,7 @@ impl Jumps {
             is_counting: false,
             pool: None,
         };
-        let mut jumps = Self::new(cells, false);
+        let mut jumps = Self::new(cells);
         while jumps.work(&order)?.generations == BigUint::ZERO {
             interrupt::check()?;
         }
@@ -58,8 +50,7 @@ impl Jumps {
     fn sample(&mut self) -> Result<Option<f64>> {
         let (before, sizes_before) = &self.sampled;
         let solved = self.tally.solved - before.solved;
-        if self.streams || solved < before.solved.max(FIRST_SAMPLE) || !self.cells.space.has_ships()
-        {
+        if solved < before.solved.max(FIRST_SAMPLE) || !self.cells.space.has_ships() {
             return Ok(None);
         }
         let (share, sizes) = self.cells.inspect(|store, _| {
@@ -85,36 +76,24 @@ impl Algorithm for Jumps {
         self.jump
             .take_if(|jump| jump.generations() != order.generations);
         let jump = self.jump.get_or_insert_with(|| {
-            let layers = self
-                .north
-                .iter()
-                .chain([&self.cells.tree])
-                .cloned()
-                .collect();
-            let generations = order.generations.clone();
-            Jump::new(self.cells.engine(), layers, generations, self.streams)
+            let (from, generations) = (self.cells.tree.clone(), order.generations.clone());
+            Jump::new(self.cells.engine(), from, generations)
         });
         let (landed, tally) = jump.work(&self.cells, order)?;
         self.tally += tally;
         (report.work, report.stalled) = (tally.work, tally.stalled);
-        report.signs.spared = tally.spared;
-        if let Some(mut layers) = landed {
+        if let Some(tree) = landed {
             let mut cells = self.cells.clone();
-            cells.tree = layers.pop().expect("there is a layer");
+            cells.tree = tree;
             self.cells = cells.after(order.generations.bit(0))?;
-            (self.north, self.jump) = (layers.pop(), None);
+            self.jump = None;
             report.generations = order.generations.clone();
         }
         Ok(report)
     }
 
     fn state(&mut self) -> Result<State> {
-        match &self.north {
-            Some(north) => {
-                (self.cells).derive(|store, rest| store.combine(SetOp::Union, &north.tree(), rest))
-            }
-            None => Ok(self.cells.clone()),
-        }
+        Ok(self.cells.clone())
     }
 
     fn can_share(&self) -> bool {

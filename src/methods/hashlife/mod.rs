@@ -1,4 +1,4 @@
-//! Hashlife, and its variants for glider streams and for series. Start at `gosper.rs`.
+//! Hashlife, and its variant for series. Start at `gosper.rs`.
 
 #![allow(
     clippy::needless_range_loop,
@@ -12,13 +12,11 @@ mod gosper;
 mod jump;
 mod jumps;
 mod mark;
-mod motion;
 mod narrow;
 mod pace;
 mod recall;
 mod scratch;
 mod series;
-mod streams;
 mod workers;
 
 pub use jumps::Jumps;

@@ -15,57 +15,31 @@ const WORTH_A_FORK: f32 = 60.0;
 /// four of the level below. The halves of a shorter list would mostly wait for each other.
 const SHORTEST_FORK: usize = 12;
 
-/// A way to advance squares that are each held as `N` layers.
-pub trait Recursion<const N: usize> {
-    /// Finds the results of `nodes`, from memory where it can.
-    fn advance(
-        worker: &mut Worker<'_, '_>,
-        level: u32,
-        pace: Pace,
-        nodes: &[[Id; N]],
-        results: &mut [[Id; N]],
-    ) -> Flow;
-
-    /// Works out the results of `nodes`.
-    fn solve(
-        worker: &mut Worker<'_, '_>,
-        level: u32,
-        pace: Pace,
-        nodes: &[[Id; N]],
-        results: &mut [[Id; N]],
-    ) -> Flow;
-}
-
 impl Worker<'_, '_> {
-    /// Finds the results of `nodes` in table `S`, solving with `R` those that are not there.
+    /// Finds the results of `nodes` in table `S`, solving those that are not there.
     #[inline(always)]
-    pub(super) fn recall<
-        S: LevelTable<KEY, N>,
-        const KEY: usize,
-        const N: usize,
-        R: Recursion<N>,
-    >(
+    pub(super) fn recall<S: LevelTable<KEY, 1>, const KEY: usize>(
         &mut self,
         level: u32,
         pace: Pace,
-        nodes: &[[Id; N]],
-        results: &mut [[Id; N]],
+        nodes: &[Id],
+        results: &mut [Id],
     ) -> Flow {
         let mut buffer = self.scratch.buffers.pop().unwrap_or_default();
         let count = nodes.len();
         self.scratch.tally.requests += count as u64;
-        let (own_entries, rest) = prefix(&mut buffer, (3 + N) * count).split_at_mut(count);
+        let (own_entries, rest) = prefix(&mut buffer, 4 * count).split_at_mut(count);
         let (missing, rest) = rest.split_at_mut(count);
         let (todo, rest) = rest.split_at_mut(count);
         let entries = if S::PLACE == InNode::PLACE {
-            nodes.as_flattened()
+            nodes
         } else {
             let step = self.plan().key(level, pace);
-            self.intern::<S, KEY, N>(level, own_entries, |_, keys| {
+            self.intern::<S, KEY, 1>(level, own_entries, |_, keys| {
                 let keys = keys.as_chunks_mut::<KEY>().0;
                 for place in 0..count {
-                    keys[place][..N].copy_from_slice(&nodes[place]);
-                    keys[place][N] = step * u32::from(nodes[place] != [0; N]);
+                    keys[place][0] = nodes[place];
+                    keys[place][1] = step * u32::from(nodes[place] != 0);
                 }
             })?;
             own_entries
@@ -75,21 +49,21 @@ impl Worker<'_, '_> {
         let mut missed = 0;
         let (entries, results) = (&entries[..count], &mut results[..count]);
         for place in 0..count {
-            results[place] = table.load(entries[place]);
+            [results[place]] = table.load(entries[place]);
             missing[missed] = place as u32;
-            missed += usize::from(is_missing(results[place][0]));
+            missed += usize::from(is_missing(results[place]));
         }
         let mut defers = self.scratch.shared;
         while missed > 0 {
             let places = &mut missing[..missed];
             let (listed, deferred) =
-                self.list::<S, KEY, N>(level, defers, entries, places, todo, results);
-            let answers = &mut rest.as_chunks_mut().0[..listed];
+                self.list::<S, KEY>(level, defers, entries, places, todo, results);
+            let answers = &mut rest[..listed];
             deep(level, || {
-                self.solve_all::<S, KEY, N, R>(level, pace, &todo[..listed], answers)
+                self.solve_all::<S, KEY>(level, pace, &todo[..listed], answers)
             })?;
             for &place in &places[deferred..] {
-                results[place as usize] = answers[results[place as usize][0] as usize];
+                results[place as usize] = answers[results[place as usize] as usize];
             }
             missed = deferred;
             if missed > 0 {
@@ -109,14 +83,14 @@ impl Worker<'_, '_> {
     /// list each answer will be. If it `defers`, those that another worker has taken are left out,
     /// and their places go first. It returns how many are listed, and how many places are left out.
     #[inline(always)]
-    fn list<S: LevelTable<KEY, N>, const KEY: usize, const N: usize>(
+    fn list<S: LevelTable<KEY, 1>, const KEY: usize>(
         &self,
         level: u32,
         defers: bool,
         entries: &[Id],
         places: &mut [u32],
         todo: &mut [Id],
-        results: &mut [[Id; N]],
+        results: &mut [Id],
     ) -> (usize, usize) {
         let (table, signature) = (S::of(self.store(), level), self.scratch.signature);
         let (mut listed, mut deferred) = (0, 0);
@@ -137,18 +111,18 @@ impl Worker<'_, '_> {
                 listed += 1;
                 mark.store(signature.mark(turn), Relaxed);
             }
-            results[place][0] = turn as u32;
+            results[place] = turn as u32;
         }
         (listed, deferred)
     }
 
     /// Solves and saves the entries `todo`, a batch at a time, sharing them with idle threads.
-    fn solve_all<S: LevelTable<KEY, N>, const KEY: usize, const N: usize, R: Recursion<N>>(
+    fn solve_all<S: LevelTable<KEY, 1>, const KEY: usize>(
         &mut self,
         level: u32,
         pace: Pace,
         mut todo: &[Id],
-        mut answers: &mut [[Id; N]],
+        mut answers: &mut [Id],
     ) -> Flow {
         while !todo.is_empty() {
             let cost = self.scratch.levels[level as usize].cost;
@@ -159,8 +133,8 @@ impl Worker<'_, '_> {
                 let (mine, theirs) = todo.split_at(todo.len() / 2);
                 let (my_answers, their_answers) = answers.split_at_mut(mine.len());
                 return self.fork(
-                    |worker| worker.solve_all::<S, KEY, N, R>(level, pace, mine, my_answers),
-                    |worker| worker.solve_all::<S, KEY, N, R>(level, pace, theirs, their_answers),
+                    |worker| worker.solve_all::<S, KEY>(level, pace, mine, my_answers),
+                    |worker| worker.solve_all::<S, KEY>(level, pace, theirs, their_answers),
                 );
             }
             let count = todo.len().min(self.all.batch);
@@ -170,19 +144,19 @@ impl Worker<'_, '_> {
             let results = answers.split_off_mut(..count).expect("one for each entry");
             let before = self.scratch.tally.solved;
             if S::PLACE == InNode::PLACE {
-                R::solve(self, level, pace, entries.as_chunks().0, results)?;
+                self.solve(level, pace, entries, results)?;
             } else {
                 self.with_buffers([count], |worker, [nodes]| {
                     let table = S::of(worker.store(), level);
                     for (node, &entry) in nodes.iter_mut().zip(entries) {
-                        node.copy_from_slice(&table.key(entry)[..N]);
+                        *node = table.key(entry)[0];
                     }
-                    R::solve(worker, level, pace, nodes, results)
+                    worker.solve(level, pace, nodes, results)
                 })?;
             }
             let table = S::of(self.store(), level);
             for place in 0..count {
-                table.store(entries[place], results[place]);
+                table.store(entries[place], [results[place]]);
             }
             let each = (self.scratch.tally.solved - before) as f32 / count as f32;
             self.scratch.levels[level as usize].cost = 0.75 * cost + 0.25 * each;
@@ -194,15 +168,15 @@ impl Worker<'_, '_> {
 
 /// Loads the results at `places`, from the last on, and returns how many are left at the first
 /// that is missing. Watching one line at a time takes few from the thread that is writing them.
-fn collect<const KEY: usize, const N: usize>(
-    table: &IdTable<KEY, N>,
+fn collect<const KEY: usize>(
+    table: &IdTable<KEY, 1>,
     entries: &[Id],
     places: &[u32],
-    results: &mut [[Id; N]],
+    results: &mut [Id],
 ) -> usize {
     let is_awaited = |&place: &u32| {
-        results[place as usize] = table.load(entries[place as usize]);
-        is_missing(results[place as usize][0])
+        [results[place as usize]] = table.load(entries[place as usize]);
+        is_missing(results[place as usize])
     };
     places.iter().rposition(is_awaited).map_or(0, |at| at + 1)
 }

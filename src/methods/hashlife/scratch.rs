@@ -40,7 +40,6 @@ level_table!(
     InNode, 0, nodes: <4, 1>
 );
 level_table!(Short, 1, short: <2, 1>);
-level_table!(Layered, 2, layered: <3, 2>);
 
 pub struct Leaves;
 
@@ -63,8 +62,6 @@ pub struct Tally {
     /// The results that were asked for, and those that had to be worked out.
     pub requests: u64,
     pub solved: u64,
-    /// Roughly how many nodes Hashlife would have needed for the crossing streams that were moved.
-    pub spared: f64,
     /// The time that went on growing tables.
     pub stalled: Duration,
 }
@@ -74,7 +71,6 @@ impl std::ops::AddAssign for Tally {
         self.work += more.work;
         self.requests += more.requests;
         self.solved += more.solved;
-        self.spared += more.spared;
         self.stalled += more.stalled;
     }
 }
@@ -92,7 +88,7 @@ pub struct Frame {
 
 /// A worker's own state for one level.
 pub struct PerLevel {
-    reserved: [ReservedIds; 3],
+    reserved: [ReservedIds; 2],
     /// A moving average of how many nodes get solved for each one solved at this level.
     pub cost: f32,
 }
@@ -158,15 +154,14 @@ impl Scratch {
 
     pub fn give_back(&mut self, store: &mut Store) {
         for (level, state) in (0..).zip(&mut self.levels).skip(LEAF_LEVEL as usize) {
-            let [nodes, short, layered] = &mut state.reserved;
-            self.tally.work.new_nodes += nodes.inserted + short.inserted + layered.inserted;
+            let [nodes, short] = &mut state.reserved;
+            self.tally.work.new_nodes += nodes.inserted + short.inserted;
             if level == LEAF_LEVEL {
                 store.leaves.give_back(nodes);
             } else {
                 let tables = store.level_mut(level);
                 tables.nodes.give_back(nodes);
                 tables.short.give_back(short);
-                tables.layered.give_back(layered);
             }
         }
     }

@@ -315,10 +315,10 @@ impl<'slice> Worker<'slice, '_> {
 
     /// Runs `work`. If it halts, `squares` join the frontier, whose results outlive a collection.
     #[inline(always)]
-    pub fn keeping<const N: usize>(
+    pub fn keeping(
         &mut self,
         level: u32,
-        squares: &[[Id; N]],
+        squares: &[Id],
         work: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
         let outcome = work(self);
@@ -329,8 +329,8 @@ impl<'slice> Worker<'slice, '_> {
     }
 
     #[cold]
-    fn leave_frontier<const N: usize>(&self, level: u32, squares: &[[Id; N]]) {
-        let ids = squares.iter().flatten().filter(|&&id| id != 0);
+    fn leave_frontier(&self, level: u32, squares: &[Id]) {
+        let ids = squares.iter().filter(|&&id| id != 0);
         self.all
             .rest()
             .frontier
@@ -341,18 +341,18 @@ impl<'slice> Worker<'slice, '_> {
 impl Worker<'_, '_> {
     /// Lends `work` lists of squares of the given lengths, which hold any values.
     #[inline(always)]
-    pub fn with_buffers<const N: usize, const COUNT: usize, T>(
+    pub fn with_buffers<const COUNT: usize, T>(
         &mut self,
         lens: [usize; COUNT],
-        work: impl FnOnce(&mut Self, [&mut [[Id; N]]; COUNT]) -> T,
+        work: impl FnOnce(&mut Self, [&mut [Id]; COUNT]) -> T,
     ) -> T {
         let mut buffer = self.scratch.buffers.pop().unwrap_or_default();
         let mut total = 0;
         for at in 0..COUNT {
             total += lens[at];
         }
-        let mut rest = prefix(&mut buffer, total * N).as_chunks_mut().0;
-        let mut lists: [&mut [[Id; N]]; COUNT] = std::array::from_fn(|_| Default::default());
+        let mut rest = prefix(&mut buffer, total);
+        let mut lists: [&mut [Id]; COUNT] = std::array::from_fn(|_| Default::default());
         for at in 0..COUNT {
             (lists[at], rest) = rest.split_at_mut(lens[at]);
         }

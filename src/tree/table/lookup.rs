@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::index::{Index, Insertion, Probe, is_zero, same};
-use super::{IdTable, NOTE, SLOTS_PER_ENTRY, UNKNOWN};
+use super::{IdTable, SLOTS_PER_ENTRY, UNKNOWN};
 use crate::Result;
 use crate::platform::{Words, prefetch};
 use crate::tree::Id;
@@ -132,13 +132,8 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         let take = |start| (start < self.capacity).then(|| end(start));
         let start = self.len.fetch_update(Relaxed, Relaxed, take).ok()?;
         let count = (end(start) - start) as usize;
-        // SAFETY: the range is within the capacity of both arrays, and no other thread has it.
-        unsafe {
-            (self.entry(start)).write_bytes(0, count * self.stride());
-            if let Some(notes) = &self.notes {
-                (notes.as_ptr().add(start as usize * NOTE)).write_bytes(0, count * NOTE);
-            }
-        }
+        // SAFETY: the range is within the capacity, and no other thread has it.
+        unsafe { self.entry(start).write_bytes(0, count * self.stride()) };
         Some(start..end(start))
     }
 

@@ -29,8 +29,6 @@ const SLOTS_PER_ENTRY: usize = 2;
 const MIN_CAPACITY: usize = 16;
 /// The top bit of an id is free for marks.
 const MAX_CAPACITY: usize = (1 << 31) - 1;
-/// The words in each entry's note.
-pub const NOTE: usize = 8;
 
 /// A result that has not been worked out. Any value with the top bit set means the same.
 pub(crate) const UNKNOWN: u32 = u32::MAX;
@@ -48,8 +46,6 @@ pub(crate) const fn is_missing(word: u32) -> bool {
 pub struct IdTable<const KEY: usize, const VALUE: usize> {
     entries: Words,
     index: Words,
-    /// More words for each entry, zero at first, that only some methods need.
-    notes: Option<Words>,
     key_len: usize,
     capacity: Id,
     id_mask: u32,
@@ -74,7 +70,6 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         Self {
             entries: Words::default(),
             index: Words::default(),
-            notes: None,
             key_len,
             capacity: 0,
             id_mask: 0,
@@ -96,7 +91,7 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
 
     /// The bytes that each entry of capacity costs.
     fn entry_bytes(&self) -> usize {
-        4 * (self.stride() + SLOTS_PER_ENTRY + self.notes.as_ref().map_or(0, |_| NOTE))
+        4 * (self.stride() + SLOTS_PER_ENTRY)
     }
 
     /// One more than the highest id.
@@ -135,12 +130,18 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
 
     #[inline(always)]
     pub fn load(&self, id: Id) -> [u32; VALUE] {
-        load(self.value(id))
+        let (words, mut values) = (self.value(id), [0; VALUE]);
+        for at in 0..VALUE {
+            values[at] = words[at].load(Acquire);
+        }
+        values
     }
 
     #[inline(always)]
     pub fn store(&self, id: Id, value: [u32; VALUE]) {
-        store(self.value(id), value);
+        for (word, value) in self.value(id).iter().zip(value) {
+            word.store(value, Release);
+        }
     }
 
     #[inline(always)]
@@ -148,49 +149,6 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         let start = (self.entries.as_ptr()).wrapping_add(id as usize * self.stride());
         prefetch(start);
         prefetch(start.wrapping_add(self.stride() - 1));
-    }
-
-    /// Gives every entry a note, if they have none.
-    pub fn add_notes(&mut self) -> Result<()> {
-        if self.notes.is_none() {
-            let words = self.capacity as usize * NOTE;
-            let notes = Words::zeroed(words)?;
-            self.charge.resize(self.charge.bytes() + 4 * words)?;
-            self.notes = Some(notes);
-        }
-        Ok(())
-    }
-
-    /// Frees the notes.
-    pub fn drop_notes(&mut self) {
-        if let Some(notes) = self.notes.take() {
-            self.charge.release(4 * notes.len());
-        }
-    }
-
-    #[inline(always)]
-    fn note(&self, id: Id) -> &[AtomicU32; NOTE] {
-        let notes = self.notes.as_ref().expect("the table has notes");
-        assert!((id as usize + 1) * NOTE <= notes.len(), "no such entry");
-        // SAFETY: the bounds were just checked, and shared notes are only touched as atomics.
-        unsafe { &*notes.as_ptr().add(id as usize * NOTE).cast() }
-    }
-
-    #[inline(always)]
-    pub fn prefetch_note(&self, id: Id) {
-        if let Some(notes) = &self.notes {
-            prefetch(notes.as_ptr().wrapping_add(id as usize * NOTE));
-        }
-    }
-
-    #[inline(always)]
-    pub fn load_note(&self, id: Id) -> [u32; NOTE] {
-        load(self.note(id))
-    }
-
-    #[inline(always)]
-    pub fn store_note(&self, id: Id, note: [u32; NOTE]) {
-        store(self.note(id), note);
     }
 
     /// Takes one step toward having room for another entry: it grows the table, or rebuilds a
@@ -227,9 +185,6 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         // Should the system refuse either, the table is left whole, but full.
         self.capacity = len as Id;
         self.entries.resize(capacity * stride, len * stride)?;
-        if let Some(notes) = &mut self.notes {
-            notes.resize(capacity * NOTE, len * NOTE)?;
-        }
         self.capacity = capacity as Id;
         self.len.store(len.max(1) as Id, Relaxed);
         Ok(())
@@ -248,38 +203,14 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         (self.index, self.unindexed) = (Words::default(), Some(1));
         let stride = self.stride();
         let words = self.entries.as_mut_slice();
-        let mut notes = self
-            .notes
-            .as_mut()
-            .map(|notes| notes.as_mut_slice().as_chunks_mut::<NOTE>().0);
         let mut len = 1;
         for id in ids {
             let start = id as usize * stride;
             if rewrite(&mut words[start..start + stride]) {
                 words.copy_within(start..start + stride, len * stride);
-                if let Some(notes) = &mut notes {
-                    notes[len] = notes[id as usize];
-                }
                 len += 1;
             }
         }
         self.len.store(len as Id, Relaxed);
-    }
-}
-
-/// Reads the first word first. With [`store`], whoever sees it also sees the others.
-#[inline(always)]
-fn load<const N: usize>(words: &[AtomicU32; N]) -> [u32; N] {
-    let mut values = [0; N];
-    for at in 0..N {
-        values[at] = words[at].load(Acquire);
-    }
-    values
-}
-
-#[inline(always)]
-fn store<const N: usize>(words: &[AtomicU32; N], values: [u32; N]) {
-    for at in (0..N).rev() {
-        words[at].store(values[at], Release);
     }
 }
