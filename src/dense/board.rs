@@ -11,6 +11,7 @@ use super::edges::{Ghosts, Stuck};
 use super::{Bytes, Course, Edges, Field, Method, Packed, Repeats, Stepper, checked_size};
 use crate::kernel::Backend;
 use crate::rule::Grid;
+use crate::threads::Threads;
 use crate::{Error, Result, Rule};
 
 /// The cells stay in the form of the last stepper used, so a loop of short steps converts once.
@@ -25,6 +26,7 @@ pub struct Steps {
     left: BigUint,
     method: Method,
     pub(super) backend: Backend,
+    threads: Threads,
     /// What the board's stepper has seen of cycles.
     course: Course,
     repeats: Repeats,
@@ -32,12 +34,13 @@ pub struct Steps {
 
 impl Steps {
     /// This many generations, none of them taken.
-    pub fn new(generations: BigUint, method: Method) -> Self {
+    pub fn new(generations: BigUint, method: Method, threads: &Threads) -> Self {
         Self {
             course: Course::new(generations.clone()),
             left: generations,
             method,
             backend: Backend::current(),
+            threads: threads.clone(),
             repeats: Repeats::default(),
         }
     }
@@ -238,8 +241,8 @@ impl Board {
     }
 
     /// Takes `generations`. If it fails, the board is at the last generation that it completed.
-    pub fn step(&mut self, generations: &BigUint, method: Method) -> Result<()> {
-        self.work(&mut Steps::new(generations.clone(), method), None)
+    pub fn step(&mut self, generations: &BigUint, method: Method, threads: &Threads) -> Result<()> {
+        self.work(&mut Steps::new(generations.clone(), method, threads), None)
             .map(drop)
     }
 
@@ -251,7 +254,7 @@ impl Board {
             return Ok(true);
         }
         match steps.method {
-            Method::Packed => self.packed(steps.backend)?,
+            Method::Packed => self.packed(steps.backend, &steps.threads)?,
             Method::Plain => self.unpacked()?,
         }
         let before = steps.left.clone();
@@ -284,7 +287,7 @@ impl Board {
     }
 
     /// Turns the cells to bit planes, with their stepper.
-    fn packed(&mut self, backend: Backend) -> Result<()> {
+    fn packed(&mut self, backend: Backend, threads: &Threads) -> Result<()> {
         let Cells::Bytes(bytes) = &self.cells else {
             return Ok(());
         };
@@ -299,11 +302,12 @@ impl Board {
                 &rule,
                 stuck.collect(),
                 backend,
+                threads,
             )))
         } else {
             let ghosts = Ghosts::new(&self.grid, Ghosts::Dead)?;
             let stuck = Stuck::new(packed.layout, &self.stuck);
-            let mut stepper = Stepper::new(&packed, &self.rule, ghosts, stuck)?;
+            let mut stepper = Stepper::new(&packed, &self.rule, ghosts, stuck, threads)?;
             stepper.backend = backend;
             Cells::Packed(packed, Box::new(stepper))
         };

@@ -13,7 +13,8 @@ use super::share::share;
 use super::sweep::{BAND, Sweep, sweep};
 use crate::kernel::Backend;
 use crate::rule::Grid;
-use crate::{Result, Rule, interrupt, threads};
+use crate::threads::Threads;
+use crate::{Result, Rule, interrupt};
 
 /// Work is counted in words of Life. Under this much a generation, waking threads is a loss.
 const WORTH_THREADS: usize = 1 << 17;
@@ -24,6 +25,7 @@ const WAVE: usize = 1 << 20;
 /// Steps one packed board.
 pub struct Stepper {
     rule: Rule,
+    threads: Threads,
     pub(super) backend: Backend,
     /// A sweep for each background met so far.
     sweeps: BTreeMap<u8, Box<dyn Sweep>>,
@@ -42,14 +44,21 @@ impl Stepper {
     }
 
     /// For a pattern's finite grid, where the background goes on beyond a dead edge.
-    pub fn for_grid(cells: &Packed, rule: &Rule, grid: &Grid) -> Result<Self> {
+    pub fn for_grid(cells: &Packed, rule: &Rule, grid: &Grid, threads: &Threads) -> Result<Self> {
         let ghosts = Ghosts::new(grid, Ghosts::Background)?;
-        Self::new(cells, rule, ghosts, Stuck::default())
+        Self::new(cells, rule, ghosts, Stuck::default(), threads)
     }
 
-    pub(super) fn new(cells: &Packed, rule: &Rule, ghosts: Ghosts, stuck: Stuck) -> Result<Self> {
+    pub(super) fn new(
+        cells: &Packed,
+        rule: &Rule,
+        ghosts: Ghosts,
+        stuck: Stuck,
+        threads: &Threads,
+    ) -> Result<Self> {
         Ok(Self {
             rule: rule.unbounded(),
+            threads: threads.clone(),
             backend: Backend::current(),
             sweeps: BTreeMap::new(),
             ghosts,
@@ -90,7 +99,7 @@ impl Stepper {
         let source = &cells.words()[layout.row(-1) - 1..];
         let band_words = BAND * layout.row_words();
         if pool.is_none() && next.len() * sweep.cost() >= WORTH_THREADS {
-            *pool = threads::pool();
+            *pool = self.threads.pool();
         }
         let workers = pool.as_deref().map_or(1, ThreadPool::current_num_threads);
         let wave_words = WAVE.div_ceil(band_words * sweep.cost()) * band_words * workers;

@@ -8,6 +8,7 @@ use crate::Rule;
 use crate::kernel::{
     self, Backend, Kernel, Lanes, Logic, LogicVisitor, MAX_PLANES, Plane, Vectorised,
 };
+use crate::memory::Budget;
 
 /// The most rows in a band: what one generation leaves of a kernel's window.
 pub const BAND: usize = 62;
@@ -24,9 +25,11 @@ pub trait Sweep: Send + Sync {
 
 /// The fastest sweep for `rule`.
 pub fn sweep(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Sweep> {
+    // Single generations need no memos.
+    let budget = &Budget::new(0);
     kernel::with_logic(rule, background, MakeStream(backend))
         .flatten()
-        .unwrap_or_else(|| Box::new(Windows(kernel::kernel(rule, background, backend))))
+        .unwrap_or_else(|| Box::new(Windows(kernel::kernel(rule, background, backend, budget))))
 }
 
 /// Cuts a band into overlapping windows for the kernel, which serves every rule.

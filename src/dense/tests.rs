@@ -5,6 +5,7 @@ use num_bigint::BigUint;
 
 use super::{Board, Method, Steps};
 use crate::kernel::Backend;
+use crate::threads::Threads;
 use crate::{Error, Rule, interrupt};
 
 const WIDTHS: [usize; 16] = [
@@ -80,12 +81,14 @@ fn copy(board: &Board) -> Board {
 
 fn stepped(board: &Board, generations: u64, method: Method) -> Board {
     let mut board = copy(board);
-    board.step(&generations.into(), method).unwrap();
+    board
+        .step(&generations.into(), method, &Threads::new(2))
+        .unwrap();
     board
 }
 
 fn step_on(backend: Backend, board: &mut Board, generations: u64) {
-    let mut steps = Steps::new(generations.into(), Method::Packed);
+    let mut steps = Steps::new(generations.into(), Method::Packed, &Threads::new(1));
     steps.backend = backend;
     assert!(board.work(&mut steps, None).unwrap());
 }
@@ -179,7 +182,9 @@ fn an_interrupted_board_is_at_the_generation_that_it_reports() {
     for method in [Method::Plain, Method::Packed] {
         let mut board = copy(&start);
         let stop = || Err(Error::Interrupted("enough".into()));
-        let outcome = interrupt::watch(stop, || board.step(&u128::MAX.into(), method));
+        let outcome = interrupt::watch(stop, || {
+            board.step(&u128::MAX.into(), method, &Threads::new(2))
+        });
         assert!(matches!(outcome, Err(Error::Interrupted(_))));
         let reported = board.generation().try_into().unwrap();
         assert!(

@@ -8,7 +8,7 @@ mod tests;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use crate::kernel::{Backend, forget_memos};
+use crate::kernel::Backend;
 use crate::memory::Budget;
 use crate::threads::Threads;
 use crate::tree::{Keep, Space, Store, with_enough_stack};
@@ -107,7 +107,7 @@ impl Engine {
         }
         let mut all = self.0.stores.lock_all(&[])?;
         // Their size follows the budget.
-        forget_memos();
+        all.iter().for_each(|store| store.forget_memos());
         for keep in [Keep::Results, Keep::Least] {
             if self.budget().used() > bytes {
                 self.collect_in(&mut all, keep)?;
@@ -229,7 +229,7 @@ impl Engine {
     fn collect_in(&self, all: &mut Held, keep: Keep) -> Result<()> {
         self.0.collections.fetch_add(1, Relaxed);
         if keep == Keep::Least {
-            forget_memos();
+            all.iter().for_each(|store| store.forget_memos());
         }
         all.drop_unused();
         all.iter().try_for_each(|store| store.collect(keep))

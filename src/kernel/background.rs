@@ -56,6 +56,10 @@ impl Relative {
 }
 
 impl Kernel for Relative {
+    fn forget_memos(&self) {
+        self.literal.forget_memos();
+    }
+
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
         self.toggle(window, generations.start);
         self.literal.step(window, generations.clone());

@@ -27,19 +27,20 @@ pub use backend::{Backend, Bits, Lanes, Vectorised};
 pub use circuits::with_logic;
 pub use logic::{Logic, LogicVisitor};
 pub(crate) use ranged::{RangedKernel, Rectangle, Sums};
-pub(crate) use table::forget_memos;
 pub use window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 
 use crate::Rule;
+use crate::memory::Budget;
 use crate::rule::{BlockMap, Counts, Definition, Marked, Marks};
 use sliced::MakeKernel;
 
-/// The kernel for `rule`, among surroundings in state `background`.
+/// The kernel for `rule`, among surroundings in state `background`. A table's kernel charges its
+/// memos to `budget`.
 ///
 /// # Panics
 ///
 /// If the rule's range is over 1.
-pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> {
+pub fn kernel(rule: &Rule, background: u8, backend: Backend, budget: &Budget) -> Box<dyn Kernel> {
     let literal = match (rule.two_state_map(), rule.definition()) {
         (Some(map), _) if rule.next_background(background) == background => {
             return two_state(&map.of_differences(background), backend);
@@ -48,9 +49,11 @@ pub fn kernel(rule: &Rule, background: u8, backend: Backend) -> Box<dyn Kernel> 
         (None, Definition::Map(map)) => {
             generations::kernel(two_state(map, backend), rule.states(), backend)
         }
-        (None, Definition::Table(table)) => table::kernel(table.stages(), rule.planes(), backend),
+        (None, Definition::Table(table)) => {
+            table::kernel(table.stages(), rule.planes(), backend, budget)
+        }
         (None, Definition::VonNeumann(variant)) => {
-            table::kernel(variant.stages(), rule.planes(), backend)
+            table::kernel(variant.stages(), rule.planes(), backend, budget)
         }
         (None, Definition::Marked(rule)) => with_marks(rule, backend),
         (None, Definition::Ranged(_)) => panic!("{rule} looks beyond a window's next ring"),

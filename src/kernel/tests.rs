@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 use super::{Backend, LeafPlane, Plane, kernel};
 use crate::Rule;
+use crate::memory::Budget;
 use crate::rule::RandomTable;
 
 type Cells = Vec<Vec<u8>>;
@@ -101,7 +102,7 @@ fn check_window(random: &mut Rng, rule: &Rule, first_background: u8, occupied: R
     for backend in Backend::available() {
         let plane = |p| Plane(std::array::from_fn(|y| row_bits(&cells[y], p)));
         let mut window: Vec<Plane> = (0..rule.planes()).map(plane).collect();
-        let kernel = kernel(rule, first_background, backend);
+        let kernel = kernel(rule, first_background, backend, &Budget::new(1 << 30));
         if let Some(counts) = kernel.step_counting(&mut window.clone(), start) {
             assert_eq!(counts, populations, "{rule} on {}", backend.name());
         }
@@ -137,7 +138,11 @@ fn check_squares(random: &mut Rng, rule: &Rule, background: u8) {
         .collect();
     for backend in Backend::available() {
         let mut centres = vec![LeafPlane::zeroed(); expected.len()];
-        kernel(rule, background, backend).step_squares(&squares, generations, &mut centres);
+        kernel(rule, background, backend, &Budget::new(1 << 30)).step_squares(
+            &squares,
+            generations,
+            &mut centres,
+        );
         assert_eq!(centres, expected, "{rule} on {}", backend.name());
     }
 }

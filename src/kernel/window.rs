@@ -34,4 +34,7 @@ pub trait Kernel: Send + Sync {
         generations: u32,
         centres: &mut [LeafPlane],
     );
+
+    /// Gives back what the kernel has taken of its budget.
+    fn forget_memos(&self) {}
 }

@@ -148,8 +148,16 @@ impl Store {
     /// The kernel for this space.
     pub fn kernel(&self) -> &Arc<dyn Kernel> {
         let Space { rule, background } = &self.space;
+        let budget = self.overhead.budget();
         self.kernel
-            .get_or_init(|| kernel(rule, *background, Backend::current()).into())
+            .get_or_init(|| kernel(rule, *background, Backend::current(), budget).into())
+    }
+
+    /// Frees what the kernel remembers.
+    pub(crate) fn forget_memos(&self) {
+        if let Some(kernel) = self.kernel.get() {
+            kernel.forget_memos();
+        }
     }
 
     #[inline(always)]

@@ -19,7 +19,8 @@ use super::packed::Packed;
 use super::share::share;
 use crate::kernel::{Backend, RangedKernel};
 use crate::rule::{Grid, Ranged};
-use crate::{Result, Rule, interrupt, threads};
+use crate::threads::Threads;
+use crate::{Result, Rule, interrupt};
 use axis::Axis;
 pub use repeats::Repeats;
 pub use tiles::Strip;
@@ -45,6 +46,7 @@ pub struct Field {
     /// For each background.
     kernels: [RangedKernel; 2],
     backend: Backend,
+    threads: Threads,
     /// Each `(x, y, state)` that is set again after every generation.
     stuck: Vec<(i64, i64, u8)>,
     /// How far jumps over cycles have moved the cells, which stay where they were in the tiles.
@@ -54,7 +56,7 @@ pub struct Field {
 
 impl Field {
     /// An empty field for a pattern, which stores the cells that differ from `background`.
-    pub fn new(rule: &Rule, background: u8, backend: Backend) -> Self {
+    pub fn new(rule: &Rule, background: u8, backend: Backend, threads: &Threads) -> Self {
         let ranged = rule.ranged().expect("the rule is Larger than Life");
         let grid = rule.grid().copied().unwrap_or(Grid::plane(0, 0));
         let sides = [grid.width(), grid.height()];
@@ -69,6 +71,7 @@ impl Field {
             next_backgrounds: [false, true].map(|alive| ranged.next_background(alive).into()),
             kernels: [false, true].map(kernel),
             backend,
+            threads: threads.clone(),
             stuck: Vec::new(),
             drift: Default::default(),
             scratch: Mutex::default(),
@@ -81,8 +84,9 @@ impl Field {
         rule: &Rule,
         stuck: Vec<(i64, i64, u8)>,
         backend: Backend,
+        threads: &Threads,
     ) -> Self {
-        let (mut field, layout) = (Self::new(rule, 0, backend), cells.layout);
+        let (mut field, layout) = (Self::new(rule, 0, backend, threads), cells.layout);
         if field.next_backgrounds[0] != 0 {
             field.wake([0..layout.width as i64, 0..layout.height as i64]);
         }
@@ -160,7 +164,8 @@ impl Field {
         const OVERHEAD: usize = 128;
         let tile = 8 * self.tiles.layers * self.tiles.layer_words() + OVERHEAD;
         let [width, height] = self.tiles.axes.map(|axis| axis.length());
-        let scratch = self.kernels[0].bytes(width, height) * threads::count().min(self.awake.len());
+        let scratch =
+            self.kernels[0].bytes(width, height) * self.threads.count().min(self.awake.len());
         // Each tile that is awake may have a change, and become a new tile.
         tile * (self.tiles.all().len() + repeats.tiles() + 2 * self.awake.len()) + scratch
     }
@@ -240,7 +245,7 @@ impl Field {
         let words = |[columns, rows]: &Area| words_of(columns).len() * rows.len();
         let work = jobs.iter().map(|job| words(&job.1)).sum::<usize>() * generation.kernel.cost();
         let pool = (work >= WORTH_THREADS && jobs.len() > 1)
-            .then(threads::pool)
+            .then(|| self.threads.pool())
             .flatten();
         let workers = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
         let per_wave = (WAVE * jobs.len() / work.max(1)).max(1) * workers;

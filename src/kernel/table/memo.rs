@@ -1,12 +1,11 @@
 //! Each thread's memo of patches, which it uses only for as long as that pays.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
 use super::blocks::{Recalled, Scratch};
-use crate::memory::{self, Charge};
+use crate::memory::{Budget, Charge};
 use crate::platform::Words;
 use crate::threads;
 
@@ -15,7 +14,7 @@ const MOST_THREADS: usize = 128;
 /// A smaller memo misses too often, and a larger one falls out of the CPU's cache.
 const LEAST_BYTES: usize = 128 << 10;
 const MOST_BYTES: usize = 4 << 20;
-/// The memos of all threads take at most one part in this many of the budget.
+/// A kernel's memos take about one part in this many of the budget.
 const BUDGET_PARTS: usize = 16;
 
 /// A miss loses what this many lookups gain.
@@ -28,13 +27,10 @@ const MOST_CREDIT: usize = 1 << 18;
 const FIRST_REST: u32 = 1 << 7;
 const LONGEST_REST: u32 = 1 << 12;
 
-static SLOTS: [Slot; MOST_THREADS] = [const { Slot(Mutex::new(Memo::new(0))) }; _];
-
 #[repr(align(128))]
 struct Slot(Mutex<Memo>);
 
 struct Memo {
-    owner: u64,
     room: Option<Room>,
     credit: usize,
     /// The calls left of the present rest, and the length of the next.
@@ -48,27 +44,31 @@ struct Room {
     _charge: Charge,
 }
 
-/// A kernel's claim on the memos. Its entries go when it does.
-pub struct Owner(u64);
+/// One kernel's memos, one for each thread of the pool.
+pub struct Memos {
+    slots: Box<[Slot]>,
+    budget: Budget,
+}
 
-impl Owner {
-    pub fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Relaxed))
+impl Memos {
+    pub fn new(budget: &Budget) -> Self {
+        Self {
+            slots: (0..MOST_THREADS)
+                .map(|_| Slot(Memo::new().into()))
+                .collect(),
+            budget: budget.clone(),
+        }
     }
 
     /// Lends `work` the words of this thread's entries, unless they are better left alone.
     /// Returns whether it did.
     pub fn with_memo(&self, work: impl FnOnce(&mut [u64], &mut Scratch) -> Recalled) -> bool {
         // Waiting could be for ever: a fork may have caught another thread holding the lock.
-        let slot = SLOTS.get(rayon::current_thread_index().unwrap_or(0));
+        let slot = self.slots.get(rayon::current_thread_index().unwrap_or(0));
         let Some(mut memo) = slot.and_then(|slot| slot.0.try_lock().ok()) else {
             return false;
         };
-        if memo.owner != self.0 {
-            *memo = Memo::new(self.0);
-        }
-        let Some(room) = memo.room() else {
+        let Some(room) = memo.room(&self.budget) else {
             return false;
         };
         let entries = bytemuck::cast_slice_mut(room.entries.as_mut_slice());
@@ -76,31 +76,18 @@ impl Owner {
         memo.count(recalled);
         true
     }
-}
 
-impl Drop for Owner {
-    fn drop(&mut self) {
-        forget_if(|owner| owner == self.0);
-    }
-}
-
-/// Gives back the memory of every memo that is not in use.
-pub fn forget_memos() {
-    forget_if(|_| true);
-}
-
-fn forget_if(is_chosen: impl Fn(u64) -> bool) {
-    for mut memo in SLOTS.iter().filter_map(|slot| slot.0.try_lock().ok()) {
-        if is_chosen(memo.owner) {
-            *memo = Memo::new(0);
+    /// Gives back the memory of every memo that is not in use.
+    pub fn forget(&self) {
+        for mut memo in self.slots.iter().filter_map(|slot| slot.0.try_lock().ok()) {
+            *memo = Memo::new();
         }
     }
 }
 
 impl Memo {
-    const fn new(owner: u64) -> Self {
+    fn new() -> Self {
         Self {
-            owner,
             room: None,
             credit: FIRST_CREDIT,
             rest: FIRST_REST,
@@ -108,13 +95,13 @@ impl Memo {
         }
     }
 
-    fn room(&mut self) -> Option<&mut Room> {
+    fn room(&mut self, budget: &Budget) -> Option<&mut Room> {
         if self.rest > 0 {
             self.rest -= 1;
             return None;
         }
         if self.room.is_none() {
-            self.room = Room::new();
+            self.room = Room::new(budget);
         }
         if self.room.is_none() {
             self.rest = LONGEST_REST;
@@ -135,12 +122,12 @@ impl Memo {
 }
 
 impl Room {
-    fn new() -> Option<Self> {
-        let bytes = (memory::budget() / BUDGET_PARTS / threads::count()).min(MOST_BYTES);
+    fn new(budget: &Budget) -> Option<Self> {
+        let bytes = (budget.limit() / BUDGET_PARTS / threads::helping()).min(MOST_BYTES);
         // Whole multiples of this are mapped, and so aligned for any word.
         let bytes = Some(bytes / LEAST_BYTES * LEAST_BYTES).filter(|&bytes| bytes > 0)?;
         Some(Self {
-            _charge: Charge::new(bytes + size_of::<Scratch>()).ok()?,
+            _charge: budget.charge(bytes + size_of::<Scratch>()).ok()?,
             entries: Words::unshared(bytes / size_of::<u32>()).ok()?,
             scratch: Box::new(Scratch::zeroed()),
         })
@@ -153,9 +140,9 @@ mod tests {
 
     /// The share of calls that would use the memo, if each had `misses` in 256 lookups.
     fn share_in_use(memo: &mut Memo, misses: usize) -> f64 {
-        let mut used = 0;
+        let (mut used, budget) = (0, &Budget::new(1 << 30));
         for _ in 0..20_000 {
-            if memo.room().is_some() {
+            if memo.room(budget).is_some() {
                 memo.count(Recalled {
                     lookups: 256,
                     misses,
@@ -168,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_memo_rests_through_chaos_and_comes_back_after_it() {
-        let mut memo = Memo::new(1);
+        let mut memo = Memo::new();
         assert!(share_in_use(&mut memo, 200) < 0.02);
         assert!(share_in_use(&mut memo, 5) > 0.75);
     }

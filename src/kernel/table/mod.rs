@@ -23,20 +23,25 @@ use fearless_simd::Simd;
 
 use crate::kernel::backend::{Backend, Vectorised};
 use crate::kernel::window::{Kernel, LeafPlane, MAX_PLANES, Plane};
+use crate::memory::Budget;
 use crate::rule::Stages;
 use blocks::{Leaps, Recalled};
 use generation::{Centres, Generations, Scratch};
-use memo::Owner;
-pub use memo::forget_memos;
+use memo::Memos;
 use patches::{SQUARE, WINDOW};
 
 /// The kernel for a table with `planes` planes.
-pub fn kernel(stages: Arc<Stages>, planes: usize, backend: Backend) -> Box<dyn Kernel> {
+pub fn kernel(
+    stages: Arc<Stages>,
+    planes: usize,
+    backend: Backend,
+    budget: &Budget,
+) -> Box<dyn Kernel> {
     Box::new(TableKernel {
         stages,
         planes,
         backend,
-        memos: Owner::new(),
+        memos: Memos::new(budget),
     })
 }
 
@@ -44,7 +49,7 @@ struct TableKernel {
     stages: Arc<Stages>,
     planes: usize,
     backend: Backend,
-    memos: Owner,
+    memos: Memos,
 }
 
 thread_local! {
@@ -52,6 +57,10 @@ thread_local! {
 }
 
 impl Kernel for TableKernel {
+    fn forget_memos(&self) {
+        self.memos.forget();
+    }
+
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
         self.backend.run(StepWindow {
             table: self,

@@ -69,7 +69,7 @@ fn leaps_agree_with_single_generations() {
                     stages: Arc::clone(&stages),
                     planes: rule.planes(),
                     backend,
-                    memos: Owner::new(),
+                    memos: Memos::new(&Budget::new(0)),
                 };
                 // Few enough that entries are often replaced.
                 let entries = &mut [0; 5000];

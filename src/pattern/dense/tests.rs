@@ -6,11 +6,12 @@ use num_bigint::{BigInt, BigUint};
 use super::check::Window;
 use crate::dense::Method;
 use crate::dense::tests::{random_rule, soup};
-use crate::evolve;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
+use crate::threads::Threads;
 use crate::tree::Rect;
 use crate::{Error, Rule};
+use crate::{methods, run};
 
 fn pattern(rng: &mut Rng, rule: &Rule, [x, y]: [i64; 2], [width, height]: [usize; 2]) -> Pattern {
     let states = soup(rng, width, height, &rule.unbounded())
@@ -69,7 +70,9 @@ fn on_a_wide_torus(
     let mut board = start
         .to_board(Some(rect.clone()), "wrap".parse().ok())
         .unwrap();
-    board.step(&generations.into(), Method::Packed).unwrap();
+    board
+        .step(&generations.into(), Method::Packed, &Threads::new(1))
+        .unwrap();
     (rect, board.to_vec().unwrap())
 }
 
@@ -116,7 +119,7 @@ fn jumps_over_cycles_land_where_the_plain_stepper_does() {
 fn a_run_that_is_put_down_is_at_the_generation_that_it_reports() {
     let rule = "B1357/S02468:T101,103".parse().unwrap();
     let start = pattern(&mut Rng::with_seed(0), &rule, [-50, -51], [101, 103]);
-    for method in [evolve::Method::Auto, evolve::Method::Hashlife] {
+    for method in [methods::Method::Auto, methods::Method::Hashlife] {
         let mut run = crate::pattern::Run::new(&start, u128::MAX.into(), method).unwrap();
         while run.done() < BigUint::from(40u8) {
             assert!(!run.work(Some(std::time::Instant::now())).unwrap());
@@ -128,16 +131,16 @@ fn a_run_that_is_put_down_is_at_the_generation_that_it_reports() {
 
 #[test]
 fn a_series_on_the_packed_stepper_counts_what_the_tree_does() {
-    let counts = [7u8, 0, 90, 7, 1, 8].map(BigUint::from);
+    let counts = [0u8, 1, 7, 7, 8, 90].map(BigUint::from);
     for seed in 0..40 {
         let start = on_a_grid(&mut Rng::with_seed(seed), "K70*,5".parse().unwrap());
         let on_tree = |count| {
             start
-                .advance_with(count, evolve::Method::Hashlife)?
+                .advance_with(count, methods::Method::Hashlife)?
                 .population()
         };
         let expected = counts.clone().map(|count| on_tree(count).unwrap()).to_vec();
-        let found = start.state().populations_on_grid(start.rule(), &counts);
+        let found = run::populations_on_grid(start.rule(), start.state(), &counts.each_ref());
         assert_eq!(found.unwrap(), Some(expected), "seed {seed}");
     }
 }
@@ -176,12 +179,11 @@ fn a_check_names_the_first_differing_cell() {
     }
 }
 
-/// To tests all fresh memory is slow, so these jumps stop and start for their reserve of pages.
 #[test]
 fn heavy_jumps_agree_with_the_packed_stepper() {
     let (side, generations) = (1200, 77usize);
     let start = pattern(&mut Rng::with_seed(5), &Rule::life(), [0, 0], [side, side]);
     let (rect, expected) = on_a_wide_torus(&start, [0, 0], [side, side], generations);
-    let advanced = start.advance_with(generations.into(), evolve::Method::Hashlife);
+    let advanced = start.advance_with(generations.into(), methods::Method::Hashlife);
     assert!(advanced.unwrap().to_array(&rect).unwrap() == expected);
 }

@@ -43,7 +43,7 @@ impl PackedRun {
             Ok(Self {
                 engine: engine.clone(),
                 grid: *grid,
-                stepper: dense::Stepper::for_grid(&cells, &rule, grid)?,
+                stepper: dense::Stepper::for_grid(&cells, &rule, grid, engine.threads())?,
                 rule,
                 cells,
                 course: Course::new(generations),

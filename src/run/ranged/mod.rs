@@ -72,7 +72,12 @@ impl Run {
         let mut run = Self {
             engine: engine.clone(),
             rule: rule.unbounded(),
-            field: Field::new(rule, start.space.background, Backend::current()),
+            field: Field::new(
+                rule,
+                start.space.background,
+                Backend::current(),
+                engine.threads(),
+            ),
             rulers,
             repeats: Repeats::default(),
             total: generations.clone(),
