@@ -7,7 +7,8 @@ use crate::methods::Method::{self, Hashlife, Ships, Tiles};
 /// tiles do with no hashing. Above the second, its cache is of next to no use.
 const MOSTLY_KERNEL: f64 = 1.0 / 11.0;
 const ALL_NEW: f64 = 1.0 / 4.0;
-/// The share of Hashlife's work on ships in flight that makes it worth sparing.
+/// Shares of Hashlife's work that go on ships in flight.
+const MANY_SHIPS: f64 = 0.25;
 const MOSTLY_SHIPS: f64 = 0.6;
 
 /// How likely a method is to be better than the leader.
@@ -16,6 +17,7 @@ pub enum Promise {
     None,
     Faint,
     Fair,
+    Good,
     Strong,
 }
 
@@ -26,6 +28,7 @@ impl Promise {
             Self::None => 0.0,
             Self::Faint => 1.0 / 16.0,
             Self::Fair => 1.0 / 2.0,
+            Self::Good => 3.0,
             Self::Strong => 8.0,
         }
     }
@@ -80,7 +83,8 @@ impl Evidence {
             (Hashlife, Tiles) if has_shrunk => Promise::Faint,
             (Hashlife, Tiles) if self.kernel_share < ALL_NEW => Promise::Strong,
             (Hashlife, Tiles | Ships) => Promise::Fair,
-            (Ships, Hashlife) if self.ship_share > MOSTLY_SHIPS => Promise::Fair,
+            (Ships, _) if self.ship_share > MOSTLY_SHIPS => Promise::Good,
+            (Ships, _) if self.ship_share > MANY_SHIPS => Promise::Faint,
             _ => Promise::None,
         }
     }

@@ -6,11 +6,12 @@ pub struct Forecast {
     /// The cost and the generations since the pace was last measured.
     window: (f64, f64),
     pub pace: Option<f64>,
+    measured_at: f64,
     /// An earlier pace, and the generation at which it held.
     earlier: Option<(f64, f64)>,
     /// The power of the generation that the pace has lately followed: 0 while it is steady, and
     /// -1 if each doubling costs the same.
-    pub trend: f64,
+    trend: f64,
 }
 
 impl Forecast {
@@ -31,15 +32,21 @@ impl Forecast {
         }
         let (cost, generations) = std::mem::take(&mut self.window);
         let (pace, at) = (cost / generations, done - generations / 2.0);
-        self.pace = Some(pace);
+        (self.pace, self.measured_at) = (Some(pace), at);
         match self.earlier {
             Some((_, then)) if at < 1.5 * then => return,
             Some((before, then)) => {
-                self.trend = ((pace / before).ln() / (at / then).ln()).clamp(-0.9, 0.5);
+                self.trend = ((pace / before).ln() / (at / then).ln()).clamp(-0.9, 1.0);
             }
             None => {}
         }
         self.earlier = Some((pace, at));
+    }
+
+    /// The pace at generation `done`. A growing pattern's rises while another method has a trial.
+    pub fn pace_at(&self, done: f64) -> Option<f64> {
+        let growth = (done / self.measured_at.max(1.0)).powf(self.trend.max(0.0));
+        self.pace.map(|pace| pace * growth.max(1.0))
     }
 
     /// The cost of the generations that are `left`, after those that are `done`.

@@ -8,7 +8,8 @@ pub struct Observation {
     pub generations: f64,
     /// The base-2 logarithm, rounded down, of the generations that it set out for.
     pub bits: u64,
-    /// The generations still to go.
+    /// The generations that the run has done, and has still to go.
+    pub done: f64,
     pub left: f64,
     pub work: Work,
     pub signs: Signs,

@@ -17,7 +17,7 @@ mod stride;
 #[cfg(test)]
 mod tests;
 
-use crate::methods::Method::{self, Hashlife, Ships};
+use crate::methods::Method::{self, Hashlife, Ships, Tiles};
 use crate::methods::Prices;
 use evidence::{Evidence, Promise};
 use forecast::Forecast;
@@ -32,6 +32,8 @@ const FIRST_LEG: f64 = 60e3;
 const ALL_LOSSES: f64 = 1.0 / 12.0;
 /// A method is far behind at this many times the leader's pace.
 const FAR_BEHIND: f64 = 4.0;
+/// Ships take over from a jump of unknown pace if they would finish in this many times its cost.
+const IN_SIGHT: f64 = 64.0;
 /// In a shorter run, ships do not fly far enough to repay sorting them into lanes.
 const SHORTEST_FLIGHT: f64 = 8192.0;
 
@@ -106,7 +108,7 @@ impl Policy {
     pub fn next(mut self, seen: &Observation) -> Self {
         let (method, cost) = (self.decision.method, self.prices.of(&seen.work));
         self.spent += cost;
-        (self.done, self.left) = (self.done + seen.generations, seen.left);
+        (self.done, self.left) = (seen.done, seen.left);
         let running = cost - self.prices.tile_made * seen.work.tiles_made as f64;
         self.evidence.note(method, seen);
         let trial = if seen.has_failed {
@@ -117,7 +119,7 @@ impl Policy {
         } else {
             self.pending += running;
             self.follow_leader(seen);
-            self.start_trial()
+            self.start_trial(&Method::EACH)
         };
         self.decision = trial.unwrap_or_else(|| self.lead());
         self
@@ -147,6 +149,9 @@ impl Policy {
             self.patience *= 1.5;
             self.stride.shorten(seen.bits);
             self.pending = 0.0;
+        } else if self.pending > 0.75 * self.spent {
+            // The pace of the last jump no longer says anything of this one.
+            self.forecast = Forecast::default();
         }
     }
 
@@ -154,7 +159,13 @@ impl Policy {
     fn after_landing(&mut self, bits: u64, cost: f64) {
         let was_cheap = cost < self.spent.min(self.patience) / 16.0;
         (self.stride).landed(bits, was_cheap, cost < self.patience / 3.0);
-        let is_close = |method| self.promise(method) > Promise::Faint;
+        let is_close = |method| match method {
+            Tiles => {
+                self.records[Tiles as usize].is_allowed
+                    && self.evidence.promise(Tiles, Hashlife) > Promise::None
+            }
+            _ => self.promise(method) > Promise::Faint,
+        };
         if self.patience.is_infinite() && !Method::EACH.into_iter().any(is_close) {
             self.stride.bits = WHOLE;
         }
@@ -186,6 +197,7 @@ impl Policy {
             _ if method == Hashlife && by_evidence == Promise::Strong => by_evidence,
             (Some(own), Some(leader)) if 1.5 * own < leader => Promise::Fair,
             _ if record.is_far_behind => by_evidence.min(Promise::Faint),
+            (Some(_), Some(_)) if method != Hashlife => by_evidence.min(Promise::Faint),
             (Some(_), _) => by_evidence.min(Promise::Fair),
             (None, _) => by_evidence,
         }
@@ -207,7 +219,8 @@ impl Policy {
         of_forecast.min(of_work)
     }
 
-    fn start_trial(&mut self) -> Option<Decision> {
+    /// Starts a trial of the first of `methods` that is due one.
+    fn start_trial(&mut self, methods: &[Method]) -> Option<Decision> {
         let (return_trip, first_pass) = match (self.leader, self.evidence.tiles) {
             (Hashlife, _) => (0.0, 0.0),
             (_, tiles) => (
@@ -222,14 +235,17 @@ impl Policy {
                 && self.promise(method) > Promise::None
                 && self.purse(method) > return_trip + first_pass
         };
-        let method = Method::EACH.into_iter().find(is_due)?;
+        let method = methods.iter().copied().find(is_due)?;
         self.records[method as usize].loss += return_trip;
         Some(self.trial_leg(method, WHOLE))
     }
 
     /// A jump must be likely to land within the purse, since one that is given up is all loss.
     fn trial_leg(&self, method: Method, most_bits: u64) -> Decision {
-        let (purse, leader) = (self.purse(method), self.forecast.pace.unwrap_or(0.0));
+        let (purse, leader) = (
+            self.purse(method),
+            self.forecast.pace_at(self.done).unwrap_or(0.0),
+        );
         let own = self.records[method as usize].pace.unwrap_or(0.0);
         let affordable = purse.min(self.spent) / 2.0 / own.max(leader);
         let bits = (affordable.log2() as u64).min(most_bits).max(5);
@@ -255,8 +271,8 @@ impl Policy {
         cost: f64,
         running: f64,
     ) -> Option<Decision> {
-        let to_beat = self.forecast.pace;
-        self.pending = 0.0;
+        let in_sight = (method == Ships).then_some(IN_SIGHT * self.spent / self.left);
+        let to_beat = self.forecast.pace_at(self.done).or(in_sight);
         let has_gained = seen.generations > 0.0;
         let pace = match method {
             _ if has_gained => Some(running / seen.generations),
@@ -267,10 +283,12 @@ impl Policy {
         if let Some(pace) = pace.filter(|_| has_gained)
             && to_beat.is_none_or(|to_beat| pace < to_beat)
         {
+            let to_beat = self.forecast.pace;
             let loser = &mut self.records[self.leader as usize];
             (loser.pace, loser.not_before) = (to_beat, 1.5 * self.spent);
-            loser.is_far_behind = to_beat.is_some_and(|to_beat| to_beat > FAR_BEHIND * pace);
+            loser.is_far_behind = self.leader != Hashlife && to_beat > Some(FAR_BEHIND * pace);
             (self.leader, self.forecast) = (method, Forecast::starting_at(pace));
+            self.pending = 0.0;
             self.after_landing(seen.bits, cost);
             return None;
         }
@@ -280,15 +298,20 @@ impl Policy {
             (Some(pace), Some(before)) => pace < 0.85 * before,
             _ => true,
         };
-        record.loss += cost - seen.generations * to_beat.unwrap_or(0.0);
+        record.loss += match method {
+            Ships => cost,
+            _ => cost - seen.generations * to_beat.unwrap_or(0.0),
+        };
         record.not_before = 2.0 * self.spent;
-        record.is_far_behind = pace
-            .zip(to_beat)
-            .is_some_and(|(own, leader)| own > FAR_BEHIND * leader);
-        // Against no pace at all, the first generation that a method gains wins.
-        if has_hope && (to_beat.is_none() || self.purse(method) > running / 2.0) {
-            return Some(self.trial_leg(method, seen.bits + 1));
+        let is_far_behind = pace > to_beat.map(|to_beat| FAR_BEHIND * to_beat);
+        // Ships start slowly, until they have learnt the pattern's reactions.
+        record.is_far_behind = is_far_behind && method == Hashlife;
+        if has_hope && self.purse(method) > running {
+            // A long trial of Hashlife may bring evidence for ships.
+            let next = self.start_trial(&[Ships]);
+            return next.or_else(|| Some(self.trial_leg(method, seen.bits + 1)));
         }
+        self.records[method as usize].is_far_behind = is_far_behind;
         self.evidence.doubt_period();
         None
     }

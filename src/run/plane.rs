@@ -13,7 +13,7 @@ use crate::methods::hashlife::{Jumps, SeriesRun};
 use crate::methods::ships::ShipRun;
 use crate::methods::tiles::TileRun;
 use crate::methods::{Algorithm, Method, Order, Report};
-use crate::policy::{self, Observation, Policy};
+use crate::policy::{self, Decision, Observation, Policy};
 use crate::tree::LEAF_LEVEL;
 use crate::{Error, Result};
 
@@ -29,6 +29,9 @@ pub struct PlaneRun {
     /// The cells when the method in use took over, and the generations up to them.
     handed_over: (State, BigUint),
     active: Option<Active>,
+    /// The generations of a trial that count only if it wins. Otherwise Hashlife goes on from
+    /// where it was, and finds the work of its unfinished jump in the cache.
+    on_trial: Option<BigUint>,
     policy: Policy,
     /// What the present leg has done so far.
     leg: Observation,
@@ -100,6 +103,7 @@ impl PlaneRun {
             done: BigUint::ZERO,
             handed_over: (state, BigUint::ZERO),
             active: None,
+            on_trial: None,
             policy: Policy::new(prices, first, others),
             leg: Observation::default(),
             populations: None,
@@ -135,7 +139,8 @@ impl PlaneRun {
             outcome => outcome?,
         };
         if leg_is_over {
-            self.leg.left = float(&(&self.total - &self.done));
+            (self.leg.done, self.leg.left) =
+                (float(&self.done), float(&(&self.total - &self.done)));
             static TRACE: std::sync::LazyLock<bool> =
                 std::sync::LazyLock::new(|| std::env::var_os("LL_TRACE").is_some());
             if *TRACE {
@@ -152,6 +157,25 @@ impl PlaneRun {
                 );
             }
             self.policy = self.policy.next(&std::mem::take(&mut self.leg));
+        }
+        let Decision {
+            method: next,
+            is_trial,
+            ..
+        } = self.policy.decision;
+        let left = &self.total - &self.done;
+        if let Some(gained) = self.on_trial.take_if(|gained| *gained == left || !is_trial) {
+            if gained == left || next == method {
+                self.record(
+                    method,
+                    Report {
+                        generations: gained,
+                        ..Report::default()
+                    },
+                );
+            } else {
+                self.active = None;
+            }
         }
         Ok(())
     }
@@ -181,10 +205,15 @@ impl PlaneRun {
         let (algorithm, tiles): (Box<dyn Algorithm>, _) = match method {
             Method::Tiles => TileRun::enter(&state, most_tiles).map(boxed)?,
             Method::Ships => ShipRun::enter(&state, most_tiles).map(boxed)?,
-            _ if self.populations.is_some() => boxed((SeriesRun::new(state.clone()), 0)),
+            _ if self.populations.is_some() => boxed((
+                SeriesRun::new(state.clone(), decision.is_trial.then_some(decision.bits)),
+                0,
+            )),
             _ => boxed((Jumps::new(state.clone()), 0)),
         };
         self.handed_over = (state, self.done.clone());
+        let may_rewind = method == Method::Ships && decision.is_trial && self.populations.is_none();
+        self.on_trial = may_rewind.then_some(BigUint::ZERO);
         self.active = Some(Active {
             method,
             algorithm,
@@ -209,6 +238,7 @@ impl PlaneRun {
                 state => self.handed_over = (state?, self.done.clone()),
             }
             (self.active, self.done) = (None, self.handed_over.1.clone());
+            self.on_trial = None;
         }
         Ok(())
     }
@@ -222,6 +252,7 @@ impl PlaneRun {
             decision, prices, ..
         } = &self.policy;
         let (method, mut generations) = (active.method, &self.total - &self.done);
+        generations -= self.on_trial.as_ref().unwrap_or(&BigUint::ZERO);
         let jumps = method == Method::Hashlife && self.populations.is_none();
         if jumps && generations.bits() > decision.bits + 1 {
             generations = BigUint::from(1u8) << decision.bits;
@@ -238,7 +269,7 @@ impl PlaneRun {
         };
         let pool = wants_threads.then(|| threads.pool()).flatten();
         let started = Instant::now();
-        let report = active.algorithm.work(&Order {
+        let mut report = active.algorithm.work(&Order {
             generations: &generations,
             effort: effort.min(most),
             prices,
@@ -252,7 +283,11 @@ impl PlaneRun {
         self.leg.bits = generations.bits() - 1;
         self.leg.population = active.algorithm.population();
         let has_landed = method == Method::Hashlife && report.generations != BigUint::ZERO;
-        let has_news = report.has_news;
+        let has_news = report.has_news && !decision.is_trial;
+        self.leg.generations += float(&report.generations);
+        if let Some(gained) = &mut self.on_trial {
+            *gained += std::mem::take(&mut report.generations);
+        }
         self.record(method, report);
         Ok(has_landed || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)
     }
@@ -265,7 +300,6 @@ impl PlaneRun {
             ..
         } = report;
         self.done += &generations;
-        self.leg.generations += float(&generations);
         self.leg.work += work;
         self.leg.signs.update(signs);
         if let Some(populations) = &mut self.populations {

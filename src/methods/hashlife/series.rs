@@ -33,8 +33,11 @@ pub struct SeriesRun {
 }
 
 impl SeriesRun {
-    pub fn new(state: State) -> Self {
-        let bits = FIRST_STRETCH;
+    /// A run whose first stretch is 2 to the power of `bits`, or else a short one.
+    pub fn new(state: State, bits: Option<u64>) -> Self {
+        let bits = bits.map_or(FIRST_STRETCH, |bits| {
+            bits.min(LONGEST_STRETCH.into()) as u32
+        });
         Self { state, bits }
     }
 }
@@ -109,8 +112,8 @@ impl Series<'_> {
         if id == EMPTY {
             return Ok((EMPTY, 0));
         }
-        // The node was looked up to be made, and is again for its series.
-        self.work.lookups += 2;
+        // Its two lookups, for the node and for its series, do not overlap as a batch's do.
+        self.work.lookups += 4;
         if let Some([result, start]) = self.memo.get([id, level]) {
             return Ok((result, start as usize));
         }
@@ -183,7 +186,7 @@ impl Series<'_> {
 
     fn step(&mut self, id: Id) -> Result<(Id, usize)> {
         let start = self.extend(8)?;
-        self.work.kernel_calls += 8;
+        self.work.kernel_calls += 4;
         let store = &*self.store;
         let square = store
             .child_ids(LEAF_LEVEL + 1, id)
