@@ -31,7 +31,7 @@ const FIRST_LEG: f64 = 60e3;
 /// The share of a run's forecast cost that trials may lose between them.
 const ALL_LOSSES: f64 = 1.0 / 12.0;
 /// A method is far behind at this many times the leader's pace.
-const FAR_BEHIND: f64 = 4.0;
+const FAR_BEHIND: f64 = 8.0;
 /// Ships take over from a jump of unknown pace if they would finish in this many times its cost.
 const IN_SIGHT: f64 = 64.0;
 /// In a shorter run, ships do not fly far enough to repay sorting them into lanes.
@@ -65,6 +65,8 @@ pub struct Policy {
     spent: f64,
     /// What the leader has spent since it last gained generations.
     pending: f64,
+    /// The pace in the last leg of the trial under way.
+    trial_pace: Option<f64>,
     done: f64,
     left: f64,
 }
@@ -93,6 +95,7 @@ impl Policy {
             evidence: Evidence::default(),
             spent: 0.0,
             pending: 0.0,
+            trial_pace: None,
             done: 0.0,
             left: 0.0,
         }
@@ -237,6 +240,7 @@ impl Policy {
         };
         let method = methods.iter().copied().find(is_due)?;
         self.records[method as usize].loss += return_trip;
+        self.trial_pace = None;
         Some(self.trial_leg(method, WHOLE))
     }
 
@@ -246,9 +250,14 @@ impl Policy {
             self.purse(method),
             self.forecast.pace_at(self.done).unwrap_or(0.0),
         );
-        let own = self.records[method as usize].pace.unwrap_or(0.0);
+        let own = self
+            .trial_pace
+            .or(self.records[method as usize].pace)
+            .unwrap_or(0.0);
         let affordable = purse.min(self.spent) / 2.0 / own.max(leader);
-        let bits = (affordable.log2() as u64).min(most_bits).max(5);
+        // Shorter jumps than the last would be ever more of passes over the pattern.
+        let least = if most_bits == WHOLE { 5 } else { most_bits - 1 };
+        let bits = (affordable.log2() as u64).min(most_bits).max(least);
         let effort = match method {
             Hashlife => purse + leader * (bits as f64).exp2(),
             _ => (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG),
@@ -292,27 +301,33 @@ impl Policy {
             self.after_landing(seen.bits, cost);
             return None;
         }
-        let record = &mut self.records[method as usize];
-        let has_hope = match (pace, std::mem::replace(&mut record.pace, pace)) {
-            _ if method == Hashlife => has_gained,
-            (Some(pace), Some(before)) => pace < 0.85 * before,
-            _ => true,
+        let saved = match method {
+            // Their generations are thrown away.
+            Ships => 0.0,
+            _ => seen.generations * to_beat.unwrap_or(0.0),
         };
-        record.loss += match method {
-            Ships => cost,
-            _ => cost - seen.generations * to_beat.unwrap_or(0.0),
-        };
-        record.not_before = 2.0 * self.spent;
         let is_far_behind = pace > to_beat.map(|to_beat| FAR_BEHIND * to_beat);
-        // Ships start slowly, until they have learnt the pattern's reactions.
-        record.is_far_behind = is_far_behind && method == Hashlife;
-        if has_hope && self.purse(method) > running {
-            // A long trial of Hashlife may bring evidence for ships.
-            let next = self.start_trial(&[Ships]);
-            return next.or_else(|| Some(self.trial_leg(method, seen.bits + 1)));
+        let has_hope = match (pace, std::mem::replace(&mut self.trial_pace, pace)) {
+            _ if method == Hashlife => {
+                has_gained && (!is_far_behind || self.promise(method) == Promise::Strong)
+            }
+            // Ships start slowly, until they have learnt the pattern's reactions.
+            (Some(pace), Some(before)) => pace < 0.85 * before,
+            _ => method == Ships,
+        };
+        self.records[method as usize].loss += cost - saved;
+        let goes_on = has_hope && self.purse(method) > running - saved;
+        // A long trial of Hashlife may bring evidence for ships, which then cut it short.
+        let ships = (goes_on && method == Hashlife)
+            .then(|| self.start_trial(&[Ships]))
+            .flatten();
+        if goes_on && ships.is_none() {
+            return Some(self.trial_leg(method, seen.bits + 1));
         }
-        self.records[method as usize].is_far_behind = is_far_behind;
+        let record = &mut self.records[method as usize];
+        (record.pace, record.is_far_behind) = (pace, is_far_behind);
+        record.not_before = 2.0 * self.spent;
         self.evidence.doubt_period();
-        None
+        ships
     }
 }
