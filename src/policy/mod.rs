@@ -144,9 +144,11 @@ impl Policy {
             let cost = std::mem::take(&mut self.pending);
             (self.forecast).note(cost, seen.generations, self.done, self.spent);
             self.after_landing(seen.bits, cost);
-        } else if self.leader != Hashlife {
+        } else if seen.work.tiles_made > 0 {
             // It was building something, which is no part of its pace.
             self.pending = 0.0;
+        } else if self.leader != Hashlife {
+            // One generation can take several legs.
         } else if self.pending >= self.patience {
             // If the pass over the pattern is what takes the time, no jump does better.
             self.patience *= 1.5;
@@ -258,9 +260,10 @@ impl Policy {
         // Shorter jumps than the last would be ever more of passes over the pattern.
         let least = if most_bits == WHOLE { 5 } else { most_bits - 1 };
         let bits = (affordable.log2() as u64).min(most_bits).max(least);
+        let entry = self.evidence.tiles as f64 * self.prices.tile_made;
         let effort = match method {
             Hashlife => purse + leader * (bits as f64).exp2(),
-            _ => (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG),
+            _ => (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG + entry / 8.0),
         };
         Decision {
             method,
@@ -307,16 +310,17 @@ impl Policy {
             _ => seen.generations * to_beat.unwrap_or(0.0),
         };
         let is_far_behind = pace > to_beat.map(|to_beat| FAR_BEHIND * to_beat);
-        let has_hope = match (pace, std::mem::replace(&mut self.trial_pace, pace)) {
+        self.records[method as usize].loss += cost - saved;
+        let goes_on = match (pace, std::mem::replace(&mut self.trial_pace, pace)) {
             _ if method == Hashlife => {
-                has_gained && (!is_far_behind || self.promise(method) == Promise::Strong)
+                let has_hope = !is_far_behind || self.promise(method) == Promise::Strong;
+                has_gained && has_hope && self.purse(method) > running - saved
             }
             // Ships start slowly, until they have learnt the pattern's reactions.
             (Some(pace), Some(before)) => pace < 0.85 * before,
-            _ => method == Ships,
+            (Some(_), None) => method == Ships,
+            (None, _) => seen.work.tiles_made > 0,
         };
-        self.records[method as usize].loss += cost - saved;
-        let goes_on = has_hope && self.purse(method) > running - saved;
         // A long trial of Hashlife may bring evidence for ships, which then cut it short.
         let ships = (goes_on && method == Hashlife)
             .then(|| self.start_trial(&[Ships]))

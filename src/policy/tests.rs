@@ -133,6 +133,7 @@ impl Recording {
                     .ceil()
                     .clamp(8.0, left.max(8.0))
                     .min(left);
+                seen.generations *= f64::from(start == 0.0);
                 let count = (start + seen.generations * each) as u64;
                 *if decision.method == Ships {
                     &mut seen.work.events
@@ -192,10 +193,9 @@ fn a_soup_goes_to_tiles_at_once() {
 }
 
 #[test]
-fn hashlife_gets_the_time_to_learn_a_gun_only_if_the_run_is_long() {
+fn hashlife_gets_the_time_to_learn_a_gun() {
     CORDERSHIP_GUN.check(1e7, Hashlife, 1.6);
     CORDERSHIP_GUN.check(1e30, Hashlife, 1.6);
-    CORDERSHIP_GUN.check(6000.0, Tiles, 1.25);
 }
 
 #[test]

@@ -283,13 +283,15 @@ impl PlaneRun {
         self.leg.bits = generations.bits() - 1;
         self.leg.population = active.algorithm.population();
         let has_landed = method == Method::Hashlife && report.generations != BigUint::ZERO;
+        // What a method builds before its first generation is a leg apart, and no part of its pace.
+        let has_built = self.leg.work.tiles_made > 0 && self.leg.generations == 0.0 && report.generations == BigUint::ZERO;
         let has_news = report.has_news && !decision.is_trial;
         self.leg.generations += float(&report.generations);
         if let Some(gained) = &mut self.on_trial {
             *gained += std::mem::take(&mut report.generations);
         }
         self.record(method, report);
-        Ok(has_landed || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)
+        Ok(has_landed || has_built || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)
     }
 
     fn record(&mut self, method: Method, report: Report) {
