@@ -41,6 +41,11 @@ impl Budget {
         self.limit().saturating_sub(self.used())
     }
 
+    /// Whether the two are clones of one budget.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// A share of no bytes, which can grow.
     pub fn empty_charge(&self) -> Charge {
         let budget = self.clone();
@@ -108,33 +113,4 @@ impl Drop for Charge {
     fn drop(&mut self) {
         self.release(self.bytes);
     }
-}
-
-// The default engine's budget, for callers that are not yet handed one.
-#[allow(missing_docs)]
-impl Charge {
-    pub fn new(bytes: usize) -> Result<Self> {
-        crate::Engine::shared().budget().charge(bytes)
-    }
-}
-impl Default for Charge {
-    fn default() -> Self {
-        crate::Engine::shared().budget().empty_charge()
-    }
-}
-#[allow(missing_docs)]
-pub fn budget() -> usize {
-    crate::Engine::shared().budget().limit()
-}
-#[allow(missing_docs)]
-pub fn room() -> usize {
-    crate::Engine::shared().budget().room()
-}
-#[allow(missing_docs)]
-pub fn over_budget() -> Error {
-    crate::Engine::shared().budget().exceeded()
-}
-#[allow(missing_docs)]
-pub fn refused(bytes: usize) -> Error {
-    Error::refused(bytes)
 }

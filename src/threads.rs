@@ -57,15 +57,6 @@ impl Threads {
     }
 }
 
-#[allow(missing_docs)]
-pub fn count() -> usize {
-    crate::Engine::shared().threads().count()
-}
-#[allow(missing_docs)]
-pub fn pool() -> Option<Arc<ThreadPool>> {
-    crate::Engine::shared().threads().pool()
-}
-
 /// Waits until another thread makes `ready` true. It does not sleep, since waking takes longer
 /// than most waits here.
 pub fn wait_until(mut ready: impl FnMut() -> bool) {

@@ -9,7 +9,7 @@ use super::states::two_state_rule;
 use super::{Kind, Limits};
 use crate::pattern::Pattern;
 use crate::tree::Builder;
-use crate::{Error, Result, Rule};
+use crate::{Engine, Error, Result, Rule};
 
 impl Pattern {
     /// The apgcode of a still life, an oscillator or a spaceship, as it is on the infinite plane.
@@ -57,7 +57,7 @@ impl Pattern {
     }
 
     /// The object that an apgcode spells, with its corner at the origin or centred on its grid.
-    pub fn from_apgcode(code: &str, rule: &Rule) -> Result<Self> {
+    pub fn from_apgcode(engine: &Engine, code: &str, rule: &Rule) -> Result<Self> {
         let live_rule = two_state_rule(rule, "an apgcode")?;
         let cells = wechsler::decode(code.trim())?;
         let size = |along: fn(&Cell) -> i64| {
@@ -73,7 +73,7 @@ impl Pattern {
             .iter()
             .for_each(|cell| builder.set(x + cell.x, y + cell.y, 1));
         let background = u8::from(!Transitions::can_start_on(&live_rule, 0));
-        Self::build(rule, background, |store| builder.finish(store))
+        Self::build(engine, rule, background, |store| builder.finish(store))
     }
 
     fn offer_to(&self, spelling: &mut Spelling) -> Result<()> {

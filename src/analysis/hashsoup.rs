@@ -6,7 +6,7 @@ use super::Orientation;
 use super::shape::{Cell, corners};
 use crate::pattern::Pattern;
 use crate::tree::Builder;
-use crate::{Error, Result, Rule};
+use crate::{Engine, Error, Result, Rule};
 
 /// A way to read the hash as a square of 16 x 16 bits.
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ fn cells(symmetry: &str, seed: &str) -> Option<Vec<Cell>> {
 impl Pattern {
     /// The soup that Catagolue lists under `seed` and `symmetry`, placed as lifelib places it, or
     /// centred on a bounded grid. Each `i` before the symmetry doubles its scale.
-    pub fn hashsoup(seed: &str, symmetry: &str, rule: &Rule) -> Result<Self> {
+    pub fn hashsoup(engine: &Engine, seed: &str, symmetry: &str, rule: &Rule) -> Result<Self> {
         const MOST_DOUBLINGS: usize = 8;
         let name = symmetry.trim_start_matches('i');
         let doublings = symmetry.len() - name.len();
@@ -138,6 +138,6 @@ impl Pattern {
                 builder.run(left + x * scale, top + y * scale + row, scale as u64, 1);
             }
         }
-        Self::build(rule, 0, |store| builder.finish(store))
+        Self::build(engine, rule, 0, |store| builder.finish(store))
     }
 }

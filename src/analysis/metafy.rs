@@ -15,7 +15,7 @@ impl Pattern {
         assert_eq!(self.background(), places.background(), "they share a store");
         let places = places.with_rule(self.rule())?;
         self.derive(|store, unit| {
-            let Tree { root, x, y } = places.state().tree.tree();
+            let Tree { root, x, y } = places.state().tree_in(store)?;
             let mut tiler = Tiler {
                 store,
                 unit,

@@ -23,7 +23,6 @@ pub use classify::{Fate, Kind};
 pub use components::Components;
 pub use copies::{Copies, Found, Image, Options, Search};
 pub use limits::{Limits, OutOfTime, Reason};
-pub use objects::Object;
 pub use orientation::Orientation;
 pub use replication::{Child, Replication};
 pub use settle::{Outcome, Settlement};

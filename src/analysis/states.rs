@@ -89,7 +89,7 @@ impl Pattern {
             listing.add(store, tree.root, &stored)?;
             Ok((listing, tree.clone()))
         })?;
-        let mapped = Self::build(rule, background, |store| {
+        let mapped = Self::build(self.engine(), rule, background, |store| {
             let id = listing.build(store)?;
             Ok(Tree {
                 root: Node { id, ..old.root },

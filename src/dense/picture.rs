@@ -69,7 +69,7 @@ impl Board {
         };
         let mut picture = String::new();
         for row in self.to_vec()?.chunks(self.width().max(1)) {
-            let refused = |_| crate::memory::refused(self.width() * self.height());
+            let refused = |_| crate::Error::refused(self.width() * self.height());
             picture.try_reserve(row.len() + 1).map_err(refused)?;
             picture.extend(row.iter().map(symbol).chain(['\n']));
         }

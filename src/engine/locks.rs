@@ -20,7 +20,8 @@ const IDLE_STORES: usize = 8;
 
 /// A space, and its store if that has been made. Each thread that holds or awaits the lock has a
 /// reference to it, and the directory has the only other one.
-type Slot = FairMutex<(Space, Option<Box<Store>>)>;
+type Slot = FairMutex<Content>;
+type Content = (Space, Option<Box<Store>>);
 
 #[derive(Default)]
 pub struct Stores(Mutex<Directory>);
@@ -33,7 +34,7 @@ struct Directory {
 }
 
 /// Locks on some stores.
-pub struct Held(Vec<ArcMutexGuard<RawFairMutex, (Space, Option<Box<Store>>)>>);
+pub struct Held(Vec<ArcMutexGuard<RawFairMutex, Content>>);
 
 /// See [`crate::Engine::pause`].
 pub struct Paused<'a> {

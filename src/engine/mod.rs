@@ -5,8 +5,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
 
 use crate::kernel::Backend;
 use crate::memory::Budget;
@@ -63,12 +63,6 @@ impl Default for Engine {
     }
 }
 
-impl PartialEq for Engine {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
 impl std::fmt::Debug for Engine {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter
@@ -89,12 +83,6 @@ impl Engine {
             requests: 0.into(),
             misses: 0.into(),
         }))
-    }
-
-    /// The default engine.
-    pub fn shared() -> &'static Self {
-        static SHARED: LazyLock<Engine> = LazyLock::new(Engine::default);
-        &SHARED
     }
 
     /// Sets the memory budget, and collects if more than that is in use.
@@ -233,24 +221,5 @@ impl Engine {
         }
         all.drop_unused();
         all.iter().try_for_each(|store| store.collect(keep))
-    }
-}
-
-#[allow(missing_docs)]
-pub struct AllStores(Option<Held>);
-#[allow(missing_docs)]
-impl AllStores {
-    pub fn two_stores(&mut self, from: &Space, to: &Space) -> Result<(&Store, &mut Store)> {
-        let engine = Engine::shared();
-        let held = self.0.insert(engine.0.stores.lock(&[from, to])?);
-        let [from, to] = held.stores([from, to], engine.budget())?;
-        Ok((from, to))
-    }
-    pub fn run<T>(mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        let mut attempt = || with_enough_stack(|| work(&mut Self(None)));
-        match attempt() {
-            Err(Error::Memory(_)) => Engine::shared().clear_cache().and_then(|()| attempt()),
-            outcome => outcome,
-        }
     }
 }

@@ -1,12 +1,13 @@
 //! A tree that lives in an engine.
 
 use super::Engine;
-use crate::Result;
 use crate::tree::{Pinned, Space, Store, Tree};
+use crate::{Error, Result};
 
 /// The cells of a pattern at one generation.
 #[derive(Clone, Debug)]
 pub struct State {
+    engine: Engine,
     /// The store that holds the tree.
     pub space: Space,
     /// The cells that differ from the background.
@@ -21,12 +22,27 @@ impl State {
         mut build: impl FnMut(&mut Store) -> Result<Tree>,
     ) -> Result<Self> {
         let tree = engine.with_store(&space, |store| build(store).map(|tree| store.pin(tree)))?;
-        Ok(Self { space, tree })
+        let engine = engine.clone();
+        Ok(Self {
+            engine,
+            space,
+            tree,
+        })
     }
 
     /// The engine that holds the cells.
     pub fn engine(&self) -> &Engine {
-        Engine::shared()
+        &self.engine
+    }
+
+    /// The tree, for a closure that has been handed the store of another state of this space.
+    pub fn tree_in(&self, store: &Store) -> Result<Tree> {
+        if !store.budget().is(self.engine.budget()) {
+            return Err(Error::Value(
+                "the patterns belong to different engines".into(),
+            ));
+        }
+        Ok(self.tree.tree())
     }
 
     /// Calls `look` with the tree, under its store's lock.
@@ -68,6 +84,10 @@ impl State {
             let tree = to.import(from, &self.tree.tree())?;
             Ok(to.pin(tree))
         })?;
-        Ok(Self { space, tree })
+        Ok(Self {
+            space,
+            tree,
+            ..self
+        })
     }
 }

@@ -39,7 +39,7 @@ pub use decode::{decode, unpack};
 use detect::Kind;
 pub use file::{append, read_file, write_file, write_rule_file};
 pub use header::{Header, Metadata, implied_background};
-pub use limits::{MAX_DIGITS, MAX_LINES, MAX_TEXT, MAX_UNPACKED};
+pub use limits::{MAX_LINES, MAX_TEXT};
 pub use output::Subject;
 use runs::States;
 use source::{Source, Stop};

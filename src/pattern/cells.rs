@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 
 use super::{Pattern, space};
 use crate::tree::{Builder, LEAF_LEVEL, Leaf, LeafCursor, Rect, leaf};
-use crate::{Error, Result, Rule, interrupt};
+use crate::{Engine, Error, Result, Rule, interrupt};
 
 /// The most cells that [`Pattern::to_array`] makes.
 pub const MAX_ARRAY_CELLS: u64 = 1 << 31;
@@ -42,6 +42,7 @@ pub(super) fn check_state(
 impl Pattern {
     /// The pattern with these `(x, y, state)` on `background`. States are true states.
     pub fn from_cells(
+        engine: &Engine,
         rule: &Rule,
         background: u8,
         cells: impl IntoIterator<Item = (BigInt, BigInt, u8)>,
@@ -53,11 +54,12 @@ impl Pattern {
             check_state(rule, state, &x, &y)?;
             builder.set_big(&x, &y, state ^ background);
         }
-        Self::build(rule, background, |store| builder.finish(store))
+        Self::build(engine, rule, background, |store| builder.finish(store))
     }
 
     /// The pattern whose true states are `states`, in rows of `width`, from `origin` on.
     pub fn from_array(
+        engine: &Engine,
         rule: &Rule,
         background: u8,
         states: &[u8],
@@ -73,7 +75,7 @@ impl Pattern {
                 }
             }
         }
-        Self::build(rule, background, |store| {
+        Self::build(engine, rule, background, |store| {
             let mut leaves = Vec::new();
             for (band, row) in states.chunks(16 * width.max(1)).zip(0..) {
                 for (left, column) in (0..width).step_by(16).zip(0..) {

@@ -10,7 +10,7 @@ use super::Pattern;
 use crate::dense::{Board, Edges, checked_size};
 use crate::rule::Grid;
 use crate::tree::Rect;
-use crate::{Error, Result};
+use crate::{Engine, Error, Result};
 
 impl Pattern {
     /// Fails if a cell lies outside the rule's grid.
@@ -76,9 +76,16 @@ impl Pattern {
 
 impl Board {
     /// The cells on the infinite plane, on a background of 0, with the top-left one at `(x, y)`.
-    pub fn to_pattern(&self, x: &BigInt, y: &BigInt) -> Result<Pattern> {
+    pub fn to_pattern(&self, engine: &Engine, x: &BigInt, y: &BigInt) -> Result<Pattern> {
         let origin = (x.clone(), y.clone());
-        let pattern = Pattern::from_array(self.rule(), 0, &self.to_vec()?, self.width(), origin)?;
+        let pattern = Pattern::from_array(
+            engine,
+            self.rule(),
+            0,
+            &self.to_vec()?,
+            self.width(),
+            origin,
+        )?;
         Ok(pattern.with_generation(self.generation().clone()))
     }
 }

@@ -79,6 +79,9 @@ impl Pattern {
 
     /// The cells moved by `(dx, dy)`.
     pub fn shift(&self, dx: &BigInt, dy: &BigInt) -> Result<Self> {
+        if let Some(wrapped) = self.shift_round_edges(dx, dy)? {
+            return Ok(wrapped);
+        }
         let mut pattern = self.clone();
         if !self.is_empty() {
             pattern.state.tree.x += dx;
@@ -124,7 +127,7 @@ impl Pattern {
             )));
         }
         let combined =
-            self.derive(|store, tree| store.combine(op, tree, &other.state.tree.tree()))?;
+            self.derive(|store, tree| store.combine(op, tree, &other.state.tree_in(store)?))?;
         Ok(combined.with_metadata(Metadata::default()))
     }
 }

@@ -6,12 +6,12 @@ use num_bigint::BigUint;
 
 use super::{Pattern, named};
 use crate::format::{self, Document, Format, Packed, Subject, Text, implied_background};
-use crate::{Error, Result, Rule};
+use crate::{Engine, Error, Result, Rule};
 
 impl Pattern {
     /// Reads text in any format. `rule` overrides the text's own.
-    pub fn parse(text: &str, rule: Option<&Rule>) -> Result<Self> {
-        Self::from_text(text, rule, None).map_err(|error| match (error, advice(text)) {
+    pub fn parse(engine: &Engine, text: &str, rule: Option<&Rule>) -> Result<Self> {
+        Self::from_text(engine, text, rule, None).map_err(|error| match (error, advice(text)) {
             (Error::Parse { .. }, Some(message)) => Error::Parse {
                 message,
                 line: 1,
@@ -22,19 +22,29 @@ impl Pattern {
     }
 
     /// Reads a file in any format, compressed or not. `rule` overrides the file's own.
-    pub fn load(path: &Path, rule: Option<&Rule>) -> Result<Self> {
+    pub fn load(engine: &Engine, path: &Path, rule: Option<&Rule>) -> Result<Self> {
         let bytes = format::read_file(path).map_err(|error| in_file(error, Some(path)))?;
-        Self::from_bytes(bytes, rule, Some(path))
+        Self::from_bytes(engine, bytes, rule, Some(path))
     }
 
     /// Reads the content of a file. Rule tables are looked for beside `path`.
-    pub fn from_bytes(bytes: Vec<u8>, rule: Option<&Rule>, path: Option<&Path>) -> Result<Self> {
+    pub fn from_bytes(
+        engine: &Engine,
+        bytes: Vec<u8>,
+        rule: Option<&Rule>,
+        path: Option<&Path>,
+    ) -> Result<Self> {
         let pattern = format::unpack(bytes)
-            .and_then(|bytes| Self::from_text(&format::decode(&bytes)?, rule, path));
+            .and_then(|bytes| Self::from_text(engine, &format::decode(&bytes)?, rule, path));
         pattern.map_err(|error| in_file(error, path))
     }
 
-    fn from_text(text: &str, rule: Option<&Rule>, beside: Option<&Path>) -> Result<Self> {
+    fn from_text(
+        engine: &Engine,
+        text: &str,
+        rule: Option<&Rule>,
+        beside: Option<&Path>,
+    ) -> Result<Self> {
         let text = Text::new(text)?;
         let document = Document::parse(&text)?;
         let rule = rule.map_or_else(|| document.rule(beside), |rule| Ok(rule.clone()))?;
@@ -42,7 +52,7 @@ impl Pattern {
         let background = header
             .background
             .unwrap_or_else(|| implied_background(&rule, &header.generation));
-        let pattern = Self::build(&rule, background, |store| {
+        let pattern = Self::build(engine, &rule, background, |store| {
             document.build(&rule, background, store)
         })?;
         if background != 0 {
@@ -95,8 +105,8 @@ impl Pattern {
     }
 
     /// Undoes [`Pattern::pack`].
-    pub fn unpack(packed: &Packed, rule: &Rule, background: u8) -> Result<Self> {
-        Self::build(rule, background, |store| {
+    pub fn unpack(engine: &Engine, packed: &Packed, rule: &Rule, background: u8) -> Result<Self> {
+        Self::build(engine, rule, background, |store| {
             packed.build(rule, background, store)
         })
     }

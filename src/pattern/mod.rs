@@ -16,7 +16,7 @@ use num_bigint::{BigInt, BigUint};
 
 pub use crate::format::Metadata;
 pub use advance::Run;
-pub use cells::{Cells, MAX_ARRAY_CELLS};
+pub use cells::Cells;
 
 use crate::engine::{Engine, State};
 use crate::tree::{Rect, Space, Store, Tree};
@@ -49,12 +49,13 @@ fn space(rule: &Rule, background: u8) -> Result<Space> {
 impl Pattern {
     /// The pattern, at generation 0, whose tree `build` makes. The tree holds states XOR
     /// `background`. See [`Self::inspect`] for what the closure may do.
-    pub fn build(
+    pub(crate) fn build(
+        engine: &Engine,
         rule: &Rule,
         background: u8,
         mut build: impl FnMut(&mut Store) -> Result<Tree>,
     ) -> Result<Self> {
-        let state = State::build(Engine::shared(), space(rule, background)?, |store| {
+        let state = State::build(engine, space(rule, background)?, |store| {
             let tree = build(store)?;
             store.trim(tree)
         })?;
@@ -73,24 +74,24 @@ impl Pattern {
     ///
     /// Ids must not outlive the closure, and it must not call a method that takes the lock. If
     /// it runs out of memory it is run again after a collection.
-    pub fn inspect<T>(&self, look: impl FnMut(&mut Store, &Tree) -> Result<T>) -> Result<T> {
+    pub(crate) fn inspect<T>(&self, look: impl FnMut(&mut Store, &Tree) -> Result<T>) -> Result<T> {
         self.state.inspect(look)
     }
 
     /// This pattern with the tree that `change` makes from its own. See [`Self::inspect`].
-    pub fn derive(
+    pub(crate) fn derive(
         &self,
         mut change: impl FnMut(&mut Store, &Tree) -> Result<Tree>,
     ) -> Result<Self> {
         let background = self.background();
-        let built = Self::build(&self.rule, background, |store| {
+        let built = Self::build(self.engine(), &self.rule, background, |store| {
             change(store, &self.state.tree.tree())
         })?;
         Ok(self.with_state(built.state))
     }
 
     /// This pattern with other cells, which must be in a space of its rule.
-    pub fn with_state(&self, state: State) -> Self {
+    pub(crate) fn with_state(&self, state: State) -> Self {
         let (rule, generation) = (self.rule.clone(), self.generation.clone());
         Self {
             rule,
@@ -101,9 +102,9 @@ impl Pattern {
         }
     }
 
-    /// The cells. Inside a closure, `other.state().tree.tree()` is the tree of another pattern
+    /// The cells. Inside a closure, `other.state().tree_in(store)` is the tree of another pattern
     /// of the same space.
-    pub fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &State {
         &self.state
     }
 
@@ -180,7 +181,7 @@ impl Pattern {
             return Ok(false);
         }
         self.inspect(|store, tree| {
-            let other = other.state.tree.tree();
+            let other = other.state.tree_in(store)?;
             // Equal boxes put all of the other's cells under this root.
             Ok(*tree == other
                 || store.bounding_box(tree)? == store.bounding_box(&other)?

@@ -2,7 +2,7 @@
 
 use super::Pattern;
 use crate::format::Metadata;
-use crate::{Error, Result, Rule};
+use crate::{Engine, Error, Result, Rule};
 
 /// A classic: its name, its finder if it has one, what it is, and its RLE.
 struct Classic(
@@ -73,11 +73,11 @@ impl Pattern {
 
     /// A classic pattern, with its top-left at the origin. Letter case, spaces and hyphens in
     /// `name` do not matter.
-    pub fn named(name: &str, rule: Option<&Rule>) -> Result<Self> {
+    pub fn named(engine: &Engine, name: &str, rule: Option<&Rule>) -> Result<Self> {
         let Some(&Classic(name, author, comment, rle)) = find(name) else {
             return Err(unknown(name));
         };
-        Ok(Self::parse(rle, rule)?.with_metadata(Metadata {
+        Ok(Self::parse(engine, rle, rule)?.with_metadata(Metadata {
             name: Some(name.into()),
             author: author.map(String::from),
             comments: vec![comment.into()],

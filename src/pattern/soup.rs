@@ -122,6 +122,7 @@ impl Pattern {
     /// bounded grid. A cell differs from the background with chance `density`, and all other
     /// states are equally likely. `symmetry` is a name such as `C1` (none), `D4_x` or `D8_1`.
     pub fn soup(
+        engine: &Engine,
         size: &[BigUint; 2],
         density: f64,
         seed: &BigInt,
@@ -138,10 +139,10 @@ impl Pattern {
         let symmetry: Symmetry = symmetry.parse()?;
         symmetry.check(width, height)?;
         let (x, y) = Self::corner_for(rule, width as u64, height as u64)?;
-        let mut sheet = Sheet::new(Engine::shared(), width, height, rule.planes())?;
+        let mut sheet = Sheet::new(engine, width, height, rule.planes())?;
         sheet.fill(density, seed, rule.states())?;
         sheet.make_symmetric(symmetry.maps)?;
-        Self::build(rule, background, |store| {
+        Self::build(engine, rule, background, |store| {
             let mut leaves = Vec::with_capacity(sheet.leaves.len() / sheet.planes);
             for (index, leaf) in sheet.leaves.chunks(sheet.planes).enumerate() {
                 let (column, row) = (index % sheet.columns, index / sheet.columns);

@@ -263,7 +263,9 @@ impl Policy {
         let entry = self.evidence.tiles as f64 * self.prices.tile_made;
         let effort = match method {
             Hashlife => purse + leader * (bits as f64).exp2(),
-            _ => (purse / 2.0).min(self.spent / 4.0).max(FIRST_LEG + entry / 8.0),
+            _ => (purse / 2.0)
+                .min(self.spent / 4.0)
+                .max(FIRST_LEG + entry / 8.0),
         };
         Decision {
             method,

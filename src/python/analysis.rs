@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 
 use self::limits::{PyLimits, limits};
 use self::results::{PyClassification, PyReplication, PySettlement};
-use super::call::call;
+use super::call::{call, engine};
 use super::convert::{Int, Point};
 use super::pattern::PyPattern;
 use crate::Rule;
@@ -119,7 +119,7 @@ impl PyPattern {
     #[staticmethod]
     #[pyo3(signature = (code, *, rule=Rule::life()), text_signature = "(code, *, rule='B3/S23')")]
     fn from_apgcode(py: Python<'_>, code: &str, rule: Rule) -> PyResult<Self> {
-        call(py, || Pattern::from_apgcode(code, &rule)).map(Self)
+        call(py, || Pattern::from_apgcode(engine(), code, &rule)).map(Self)
     }
 
     /// A hash of the cells that ignores position, orientation, generation and rule.

@@ -18,8 +18,8 @@ use pyo3::types::{PyDict, PyInt};
 use self::shared::{Shared, Turn};
 use super::convert::{Int, type_name};
 use super::rule::PyRule;
+use crate::Rule;
 use crate::dense::{Board, Steps};
-use crate::{Engine, Rule};
 
 /// How long a step goes on before it lets a fork through.
 const SLICE: Duration = Duration::from_millis(50);
@@ -194,7 +194,11 @@ impl PyBoard {
     #[pyo3(signature = (n = Int::from(1), *, method = "auto"))]
     #[pyo3(text_signature = "($self, n=1, *, method='auto')")]
     fn step(&self, py: Python<'_>, n: Int, method: &str) -> PyResult<()> {
-        let mut steps = Steps::new(n.count("n")?, method.parse()?, Engine::shared().threads());
+        let mut steps = Steps::new(
+            n.count("n")?,
+            method.parse()?,
+            super::call::engine().threads(),
+        );
         let mut turn = self.lock(py)?;
         while !turn.call(py, |board| {
             board.work(&mut steps, Some(Instant::now() + SLICE))

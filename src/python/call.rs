@@ -1,6 +1,7 @@
 //! Calling the engine from Python: the GIL, signals, and errors as exceptions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 
 use pyo3::PyErrArguments;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
@@ -8,7 +9,13 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
-use crate::{Error, Result, interrupt};
+use crate::{Engine, Error, Result, interrupt};
+
+/// The one engine that Python uses.
+pub fn engine() -> &'static Engine {
+    static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::default);
+    &ENGINE
+}
 
 /// The package's exception classes.
 #[derive(FromPyObject)]

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use pyo3::prelude::*;
 
-use super::call::call;
+use super::call::{call, engine};
 use super::convert::Int;
 use super::pattern::PyPattern;
 use crate::engine::Paused;
 use crate::methods::Method;
 use crate::pattern::{Pattern, Run};
 use crate::run::{Route, Stretch};
-use crate::{Engine, Error, Result, Stats};
+use crate::{Error, Result, Stats};
 
 thread_local! {
     /// The route of this thread's latest run.
@@ -113,13 +113,13 @@ impl PyPattern {
 #[pyfunction]
 fn _set_budget(py: Python<'_>, bytes: u64) -> PyResult<()> {
     call(py, || {
-        Engine::shared().set_budget(bytes.try_into().unwrap_or(usize::MAX))
+        engine().set_budget(bytes.try_into().unwrap_or(usize::MAX))
     })
 }
 
 #[pyfunction]
 fn _set_threads(threads: usize) {
-    Engine::shared().set_threads(threads);
+    engine().set_threads(threads);
 }
 
 #[pyfunction]
@@ -132,7 +132,7 @@ fn _stats(py: Python<'_>) -> PyResult<(usize, usize, usize, f64, u64, &'static s
         collections,
         simd,
         threads,
-    } = call(py, || Engine::shared().stats())?;
+    } = call(py, || engine().stats())?;
     Ok((nodes, bytes, budget, hit_rate, collections, simd, threads))
 }
 
@@ -167,12 +167,12 @@ fn _route() -> (usize, Vec<StretchFields>) {
 /// Frees all that the engine holds but the live patterns.
 #[pyfunction]
 fn clear_cache(py: Python<'_>) -> PyResult<()> {
-    call(py, || Engine::shared().clear_cache())
+    call(py, || engine().clear_cache())
 }
 
 #[pyfunction]
 fn _before_fork(py: Python<'_>) {
-    py.detach(|| FORKING.set(Some(Engine::shared().pause())));
+    py.detach(|| FORKING.set(Some(engine().pause())));
 }
 
 #[pyfunction]

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyString, PyTuple, PyType};
 
-use super::call::call;
+use super::call::{call, engine};
 use super::convert::{collect, type_name};
 use super::pattern::PyPattern;
 use super::rule::PyRule;
@@ -73,14 +73,17 @@ impl PyPattern {
     fn new(py: Python<'_>, text: Change<'_>, rule: Option<Rule>) -> PyResult<Self> {
         let rule = rule.as_ref();
         let Change::To(text) = text else {
-            return call(py, || Pattern::parse("!", rule)).map(Self);
+            return call(py, || Pattern::parse(engine(), "!", rule)).map(Self);
         };
         if text.is_instance_of::<PyString>() {
             let text: PyBackedStr = text.extract()?;
-            return call(py, || Pattern::parse(&text, rule)).map(Self);
+            return call(py, || Pattern::parse(engine(), &text, rule)).map(Self);
         }
         if let Ok(bytes) = text.extract::<PyBackedBytes>() {
-            return call(py, || Pattern::from_bytes(bytes.to_vec(), rule, None)).map(Self);
+            return call(py, || {
+                Pattern::from_bytes(engine(), bytes.to_vec(), rule, None)
+            })
+            .map(Self);
         }
         let remedy = match text.hasattr("__fspath__")? || text.hasattr("read")? {
             true => "read a file with load()",
@@ -202,7 +205,7 @@ impl PyPattern {
         };
         let pattern = call(class.py(), || {
             let rule = Rule::restore(&rule, table.as_deref())?;
-            Pattern::unpack(&Packed { x, y, nodes }, &rule, background)
+            Pattern::unpack(engine(), &Packed { x, y, nodes }, &rule, background)
         })?;
         Ok(Self(
             pattern.with_generation(generation).with_metadata(metadata),
@@ -257,7 +260,7 @@ fn load(source: &Bound<'_, PyAny>, rule: Option<Rule>) -> PyResult<PyPattern> {
                 false => error,
             }
         })?;
-        return call(py, || Pattern::load(&path, rule)).map(PyPattern);
+        return call(py, || Pattern::load(engine(), &path, rule)).map(PyPattern);
     }
     let bytes = read_to_end(source)?;
     let path = source
@@ -265,7 +268,7 @@ fn load(source: &Bound<'_, PyAny>, rule: Option<Rule>) -> PyResult<PyPattern> {
         .and_then(|name| name.extract::<FilePath>())
         .ok();
     let path: Option<&Path> = path.as_ref().map(|path| &*path.0);
-    call(py, || Pattern::from_bytes(bytes, rule, path)).map(PyPattern)
+    call(py, || Pattern::from_bytes(engine(), bytes, rule, path)).map(PyPattern)
 }
 
 fn read_to_end(file: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
@@ -295,7 +298,7 @@ fn _write_atomically(py: Python<'_>, path: FilePath, data: PyBackedBytes) -> PyR
 #[pyfunction]
 #[pyo3(signature = (name, *, rule = None))]
 fn named(py: Python<'_>, name: &str, rule: Option<Rule>) -> PyResult<PyPattern> {
-    call(py, || Pattern::named(name, rule.as_ref())).map(PyPattern)
+    call(py, || Pattern::named(engine(), name, rule.as_ref())).map(PyPattern)
 }
 
 /// The names that `named` knows.

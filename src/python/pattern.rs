@@ -13,7 +13,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-use super::call::call;
+use super::call::{call, engine};
 use super::convert::{Int, Point, collect, some_ints, type_name, wrong_length};
 use super::rule::PyRule;
 use crate::Rule;
@@ -53,7 +53,10 @@ impl PyPattern {
                 .map_or(Ok(background ^ 1), |state| state.small("a state"))?;
             Ok((x.0, y.0, state))
         })?;
-        call(py, || Pattern::from_cells(&rule, background, cells)).map(Self)
+        call(py, || {
+            Pattern::from_cells(engine(), &rule, background, cells)
+        })
+        .map(Self)
     }
 
     /// A pattern from states indexed `[y, x]`, with the top-left cell at `origin`.
@@ -72,7 +75,14 @@ impl PyPattern {
         // A copy, since other threads may write to the array once the GIL is released.
         let (states, width) = states_of(array)?;
         call(py, || {
-            Pattern::from_array(&rule, background, &states, width, (origin.0, origin.1))
+            Pattern::from_array(
+                engine(),
+                &rule,
+                background,
+                &states,
+                width,
+                (origin.0, origin.1),
+            )
         })
         .map(Self)
     }

@@ -14,7 +14,7 @@ impl Pattern {
             return Err(Error::Value(message.into()));
         }
         self.derive(|store, left| {
-            let right = other.state().tree.tree();
+            let right = other.state().tree_in(store)?;
             let mut both = store.combine(SetOp::Union, left, &right)?;
             let left = store.window(left, &both.x, &both.y, both.root.level)?;
             let right = store.window(&right, &both.x, &both.y, both.root.level)?;

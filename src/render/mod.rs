@@ -15,7 +15,7 @@ mod shadow;
 mod tests;
 
 pub use paint::Colour;
-pub use raster::{Mark, Raster};
+pub use raster::Raster;
 pub use ruler::{Scale, Span};
 pub use shadow::Axis;
 

@@ -41,7 +41,7 @@ impl Case {
     }
 
     fn draw(&self, draw: impl Fn(&mut Store, &Tree) -> Result<Raster>) -> Raster {
-        Engine::shared()
+        Engine::default()
             .with_store(&space(&self.rule), |store| {
                 let mut builder = Builder::new(store.planes());
                 self.cells
@@ -167,7 +167,7 @@ fn a_shadow_counts_the_cells_of_each_column_or_row() {
 #[test]
 fn an_even_field_is_even_at_every_scale() {
     for level in [12, 40, 490, 2000] {
-        let rasters = Engine::shared().with_store(&space(&Rule::life()), |store| {
+        let rasters = Engine::default().with_store(&space(&Rule::life()), |store| {
             let mut root = store.add_leaf(&Leaf::from_planes(&[[0x5555; 16]]))?;
             for _ in LEAF_LEVEL..level {
                 root = store.join([root; 4])?;

@@ -141,21 +141,6 @@ impl PlaneRun {
         if leg_is_over {
             (self.leg.done, self.leg.left) =
                 (float(&self.done), float(&(&self.total - &self.done)));
-            static TRACE: std::sync::LazyLock<bool> =
-                std::sync::LazyLock::new(|| std::env::var_os("LL_TRACE").is_some());
-            if *TRACE {
-                eprintln!(
-                    "{:?} bits {} eff {:.2} -> gens {} cost {:.2}ms {:?} {:?} fail {}",
-                    method,
-                    self.leg.bits,
-                    self.policy.decision.effort / 1e6,
-                    self.leg.generations,
-                    self.policy.prices.of(&self.leg.work) / 1e6,
-                    self.leg.work,
-                    self.leg.signs,
-                    self.leg.has_failed
-                );
-            }
             self.policy = self.policy.next(&std::mem::take(&mut self.leg));
         }
         let Decision {
@@ -284,14 +269,19 @@ impl PlaneRun {
         self.leg.population = active.algorithm.population();
         let has_landed = method == Method::Hashlife && report.generations != BigUint::ZERO;
         // What a method builds before its first generation is a leg apart, and no part of its pace.
-        let has_built = self.leg.work.tiles_made > 0 && self.leg.generations == 0.0 && report.generations == BigUint::ZERO;
+        let has_built = self.leg.work.tiles_made > 0
+            && self.leg.generations == 0.0
+            && report.generations == BigUint::ZERO;
         let has_news = report.has_news && !decision.is_trial;
         self.leg.generations += float(&report.generations);
         if let Some(gained) = &mut self.on_trial {
             *gained += std::mem::take(&mut report.generations);
         }
         self.record(method, report);
-        Ok(has_landed || has_built || has_news || self.policy.prices.of(&self.leg.work) >= leg_effort)
+        Ok(has_landed
+            || has_built
+            || has_news
+            || self.policy.prices.of(&self.leg.work) >= leg_effort)
     }
 
     fn record(&mut self, method: Method, report: Report) {

@@ -21,17 +21,18 @@ pub struct Stretch {
 /// Stretches in order, with no two neighbours by one method.
 #[derive(Clone, Debug, Default)]
 pub struct Route {
+    /// The latest stretches.
     pub stretches: Vec<Stretch>,
     /// How many earlier ones were dropped.
     pub dropped: usize,
 }
 
 impl Route {
-    pub fn extend(&mut self, stretches: Vec<Stretch>) {
+    pub(crate) fn extend(&mut self, stretches: Vec<Stretch>) {
         stretches.into_iter().for_each(|stretch| self.add(stretch));
     }
 
-    pub fn add(&mut self, more: Stretch) {
+    pub(crate) fn add(&mut self, more: Stretch) {
         match self.stretches.last_mut() {
             Some(last) if last.method == more.method => {
                 last.generations += more.generations;

@@ -8,7 +8,6 @@ mod algebra;
 mod bounds;
 mod builder;
 mod collect;
-pub mod engine;
 mod fingerprint;
 mod frame;
 pub(crate) mod leaf;

@@ -3,14 +3,15 @@
 
 #![no_main]
 
-use lifeleap::format::Format;
-use lifeleap::pattern::Pattern;
-use lifeleap::tree::engine;
-use lifeleap::{Error, Rule};
+use std::sync::LazyLock;
 
-libfuzzer_sys::fuzz_target!(init: engine::set_budget(32 << 20).unwrap(), |bytes: &[u8]| {
+use lifeleap::{Engine, Error, Format, Pattern, Rule};
+
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(32 << 20, 1));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     check_rule(&String::from_utf8_lossy(bytes));
-    if let Ok(pattern) = Pattern::from_bytes(bytes.to_vec(), None, None) {
+    if let Ok(pattern) = Pattern::from_bytes(&ENGINE, bytes.to_vec(), None, None) {
         match check_writers(&pattern) {
             Ok(()) | Err(Error::Memory(_)) => {}
             Err(error) => panic!("what was written does not read: {error}"),
@@ -27,7 +28,7 @@ fn check_rule(text: &str) {
 }
 
 fn check_writers(pattern: &Pattern) -> lifeleap::Result<()> {
-    let unpacked = Pattern::unpack(&pattern.pack()?, pattern.rule(), pattern.background())?;
+    let unpacked = Pattern::unpack(&ENGINE, &pattern.pack()?, pattern.rule(), pattern.background())?;
     assert!(unpacked.same_cells(pattern)?);
     let Some(bounds) = pattern.bounding_box()? else {
         return Ok(());
@@ -45,7 +46,7 @@ fn check_writers(pattern: &Pattern) -> lifeleap::Result<()> {
             None | Some(Err(Error::Limit(_) | Error::Value(_))) => continue,
             Some(text) => text?,
         };
-        let copy = Pattern::parse(&text, None)?;
+        let copy = Pattern::parse(&ENGINE, &text, None)?;
         assert!(copy.same_cells(pattern)?, "{text}");
         assert_eq!(copy.metadata(), pattern.metadata(), "{text}");
         assert_eq!(copy.generation(), pattern.generation());

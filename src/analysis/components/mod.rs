@@ -51,7 +51,7 @@ impl Components {
             interrupt::check()?;
             // Only the part of the whole under this piece is looked at.
             self.whole.derive(|store, whole| {
-                let mut tree = piece.state().tree.tree();
+                let mut tree = piece.state().tree_in(store)?;
                 let near = store.window(whole, &tree.x, &tree.y, tree.root.level)?;
                 tree.root = store.combine_nodes(SetOp::Intersection, near, tree.root)?;
                 Ok(tree)

@@ -287,6 +287,7 @@ impl Search {
             if shapes[copy.image].is_none()
                 && let Some(shape) = shape(&self.images[copy.image])
             {
+                plane.inspect(|store, _| shape.state().tree_in(store))?;
                 shapes[copy.image] = Some(shape.with_rule(plane.rule())?);
             }
         }

@@ -15,7 +15,6 @@ mod run;
 mod tile;
 mod window;
 
-pub use convert::MAX_LEVEL;
 pub use field::Tiles;
 pub use run::TileRun;
-pub use tile::{SIDE, STRIDE};
+pub use tile::STRIDE;

@@ -13,12 +13,22 @@ use crate::tree::Rect;
 use crate::{Error, Rule};
 use crate::{methods, run};
 
+static ENGINE: std::sync::LazyLock<crate::Engine> = std::sync::LazyLock::new(Default::default);
+
 fn pattern(rng: &mut Rng, rule: &Rule, [x, y]: [i64; 2], [width, height]: [usize; 2]) -> Pattern {
     let states = soup(rng, width, height, &rule.unbounded())
         .to_vec()
         .unwrap();
     let background = u8::from(rule.states() == 2 && rng.u8(..4) == 0);
-    Pattern::from_array(rule, background, &states, width, (x.into(), y.into())).unwrap()
+    Pattern::from_array(
+        &ENGINE,
+        rule,
+        background,
+        &states,
+        width,
+        (x.into(), y.into()),
+    )
+    .unwrap()
 }
 
 fn random_grid(rng: &mut Rng) -> Grid {
@@ -147,8 +157,15 @@ fn a_series_on_the_packed_stepper_counts_what_the_tree_does() {
 
 #[test]
 fn a_check_names_the_first_differing_cell() {
-    let blinker =
-        Pattern::from_array(&Rule::life(), 0, &[1, 1, 1], 3, (0.into(), 0.into())).unwrap();
+    let blinker = Pattern::from_array(
+        &ENGINE,
+        &Rule::life(),
+        0,
+        &[1, 1, 1],
+        3,
+        (0.into(), 0.into()),
+    )
+    .unwrap();
     let plain = Window::after(&blinker, &1u8.into()).unwrap();
     let right = blinker.advance(1u8).unwrap();
     plain.compare("Hashlife", &right).unwrap();

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use crate::Rule;
 use crate::pattern::Pattern;
-use crate::python::call::call;
+use crate::python::call::{call, engine};
 use crate::python::convert::Int;
 use crate::python::pattern::PyPattern;
 
@@ -43,7 +43,7 @@ pub fn soup(
     let size = [width.count("width")?, height.count("height")?];
     let background = background.small("the background")?;
     call(py, || {
-        Pattern::soup(&size, density, &seed, symmetry, &rule, background)
+        Pattern::soup(engine(), &size, density, &seed, symmetry, &rule, background)
     })
     .map(PyPattern)
 }
@@ -53,5 +53,5 @@ pub fn soup(
 #[pyo3(signature = (seed, symmetry="C1", *, rule=Rule::life()))]
 #[pyo3(text_signature = "(seed, symmetry='C1', *, rule='B3/S23')")]
 pub fn hashsoup(py: Python<'_>, seed: &str, symmetry: &str, rule: Rule) -> PyResult<PyPattern> {
-    call(py, || Pattern::hashsoup(seed, symmetry, &rule)).map(PyPattern)
+    call(py, || Pattern::hashsoup(engine(), seed, symmetry, &rule)).map(PyPattern)
 }

@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyBool;
 
 use super::rows;
+use crate::Rule;
 use crate::dense::{Board, Method};
-use crate::python::call::call;
+use crate::python::call::{call, engine};
 use crate::python::convert::type_name;
-use crate::{Engine, Rule};
 
 /// Takes one generation of Life in place, on a list of lists or a 2-D numpy array.
 ///
@@ -40,11 +40,7 @@ fn not_rows(rows: &Bound<'_, PyAny>) -> PyErr {
 
 fn step(py: Python<'_>, board: &mut Board) -> PyResult<()> {
     call(py, || {
-        board.step(
-            &BigUint::from(1_u8),
-            Method::Packed,
-            Engine::shared().threads(),
-        )
+        board.step(&BigUint::from(1_u8), Method::Packed, engine().threads())
     })
 }
 

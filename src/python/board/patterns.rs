@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 
 use super::PyBoard;
-use crate::python::call::call;
+use crate::python::call::{call, engine};
 use crate::python::convert::{Int, Point};
 use crate::python::pattern::PyPattern;
 use crate::tree::Rect;
@@ -15,7 +15,7 @@ impl PyBoard {
     fn to_pattern(&self, py: Python<'_>, origin: Point) -> PyResult<PyPattern> {
         // Holding the board while waiting for the engine could hold up a fork for ever.
         let board = self.snapshot(py)?;
-        call(py, || board.to_pattern(&origin.0, &origin.1)).map(PyPattern)
+        call(py, || board.to_pattern(engine(), &origin.0, &origin.1)).map(PyPattern)
     }
 }
 

@@ -217,11 +217,6 @@ impl<const KEY: usize, const VALUE: usize> IdTable<KEY, VALUE> {
         true
     }
 
-    pub fn intern_all(&mut self, keys: &[u32], ids: &mut [Id], reserved: &mut ReservedIds) -> bool {
-        // SAFETY: the table is not shared.
-        unsafe { self.intern_shared(keys, ids, reserved) }
-    }
-
     /// The same for a table that is not shared, which makes room as it needs.
     pub fn intern_many(&mut self, keys: &[u32], ids: &mut [Id]) -> Result<()> {
         loop {

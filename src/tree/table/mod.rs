@@ -11,6 +11,8 @@
 mod finder;
 mod index;
 mod lookup;
+#[cfg(test)]
+mod model;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -23,7 +25,6 @@ use crate::platform::{Words, prefetch};
 use crate::{Error, Result};
 pub use finder::{Asked, Finder, Halves};
 pub use lookup::ReservedIds;
-pub use {IdTable as Table, ReservedIds as Spare};
 
 const SLOTS_PER_ENTRY: usize = 2;
 const MIN_CAPACITY: usize = 16;

@@ -29,7 +29,10 @@ impl<const IS_ORDERED: bool> Atomic for Slot<IS_ORDERED> {
     }
 
     fn fill(&self, value: u32, order: Ordering) -> bool {
-        (self.0.compare_exchange(0, value, Self::weakened(order), Ordering::Relaxed)).is_ok()
+        (self
+            .0
+            .compare_exchange(0, value, Self::weakened(order), Ordering::Relaxed))
+        .is_ok()
     }
 }
 
@@ -72,7 +75,10 @@ fn race<const IS_ORDERED: bool>() {
     loom::model(|| {
         let slots: [Slot<IS_ORDERED>; 3] = Default::default();
         let arena: [UnsafeCell<u32>; 5] = Default::default();
-        #[allow(clippy::arc_with_non_send_sync, reason = "loom runs its threads in turn")]
+        #[allow(
+            clippy::arc_with_non_send_sync,
+            reason = "loom runs its threads in turn"
+        )]
         let table = Arc::new((slots, arena));
         let inserter = |keys: [u32; 2], mut next: Id| {
             let table = Arc::clone(&table);

@@ -12,8 +12,16 @@ use super::scenes::*;
 use crate::methods::Method;
 use crate::{Error, Pattern, Result, Rule};
 
+static ENGINE: std::sync::LazyLock<crate::Engine> = std::sync::LazyLock::new(Default::default);
+
 fn pattern(rule: &Rule, cells: &Cells) -> Pattern {
-    Pattern::from_cells(rule, 0, cells.iter().map(|&[x, y]| (x.into(), y.into(), 1))).unwrap()
+    Pattern::from_cells(
+        &ENGINE,
+        rule,
+        0,
+        cells.iter().map(|&[x, y]| (x.into(), y.into(), 1)),
+    )
+    .unwrap()
 }
 
 fn hashlife(rule: &Rule, cells: &Cells, generations: i64) -> Cells {
