@@ -229,7 +229,7 @@ impl Seams {
             while let Some(ring) = looked.iter().position(|&count| count < placed.len())
                 && !waiting.is_empty()
             {
-                if looked[ring] % 64 == 0 {
+                if looked[ring].is_multiple_of(64) {
                     interrupt::check()?;
                 }
                 let (centre, far) = (placed[looked[ring]], ring as i64 + 1);

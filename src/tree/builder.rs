@@ -4,7 +4,7 @@ use ahash::AHashMap;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, SetOp, Store, Tree, leaf};
+use super::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, leaf};
 use crate::Result;
 use crate::kernel::LeafPlane;
 
@@ -46,12 +46,6 @@ impl Builder {
         };
         self.last = Some(((column, row), start));
         &mut self.rows[start..start + self.planes]
-    }
-
-    /// Replaces the leaf whose north-west cell is `(16 * column, 16 * row)`.
-    pub fn set_leaf(&mut self, column: i64, row: i64, leaf: &Leaf) {
-        let planes = self.leaf_mut(column, row);
-        planes.copy_from_slice(&leaf.planes[..planes.len()]);
     }
 
     /// Sets one cell.

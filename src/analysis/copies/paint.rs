@@ -16,6 +16,9 @@ use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep, leaf};
 
+/// A template, and the corner of a copy of it.
+type Placed = (usize, [u64; 2]);
+
 /// The copies alone or, with a replacement for each template, the haystack with those instead.
 pub fn paint(
     haystack: &Pattern,
@@ -77,7 +80,7 @@ struct Painter<'a> {
     matcher: &'a Matcher,
     replacements: Option<&'a [Template]>,
     /// The template and the corner of each copy in a block of the templates' level.
-    copies: AHashMap<Block, Option<Rc<[(usize, [u64; 2])]>>>,
+    copies: AHashMap<Block, Option<Rc<[Placed]>>>,
     memo: AHashMap<(u32, Around), Id>,
     charge: Charge,
 }
@@ -114,7 +117,7 @@ impl<'a> Painter<'a> {
         Ok(id)
     }
 
-    fn copies_in(&mut self, nodes: Block) -> Result<Option<Rc<[(usize, [u64; 2])]>>> {
+    fn copies_in(&mut self, nodes: Block) -> Result<Option<Rc<[Placed]>>> {
         if nodes == [EMPTY; 4] {
             return Ok(None);
         }

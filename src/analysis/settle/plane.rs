@@ -66,7 +66,7 @@ pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
 /// The present generation.
 enum Cells {
     Tiles(Box<Tiles>),
-    Tree(Pattern),
+    Tree(Box<Pattern>),
 }
 
 struct Run<'a> {
@@ -161,7 +161,7 @@ impl Run<'_> {
         {
             let zero = &BigInt::ZERO;
             let tree = (self.start).derive(|store, _| tiles.to_tree(store, zero, zero))?;
-            self.cells = Cells::Tree(tree);
+            self.cells = Cells::Tree(Box::new(tree));
         }
         while self.now() <= generation {
             let from = self.now();
@@ -179,7 +179,7 @@ impl Run<'_> {
                     let more = pattern.populations(&counts)?;
                     let more = more.iter().map(|cells| cells.to_u64().unwrap_or(u64::MAX));
                     self.populations.extend(more);
-                    *pattern = pattern.advance(steps)?;
+                    **pattern = pattern.advance(steps)?;
                 }
             }
             // Looking for a lull takes as much again.
