@@ -10,6 +10,8 @@ import sys
 import time
 from urllib.parse import urlsplit
 
+import nbformat
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE = 180  # Seconds. Only a failure waits this long.
 
@@ -84,8 +86,6 @@ class Jupyter:
     @contextlib.contextmanager
     def new_notebook(self, app="lab"):
         """Yields a `Notebook` with one empty cell and a running kernel, in "lab" or "notebook"."""
-        import nbformat
-
         blank = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("")])
         blank.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         path = self.folder / f"{app}.ipynb"
@@ -125,6 +125,17 @@ class Notebook:
         self.page.goto(self._address)
         self._await_kernel()
 
+    def open_with_widgets(self):
+        """The same, until the viewer is back. Under load, Jupyter may fail to restore widgets."""
+        for _ in range(3):
+            self.open()
+            deadline = time.monotonic() + PATIENCE / 6
+            while time.monotonic() < deadline:
+                if self.viewer.count():
+                    return
+                self.page.wait_for_timeout(100)
+        raise AssertionError(self.outputs.text_content())
+
     def _await_kernel(self):
         self.page.wait_for_function(f"{_KERNEL}?.connectionStatus === 'connected'")
         self.run("import lifeleap as ll; glider = ll.named('glider')")
@@ -133,13 +144,25 @@ class Notebook:
         self.page.evaluate(f"{_PANEL}.sessionContext.restartKernel()")
         self._await_kernel()
 
+    def crash_kernel(self):
+        """Ends the kernel's process, and waits for the server to start another."""
+        self.page.evaluate(f"""() => new Promise((restarting) => {{
+            const kernel = {_KERNEL};
+            kernel.statusChanged.connect((_, status) => /restarting/.test(status) && restarting());
+            kernel.requestExecute({{ code: "import os; os._exit(1)" }}).done.catch(() => {{}});
+        }})""")
+        self.page.locator(".jp-Dialog .jp-mod-accept").click()
+        self.page.wait_for_function(f"{_KERNEL}.status === 'idle'")
+        self._await_kernel()
+
+    def reconnect(self):
+        self.page.evaluate(f"{_KERNEL}.reconnect()")
+
     def shut_down_kernel(self):
         self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
 
     def save(self):
         """Presses Ctrl+S, and returns the notebook that it wrote."""
-        import nbformat
-
         self.page.evaluate(f"""() => {{
             window.saved = false;
             const {{ context }} = {_PANEL};

@@ -42,6 +42,20 @@ def test_patterns_and_boxes_are_marked_with_a_margin_of_one_cell(glider):
     assert not marked_cells(pattern, []).any()
 
 
+def test_what_find_and_objects_return_is_marked(glider):
+    plain, turned = glider.shift(10, 5), glider.rotate().shift(40, 20)
+    pattern = plain | turned | ll.Pattern("2o$2o!").shift(25, 30)
+    assert (marked_cells(pattern, pattern.find(glider)) == grown(plain)).all()
+    found = pattern.find(glider, all_orientations=True)
+    assert (marked_cells(pattern, found) == grown(plain | turned)).all()
+    (match,) = (each for each in found if each.box == turned.bounding_box)
+    in_box = marked_cells(pattern, turned.bounding_box)
+    assert (marked_cells(pattern, match) == in_box).all() and in_box.any()
+    assert (marked_cells(pattern, [match]) == in_box).all()
+    for pieces in (pattern.objects(), pattern.components()):
+        assert (marked_cells(pattern, pieces) == grown(pattern)).all()
+
+
 def test_a_mark_can_be_seen_from_afar(glider):
     far = glider.shift(7 * 10**29, 2 * 10**29)
     view = {"box": (0, 0, 10**30, 10**30), "size": (100, 100)}

@@ -213,7 +213,7 @@ def test_a_far_jump_is_one_run_however_many_slices_it_takes(monkeypatch):
     monkeypatch.setattr("lifeleap._viewer.session._SHORTEST_SLICE", 0)
     ll.clear_cache()
     page = Page(ll.named("acorn"))
-    assert page.do(["go", "10^30"]) == ll.named("acorn").advance(10**30)
+    assert page.do(["go", "10^60"]) == ll.named("acorn").advance(10**60)
     assert len(runs) == 1 and len(page.sent) > 3
 
 

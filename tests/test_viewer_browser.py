@@ -4,11 +4,12 @@ import base64
 import io
 import os
 
+import nbformat
 import pytest
 from nbconvert import HTMLExporter
 from PIL import Image
 
-from jupyter_lab import CHROMIUM, start_jupyter
+from jupyter_lab import CHROMIUM, Notebook, start_jupyter
 
 GONE = "The kernel is gone. Run this cell"
 
@@ -319,12 +320,20 @@ def test_the_notebooks_shortcuts_work_from_the_viewer(lab):
     lab.until_true("viewer is not shown")
 
 
-def test_after_a_restart_the_picture_stays_and_running_the_cell_brings_it_back(lab):
+def test_the_viewer_outlives_a_broken_connection(lab):
+    lab.show("glider.view()")
+    lab.reconnect()
+    lab.keys("n")
+    lab.until(lambda: lab.fact("generation") == "1" and not lab.note())
+
+
+@pytest.mark.parametrize("end", [Notebook.restart_kernel, Notebook.crash_kernel])
+def test_after_a_restart_the_picture_stays_and_running_the_cell_brings_it_back(lab, end):
     lab.show("glider.view()")
     lab.keys("n")
     lab.until(lambda: lab.fact("generation") == "1")
     last = lab.picture()
-    lab.restart_kernel()
+    end(lab)
     lab.until(lambda: GONE in lab.note())
     assert lab.picture() == last and lab.viewer.locator("[name=play]").is_disabled()
     lab.show("glider.view()")
@@ -337,7 +346,7 @@ def test_a_reopened_notebook_and_its_export_show_what_was_last_seen(lab):
     assert not lab.still.is_visible()
     lab.save()
     # The kernel outlives the page, so the viewer comes back to life.
-    lab.open()
+    lab.open_with_widgets()
     lab.go_to("1002")
     lab.until(lambda: lab.fact("generation") == "1,002")
     lab.keys("f")
@@ -356,3 +365,11 @@ def test_a_reopened_notebook_and_its_export_show_what_was_last_seen(lab):
 
     export, _ = HTMLExporter().from_notebook_node(saved)
     assert last in export and "generation 1,002" in export and "Viewer of" not in export
+
+    # Someone else's notebook is not trusted, and neither is one that was changed on disk.
+    saved.cells[0].source += " "
+    nbformat.write(saved, lab.path)
+    lab.open()
+    picture = lab.outputs.locator("img")
+    assert picture.get_attribute("src") == last and picture.is_visible()
+    assert lab.outputs.locator("style").count() == 0 and "widget" not in lab.outputs.inner_text()

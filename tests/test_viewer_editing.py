@@ -149,6 +149,11 @@ def test_marked_cells_keep_what_the_viewers_rule_can_hold(rule, states):
     assert list(page.do(["place"]).to_array((10, 10, 4, 1))[0]) == states
 
 
+@pytest.mark.parametrize("text", ["!", "x = 1, y = 1, rule = LifeHistory\nB!"])
+def test_text_with_nothing_to_place_is_explained(text):
+    assert "cells" in page_of("o!").finish(["paste", text, None])
+
+
 def test_cells_that_do_not_fit_on_the_grid_stay_floating():
     page = page_of("o!", rule="B3/S23:T8,8")
     page.do(["paste", GLIDER, [100, 100]])

@@ -45,6 +45,8 @@ def suited_to(cells: Pattern, pattern: Pattern) -> tuple[Pattern, str]:
         cells = cells.to_history()
     elif rule.base is None:
         cells = cells.to_base_rule()
+    if not cells:
+        raise ValueError("the pasted text has only marks, and no live cells")
     return on_background(on_background(cells, 0).with_rule(rule), pattern.background), news
 
 

@@ -122,7 +122,7 @@ class Viewer(anywidget.AnyWidget):
             theme = "dark" if self._theme == "dark" else "light"
             still = still_bundle(self._session, theme, self._still_name)
         # The blank page keeps an export from printing the widget's repr above the still.
-        for output in ((widget | {"text/html": " "}, metadata), (still, {})):
+        for output in ((widget | {"text/html": " "}, metadata), (still, None)):
             publish_display_data(*output)  # type: ignore[no-untyped-call]
 
     @contextlib.contextmanager
