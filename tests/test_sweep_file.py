@@ -119,6 +119,17 @@ def test_lifeleap_values_and_the_longest_ints_come_back(path):
     assert resumed[0].generation == 12 * 10**30
 
 
+def test_the_answers_to_research_questions_come_back(path):
+    glider = ll.named("glider")
+    pair = glider | glider.shift(9, 0)
+    answers = [ll.Census(pair.settle().census), glider.analyse(), glider.rule_range()]
+    answers += [list(pair.objects()), list(pair.find(glider, all_orientations=True))]
+    sweep([*answers, pair.components()].__getitem__, range(6), path)
+    resumed = stored(range(6), path)
+    assert resumed == [*answers, list(pair.components())]
+    assert list(map(type, resumed[:5])) == list(map(type, answers))
+
+
 def test_version_1_still_resumes(path):
     shutil.copy(SAMPLE, path)
     with pytest.warns(UserWarning, match="did not record its function"):

@@ -24,6 +24,8 @@ from typing import Any
 from .. import _native
 from .._checkpoint import identity
 from .._digits import from_digits, legible, to_digits
+from .._research.census import Census
+from .._research.pieces import Components
 from .named_files import contents_hash, names_a_pattern
 
 # pandas reads no integer beyond these.
@@ -31,9 +33,9 @@ PLAIN_INTS = range(-(2**63), 2**63)
 
 # The fields that the plain form shows.
 FINDINGS = {
-    "Classification": ("kind", "period", "displacement", "onset"),
-    "Replication": ("period", "offsets"),
-    "Settlement": ("settled", "lifespan", "census"),
+    "Classification": ("kind", "period", "displacement", "onset", "reason"),
+    "Replication": ("period", "offsets", "orientations", "phases", "onset", "reason"),
+    "Settlement": ("settled", "lifespan", "census", "reason"),
 }
 
 FACTORIES = {kind.__name__: kind for kind in (int, float, list, set, dict, collections.Counter)}
@@ -60,6 +62,7 @@ STANDARD: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     frozenset: (list, frozenset),
     dict: (lambda d: [[*item] for item in d.items()], dict),
     collections.Counter: (dict, collections.Counter),
+    Census: (dict, Census),
     collections.OrderedDict: (dict, collections.OrderedDict),
     collections.defaultdict: (
         defaultdict_parts,
@@ -140,7 +143,7 @@ class Encoder:
         kind = type(value)
         if is_plain(value):
             return value
-        if kind is list:
+        if kind in (list, Components):
             return [self.encode(item) for item in value]
         if kind is dict and "$" not in value and all(type(key) is str for key in value):
             return {key: self.encode(item) for key, item in value.items()}
@@ -311,7 +314,7 @@ def plain(value: Any) -> Any:
         return None
     if (fields := named_parts(value)) is not None:
         return {str(plain(key)): plain(item) for key, item in fields.items()}
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, list | tuple | set | frozenset | Components):
         return [plain(item) for item in value]
     return str(value) if isinstance(value, _native.Rule | PurePath) else brief(value)
 
