@@ -37,7 +37,7 @@ pub type Afford<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
 
 enum Stage {
     /// What differs from the ground, and what is worth remembering.
-    Packed(Vec<Figure>, Library),
+    Packed(Vec<Figure>, Box<Library>),
     Running(Box<World>),
 }
 
@@ -84,7 +84,7 @@ impl Fleet {
         afford(bytes + Ground::bytes_to_make(still.iter().map(Figure::view)))?;
         Ok(Self {
             ground: Arc::new(Ground::new(still.iter().map(Figure::view))),
-            stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel))),
+            stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel)).into()),
             kernel,
             now: 0,
             counts,
@@ -203,9 +203,9 @@ impl Fleet {
 
     /// Gives up the world, and keeps up to `learned` bytes of the courses that are used most.
     pub fn pack(&mut self, learned: usize) {
-        let empty = Stage::Packed(Vec::new(), Library::new(Arc::clone(&self.kernel)));
+        let empty = Stage::Packed(Vec::new(), Library::new(Arc::clone(&self.kernel)).into());
         let (figures, mut library) = match std::mem::replace(&mut self.stage, empty) {
-            Stage::Packed(figures, library) => (figures, library),
+            Stage::Packed(figures, library) => (figures, *library),
             Stage::Running(world) => {
                 let (mut figures, mut still) = (Vec::with_capacity(world.pieces), Vec::new());
                 for (figure, is_still) in world.figures() {
@@ -222,14 +222,14 @@ impl Fleet {
             }
         };
         library.forget(learned);
-        self.stage = Stage::Packed(figures, library);
+        self.stage = Stage::Packed(figures, library.into());
     }
 
     fn build(&mut self, afford: Afford<'_>) -> Result<()> {
         let Stage::Packed(figures, library) = &mut self.stage else {
             return Ok(());
         };
-        let library = std::mem::replace(library, Library::new(Arc::clone(&self.kernel)));
+        let library = std::mem::replace(&mut **library, Library::new(Arc::clone(&self.kernel)));
         let held = self.ground.bytes() + bytes_of(figures);
         let ground = Arc::clone(&self.ground);
         let mut afford_more = |bytes| afford(held + bytes);

@@ -76,11 +76,6 @@ impl Octagon {
     }
 
     #[inline]
-    pub fn contains(&self, other: &Self) -> bool {
-        self.union(other) == *self
-    }
-
-    #[inline]
     pub fn union(&self, other: &Self) -> Self {
         Self {
             low: std::array::from_fn(|axis| self.low[axis].min(other.low[axis])),

@@ -16,6 +16,7 @@ use super::super::queue::{Piece, PieceId, Queue};
 use super::scenes::*;
 use crate::Rule;
 use crate::kernel::{Backend, kernel};
+use crate::memory::Budget;
 
 fn touch(a: &Cells, b: &Cells) -> bool {
     let is_near = |a, b| minus(a, b).iter().all(|along| along.abs() <= 2);
@@ -23,7 +24,7 @@ fn touch(a: &Cells, b: &Cells) -> bool {
 }
 
 fn life() -> Learner {
-    Learner::new(kernel(&Rule::life(), 0, Backend::current()).into())
+    Learner::new(kernel(&Rule::life(), 0, Backend::current(), &Budget::new(1 << 20)).into())
 }
 
 /// Still lifes on a square grid.
