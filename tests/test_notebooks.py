@@ -7,7 +7,7 @@ import nbclient
 import nbformat
 import pytest
 
-from golly import needs_golly
+from golly import RULES, needs_golly
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted(ROOT.glob("examples/*.ipynb"))
@@ -22,7 +22,12 @@ def test_there_are_notebooks():
 
 
 @each_notebook
-def test_it_runs(path, tmp_path):
+def test_it_runs(path, tmp_path, monkeypatch):
+    # Gemini is not ours to ship. A glider is also itself, moved, after a cycle.
+    (tmp_path / "glider.rle").write_text("bo$2bo$3o!\n")
+    monkeypatch.setenv("GEMINI_FILE", "glider.rle")
+    monkeypatch.setenv("GEMINI_PERIOD", "4000")
+    monkeypatch.setenv("LIFELEAP_RULE_PATH", str(RULES))
     notebook = nbformat.read(path, as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
 

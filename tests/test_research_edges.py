@@ -44,7 +44,7 @@ def test_a_block_that_touches_a_cell_across_a_seam_is_not_isolated():
 @each_grid
 def test_count_agrees_with_trying_every_place(grid):
     total = 0
-    for soup in sparse_soups(grid, 6):
+    for soup in sparse_soups(grid, 9):
         for needle in NEEDLES:
             shape = states_of(needle)
             assert soup.count(needle) == len(copies(soup, [shape]))
