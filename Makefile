@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 
-.PHONY: demo test bench lint clean
+.PHONY: demo test bench lint cross clean
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/demo.py
@@ -28,6 +28,10 @@ lint: $(VENV)/.built $(VENV)/.tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml lifeleap._native
+
+# For macOS, Windows and Arm. The script says what it needs.
+cross:
+	.ci/cross
 
 clean:
 	rm -rf $(VENV) target python/lifeleap/_native.*.so
