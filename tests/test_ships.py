@@ -149,9 +149,10 @@ def test_a_budget_that_is_too_small_is_an_error(run_python):
         try:
             start.advance(10**8, method="ships")
         except ll.OutOfMemoryError:
-            print(start.advance(300, method="ships").population)
+            print("refused")
+        print(start.advance(300, method="ships").population)
     """
-    assert run_python(code).split() == ["86"]
+    assert run_python(code).split() == ["refused", "86"]
 
 
 def test_billions_of_ships_are_refused_at_once():
