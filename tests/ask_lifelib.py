@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 
 import lifelib
+from lifelib.pythlib.pattern import Pattern
 
 LATE = 3000
 # A multiple of the period of everything that small random soups commonly leave.
@@ -52,7 +53,7 @@ def census(soup):
 def hashsoup(symmetry, seed):
     # Past the check of the rule's symmetries, so that no hexagonal rule need be compiled.
     pointer = tree.lifelib("Hashsoup", tree.ptr, request["rule"], symmetry, seed)
-    return lifelib.pythlib.pattern.Pattern(tree.session, pointer, tree).coords().tolist()
+    return Pattern(tree.session, pointer, tree).coords().tolist()
 
 
 request = json.load(sys.stdin)

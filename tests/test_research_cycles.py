@@ -160,3 +160,10 @@ def test_progress_counts_generations_and_can_stop_the_search(search):
     assert reports[-1] == (300, 300, 8)
     with pytest.raises(ZeroDivisionError):
         search(acorn, progress=lambda done, total: 1 / 0)
+
+
+def test_a_large_pattern_gets_the_same_answer_by_long_strides():
+    """Only a limit this high sends the search ahead by populations."""
+    soup = ll.soup(89, 89, seed=1, rule="B1357/S1357:T89,89")
+    found = soup.classify(max_generations=10**6)
+    assert (found, found.period) == (soup.classify(max_generations=3000), 2**11 - 1)
