@@ -122,7 +122,7 @@ def test_von_neumanns_rules(rule):
     ("rule", "algorithm"),
     [
         ("B2o/S2m34H", "QuickLife"),
-        ("2-o3m/2-p4o/4H", "Generations"),
+        ("2-o34/2-p3o/4H", "Generations"),
         *[
             (rule, "Larger than Life")
             for rule in [

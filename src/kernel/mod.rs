@@ -26,7 +26,7 @@ mod window;
 pub use backend::{Backend, Bits, Lanes, Vectorised};
 pub use circuits::with_logic;
 pub use logic::{Logic, LogicVisitor};
-pub(crate) use ranged::{RangedKernel, Rectangle, Sums};
+pub(crate) use ranged::{BAND, RangedKernel, Rectangle, Sums};
 pub use window::{Kernel, LeafPlane, MAX_PLANES, Plane};
 
 use crate::Rule;

@@ -269,8 +269,8 @@ impl Field {
         let (axes, layer_words) = (self.tiles.axes, self.tiles.layer_words());
         self.tiles.change(place, change.gain, |words| {
             let mut new = change.words.chunks(rows.len());
-            for layer in words.chunks_mut(layer_words) {
-                for (word, new) in words_of(columns).zip(&mut new) {
+            for word in words_of(columns) {
+                for (layer, new) in words.chunks_mut(layer_words).zip(&mut new) {
                     layer[word * axes[1].length()..][rows.clone()].copy_from_slice(new);
                 }
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::tiles::{Place, Tiles};
-use crate::kernel::{MAX_PLANES, RangedKernel, Rectangle, Sums, Vectorised};
+use crate::kernel::{BAND, MAX_PLANES, RangedKernel, Rectangle, Sums, Vectorised};
 
 /// Some columns and rows of a tile.
 pub type Area = [Range<usize>; 2];
@@ -26,7 +26,7 @@ pub fn words_of(columns: &Range<usize>) -> Range<usize> {
 #[derive(Default)]
 pub struct Scratch {
     live: Vec<u64>,
-    verdicts: Vec<[u64; 2]>,
+    verdicts: Vec<u64>,
     sums: Sums,
 }
 
@@ -53,7 +53,7 @@ pub struct Update<'a> {
 
 /// What an update found.
 pub struct Change {
-    /// The new words of the area, layer by layer.
+    /// The new words of the area: every layer of its first 64 columns, then of the next.
     pub words: Vec<u64>,
     /// The cells gained.
     pub gain: i64,
@@ -73,71 +73,80 @@ impl Vectorised for Update<'_> {
             tiles.axes[1].stretch(self.place[1], rows, range),
         ];
         tiles.gather(0, surroundings, &mut scratch.live);
-        scratch.verdicts.resize(words.len() * rows.len(), [0; 2]);
+        let length = words.len() * rows.len().next_multiple_of(BAND);
+        scratch.verdicts.clear();
+        scratch.verdicts.resize(3 * length, 0);
+        let (births, survivals) = scratch.verdicts.split_at_mut(length);
         let cells = Rectangle {
             live: &scratch.live,
-            words: words.len(),
+            columns: columns.start - 64 * words.start..columns.end - 64 * words.start,
             rows: rows.len(),
-            verdicts: &mut scratch.verdicts,
+            verdicts: [births, survivals],
         };
         self.generation.kernel.judge(cells, &mut scratch.sums);
-        // A known number of layers takes the loops over them away.
-        match tiles.layers {
-            1 => self.change(1),
-            layers => self.change(layers),
-        }
+        self.change()
     }
 }
 
 impl Update<'_> {
     #[inline(always)]
-    fn change(self, layers: usize) -> Option<Change> {
-        let (tiles, [columns, rows]) = (self.generation.tiles, self.area);
-        let (old, verdicts) = (tiles.all().get(&self.place), &self.scratch.verdicts);
-        let mut new = vec![0; layers * verdicts.len()];
+    fn change(self) -> Option<Change> {
+        let (Generation { tiles, oldest, .. }, [columns, rows]) = (self.generation, self.area);
+        let (tile, words, height) = (tiles.all().get(&self.place), words_of(columns), rows.len());
+        // The verdicts end in zeros, which stand for a tile that is not there.
+        let (verdicts, padded) = (&self.scratch.verdicts, height.next_multiple_of(BAND));
+        let part = |part: usize, word| &verdicts[(part * words.len() + word) * padded..][..height];
+        let mut changed = vec![0; words.len() * tiles.layers * height];
         let (mut gain, mut stirred) = (0, None);
-        for (column, word) in words_of(columns).enumerate() {
-            // The rest of the word may be past the edge of a grid.
-            let wanted = u64::MAX >> (64 * word + 64).saturating_sub(columns.end);
-            let (mut stirred_columns, mut top, mut bottom) = (0, usize::MAX, 0);
-            for (at, y) in (column * rows.len()..).zip(rows.clone()) {
-                let mut cells = [0; MAX_PLANES + 1];
-                let cells = &mut cells[..layers];
-                if let Some(old) = old {
-                    for (layer, bits) in cells.iter_mut().enumerate() {
-                        *bits = old.words[tiles.index(layer, word, y)];
-                    }
-                }
-                let (alive, before) = (cells[0], occupied(cells));
-                let [birth, survival] = verdicts[at];
-                cells[0] = (birth & wanted & !before) | (survival & alive) | (alive & !wanted);
-                let dying = before & !(alive & cells[0]);
-                age(
-                    &mut cells[1..],
-                    dying & alive,
-                    dying,
-                    self.generation.oldest,
-                );
-                for (layer, &bits) in cells.iter().enumerate() {
-                    new[layer * verdicts.len() + at] = bits;
-                }
-                gain += i64::from(occupied(cells).count_ones()) - i64::from(before.count_ones());
-                let stirs = match self.generation.is_turning {
-                    true => alive | cells[0],
-                    false => (alive ^ cells[0]) | dying,
-                };
-                stirred_columns |= stirs;
-                top = top.min(if stirs != 0 { y } else { usize::MAX });
-                bottom = if stirs != 0 { y + 1 } else { bottom };
+        for (word, new) in words.clone().zip(changed.chunks_mut(tiles.layers * height)) {
+            let old = |layer| match tile {
+                Some(tile) => &tile.words[tiles.index(layer, word, rows.start)..][..height],
+                None => part(2, 0),
+            };
+            let wanted = u64::MAX << columns.start.saturating_sub(64 * word)
+                & u64::MAX >> (64 * word + 64).saturating_sub(columns.end);
+            let (alive, dying) = new.split_at_mut(height);
+            let verdicts = part(0, word - words.start)
+                .iter()
+                .zip(part(1, word - words.start));
+            for ((new, old), (birth, survival)) in alive.iter_mut().zip(old(0)).zip(verdicts) {
+                *new = (birth & wanted & !old) | (old & (survival | !wanted));
             }
-            if let Some(last) = stirred_columns.checked_ilog2() {
-                let first = 64 * word + stirred_columns.trailing_zeros() as usize;
-                let more = [first..64 * word + last as usize + 1, top..bottom];
-                widen(stirred.get_or_insert_with(|| more.clone()), &more);
+            for y in (0..height).take_while(|_| tiles.layers > 1) {
+                let planes = &mut [0; MAX_PLANES][..tiles.layers - 1];
+                (1..)
+                    .zip(&mut *planes)
+                    .for_each(|(layer, plane)| *plane = old(layer)[y]);
+                let (before, begun) = (occupied(planes), old(0)[y] & !alive[y]);
+                alive[y] &= !before;
+                age(planes, begun, begun | before, oldest);
+                gain += population(occupied(planes)) - population(before);
+                (0..)
+                    .zip(planes)
+                    .for_each(|(p, plane)| dying[p * height + y] = *plane);
+            }
+            for (&new, &old) in alive.iter().zip(old(0)) {
+                gain += population(new) - population(old);
+            }
+
+            let turning = u64::from(self.generation.is_turning).wrapping_neg();
+            let stirs = |(new, old): (&u64, &u64)| (new ^ old) | (new & turning);
+            for (layer, new) in new.chunks(height).enumerate() {
+                let each_row = || new.iter().zip(old(layer)).map(stirs);
+                let all = each_row().fold(0, |all, row| all | row);
+                if let Some(last) = all.checked_ilog2() {
+                    let above = each_row().take_while(|&row| row == 0).count();
+                    let below = each_row().rev().take_while(|&row| row == 0).count();
+                    let more = [
+                        64 * word + all.trailing_zeros() as usize..64 * word + last as usize + 1,
+                        rows.start + above..rows.end - below,
+                    ];
+                    widen(stirred.get_or_insert_with(|| more.clone()), &more);
+                }
             }
         }
         stirred.map(|stirred| Change {
-            words: new,
+            words: changed,
             gain,
             stirred,
         })
@@ -145,8 +154,13 @@ impl Update<'_> {
 }
 
 #[inline(always)]
-fn occupied(layers: &[u64]) -> u64 {
-    layers.iter().fold(0, |all, bits| all | bits)
+fn occupied(planes: &[u64]) -> u64 {
+    planes.iter().fold(0, |all, bits| all | bits)
+}
+
+#[inline(always)]
+fn population(cells: u64) -> i64 {
+    cells.count_ones().into()
 }
 
 /// Takes the `dying` cells one state on, given their planes. Those that have `begun` to die are

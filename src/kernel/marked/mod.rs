@@ -5,7 +5,7 @@ mod around;
 mod history;
 mod labels;
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, Range};
 
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, SimdBase};
@@ -138,46 +138,32 @@ struct Super {
     whole: Marking<5>,
 }
 
-/// Which states occur among some cells.
-#[derive(Default)]
-struct Survey {
-    /// For each plane: the cells that have its bit, and those that differ there from plane 0.
-    set: [u64; 5],
-    unlike_live: [u64; 5],
-    sevens: u64,
+/// The cells of a row, given as its five planes, that are in none of History's states.
+#[inline(always)]
+fn beyond_history<R: BitAnd<Output = R> + BitOr<Output = R>>([a, b, c, d, e]: [R; 5]) -> R {
+    (a & b & c) | d | e
 }
 
-impl Survey {
-    #[inline(always)]
-    fn add(&mut self, planes: [u64; 5]) {
-        for (p, plane) in planes.into_iter().enumerate() {
-            self.set[p] |= plane;
-            self.unlike_live[p] |= plane ^ planes[0];
+/// The state of all the cells in some `blocks` of planes, if it is one that behaves just as the
+/// base rule's live state does.
+fn only_colour<P: PartialEq + Zeroable>(blocks: &[&[P]]) -> Option<u8> {
+    let (empty, mut state) = (P::zeroed(), 0);
+    for p in 0..5 {
+        if blocks.iter().all(|planes| planes[p] == planes[0]) {
+            state |= 1 << p;
+        } else if blocks.iter().any(|planes| planes[p] != empty) {
+            return None;
         }
-        self.sevens |= planes[0] & planes[1] & planes[2];
     }
-
-    fn is_history(&self) -> bool {
-        self.set[3] | self.set[4] | self.sevens == 0
-    }
-
-    /// The state of all the cells, if it is one that behaves just as the base rule's does.
-    fn only_colour(&self) -> Option<u8> {
-        let is_uniform = (0..5).all(|p| self.set[p] == 0 || self.unlike_live[p] == 0);
-        let state = (0..5).map(|p| u8::from(self.set[p] != 0) << p).sum();
-        (is_uniform && state >= FIRST_WITHOUT_TRAIL).then_some(state)
-    }
+    (state >= FIRST_WITHOUT_TRAIL).then_some(state)
 }
 
 impl Kernel for Super {
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
-        let mut survey = Survey::default();
-        for y in 0..64 {
-            survey.add(std::array::from_fn(|p| window[p].0[y]));
-        }
-        if survey.is_history() {
+        let row = |y: usize| beyond_history([0, 1, 2, 3, 4].map(|p| window[p].0[y]));
+        if (0..64).fold(0, |all, y| all | row(y)) == 0 {
             self.history.step(&mut window[..3], generations);
-        } else if let Some(state) = survey.only_colour() {
+        } else if let Some(state) = only_colour(&[window]) {
             self.whole.living.step(&mut window[..1], generations);
             for p in (1..5).filter(|p| state >> p & 1 == 1) {
                 window[p] = window[0];
@@ -194,20 +180,22 @@ impl Kernel for Super {
         centres: &mut [LeafPlane],
     ) {
         for (squares, centres) in squares.chunks(4).zip(centres.chunks_mut(4 * 5)) {
-            let mut survey = Survey::default();
+            let mut beyond = 0;
             for leaf in squares.as_flattened() {
-                let planes: [[u64; 4]; 5] = std::array::from_fn(|p| bytemuck::cast(leaf[p]));
-                (0..4).for_each(|word| survey.add(planes.map(|plane| plane[word])));
+                let [a, b, c, d, e] = leaf.first_chunk().expect("a leaf has the rule's planes");
+                for y in 0..16 {
+                    beyond |= beyond_history([a[y], b[y], c[y], d[y], e[y]]);
+                }
             }
             let mut fewer = [[0; 16]; 4 * 3];
-            if survey.is_history() {
+            if beyond == 0 {
                 let fewer = &mut fewer[..3 * squares.len()];
                 self.history.step_squares(squares, generations, fewer);
                 for (centre, planes) in centres.chunks_mut(5).zip(fewer.chunks(3)) {
                     centre[..3].copy_from_slice(planes);
                     centre[3..].fill([0; 16]);
                 }
-            } else if let Some(state) = survey.only_colour() {
+            } else if let Some(state) = only_colour(squares.as_flattened()) {
                 let fewer = &mut fewer[..squares.len()];
                 self.whole.living.step_squares(squares, generations, fewer);
                 for (at, plane) in centres.iter_mut().enumerate() {
