@@ -128,7 +128,7 @@ impl Room {
         let bytes = Some(bytes / LEAST_BYTES * LEAST_BYTES).filter(|&bytes| bytes > 0)?;
         Some(Self {
             _charge: budget.charge(bytes + size_of::<Scratch>()).ok()?,
-            entries: Words::unshared(bytes / size_of::<u32>()).ok()?,
+            entries: Words::zeroed(bytes / size_of::<u32>()).ok()?,
             scratch: Box::new(Scratch::zeroed()),
         })
     }

@@ -60,7 +60,7 @@ impl Cell {
             9..17 => Self::arrow(Kind::Ordinary, state - 9, state >= 13),
             17..25 => Self::arrow(Kind::Special, state - 17, state >= 21),
             25..29 => Self::Confluent {
-                primed: state % 2 == 0,
+                primed: state.is_multiple_of(2),
                 firing: state >= 27,
             },
             _ => Self::Crossing([state != 30, state != 29]),
