@@ -148,7 +148,7 @@ def test_populations(rule):
 
 
 def test_cells_must_be_on_the_grid():
-    start = glider("B3/S23:T7,0")
+    start = glider("B3/S23:P7,0")
     assert start.shift(1, 10**30).shift(-4, 0).bounding_box.x == -3
     for leave in [
         lambda: start.shift(2, 0),

@@ -194,3 +194,12 @@ def test_what_larger_than_life_cannot_do_is_explained():
         soup.rule.with_grid("K30*,20")
     with pytest.raises(ll.RuleError, match="unshifted torus"):
         ll.Board(np.zeros((20, 20), int), rule=BUGS, edges="S20")
+
+
+@pytest.mark.parametrize("states", [[1, 3, 5], [7], [9], [13], [25], [15, 17], [13, 4]])
+def test_a_super_pattern_in_few_states_agrees_with_the_plain_stepper(states):
+    """These take short cuts in the kernel."""
+    cells = np.random.default_rng(1).choice([0] * len(states) + states, (40, 40))
+    start = ll.Pattern.from_array(cells, rule="LifeSuper")
+    ll.check(start, 21)
+    assert start.advance(21, method="tiles") == start.advance(21, method="hashlife")
