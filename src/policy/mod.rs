@@ -306,6 +306,15 @@ impl Policy {
             self.after_landing(seen.bits, cost);
             return None;
         }
+        // A short jump is mostly its pass over the pattern, which a longer one would not repeat.
+        let pass = first_pass(&self.prices, self.evidence.tiles).min(0.75 * running);
+        let pace = pace.map(|pace| {
+            if method == Hashlife {
+                pace * (1.0 - pass / running.max(1.0))
+            } else {
+                pace
+            }
+        });
         let saved = match method {
             // Their generations are thrown away.
             Ships => 0.0,
