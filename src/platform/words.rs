@@ -18,6 +18,7 @@ enum Backing {
 
 /// An array of 32-bit words that is reached through a raw pointer, so threads can share it.
 pub struct Words {
+    #[allow(dead_code, reason = "outside Linux it is only kept, to be freed")]
     backing: Backing,
     start: NonNull<u32>,
     len: usize,
@@ -61,10 +62,6 @@ impl Words {
         #[cfg(target_os = "linux")]
         let map = linux::on_huge_pages(map, bytes);
         Ok(Self::own(Backing::Mapped(map), len))
-    }
-
-    pub fn unshared(len: usize) -> Result<Self> {
-        Self::zeroed(len)
     }
 
     /// Changes the length, keeping the first `keep` words. The rest hold any value.
