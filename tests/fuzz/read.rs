@@ -28,7 +28,12 @@ fn check_rule(text: &str) {
 }
 
 fn check_writers(pattern: &Pattern) -> lifeleap::Result<()> {
-    let unpacked = Pattern::unpack(&ENGINE, &pattern.pack()?, pattern.rule(), pattern.background())?;
+    let unpacked = Pattern::unpack(
+        &ENGINE,
+        &pattern.pack()?,
+        pattern.rule(),
+        pattern.background(),
+    )?;
     assert!(unpacked.same_cells(pattern)?);
     let Some(bounds) = pattern.bounding_box()? else {
         return Ok(());
