@@ -1,6 +1,7 @@
 """The route of a run: which methods `auto` used, and the counts of their work."""
 
 import logging
+import random
 import threading
 
 import pytest
@@ -80,3 +81,28 @@ def test_a_very_deep_tree_costs_a_few_passes_over_its_levels():
     apart = glider | glider.shift(2**16000, 12345)
     assert apart.advance(4) == apart.shift(1, 1)
     assert sum(stretch.lookups for stretch in ll.stats().route) < 16_000 * 5000
+
+
+def tape(count):
+    """Two streams of unevenly spaced gliders that pass each other."""
+    rng, glider, cells, distance = random.Random(1), ll.named("glider"), [], 0
+    for _ in range(count):
+        distance += rng.randrange(12, 60)
+        cells += glider.advance(rng.randrange(4)).shift(-distance, -distance).cells()
+    stream = ll.Pattern.from_cells(cells)
+    return stream | stream.rotate(2).shift(40, 0)
+
+
+def test_long_streams_go_to_ships_in_jumps_and_in_series():
+    start = tape(3000)
+    ll.clear_cache()
+    later = start.advance(400_000)
+    assert methods_used()[-1] == "ships"
+    assert later == start.advance(400_000, method="ships")
+
+    start |= ll.Pattern("2o$2o!").shift(3000, 3001) | ll.named("pulsar").shift(900, 0)
+    ll.clear_cache()
+    series = start.populations(range(30_003))
+    assert "ships" in methods_used()
+    for n in (1, 4097, 12_345, 20_002, 30_002):
+        assert series[n] == start.advance(n, method="hashlife").population

@@ -150,7 +150,7 @@ def test_a_budget_that_is_too_small_is_an_error(run_python):
             start.advance(10**8, method="ships")
         except ll.OutOfMemoryError:
             print("refused")
-        print(start.advance(300, method="ships").population)
+            print(start.advance(300, method="ships").population)
     """
     assert run_python(code).split() == ["refused", "86"]
 

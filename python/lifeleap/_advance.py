@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Literal, SupportsIndex
 
-from ._long_run import finish
+from ._long_run import HeldRun, finish
 from ._native import Pattern, _Run
 from ._progress import Progress
 from ._route import RouteLog, is_logged
@@ -32,13 +32,16 @@ def advance(
     raised. `checkpoint` is a path that is written every `checkpoint_every` seconds, and that the
     same call resumes from.
     """
-    run = _Run(self, n, method)
     is_unattended = (
         timeout is None and checkpoint is None and (progress is None or progress is False)
     )
-    if is_unattended and not is_logged() and run.work(QUICK_SECONDS):
-        return run.pattern
-    return finish(run, progress, timeout, checkpoint, checkpoint_every)
+    held = HeldRun(_Run(self, n, method))
+    try:
+        if is_unattended and not is_logged() and held.run.work(QUICK_SECONDS):
+            return held.run.pattern
+        return finish(held, progress, timeout, checkpoint, checkpoint_every)
+    finally:
+        del held.run
 
 
 def populations(self: Pattern, generations: Iterable[SupportsIndex]) -> list[int]:

@@ -23,18 +23,25 @@ LONGEST_STRETCH = 3600.0
 SHORTEST_JUMP = 0.02
 
 
+class HeldRun:
+    """The only reference to a run, so that a traceback's frames need not keep its memory."""
+
+    def __init__(self, run: _Run) -> None:
+        self.run = run
+
+
 def finish(
-    run: _Run,
+    held: HeldRun,
     progress: Progress,
     timeout: float | None,
     checkpoint: str | os.PathLike[str] | None,
     checkpoint_every: float,
 ) -> Pattern:
-    """Works on `run` until it ends, and returns its last generation."""
+    """Works on the run until it ends, and returns its last generation."""
     allowed = math.inf if timeout is None else seconds("timeout", timeout)
     deadline = time.monotonic() + allowed
     interval = seconds("checkpoint_every", checkpoint_every)
-    start, total = run.start, run.total
+    start, total = held.run.start, held.run.total
     reporter = Reporter(progress, total, "generations")
 
     with contextlib.ExitStack() as stack:
@@ -46,27 +53,27 @@ def finish(
             stored = file.resume(target=start.generation + total)
             if stored is not None:
                 skipped = stored.generation - start.generation
-                run = _Run(stored, total - skipped, run.method)
+                held.run = _Run(stored, total - skipped, held.run.method)
 
         # A jump shows nothing until it lands, so whoever is waiting sets how long one may take.
         patience = min(reporter.patience, allowed / 8, math.inf if file is None else interval / 4)
-        run.show_progress(max(patience, SHORTEST_JUMP))
+        held.run.show_progress(max(patience, SHORTEST_JUMP))
 
         try:
             with reporter:
-                finished = work(run, skipped, deadline, reporter, file, interval)
+                finished = work(held, skipped, deadline, reporter, file, interval)
         finally:
             if file is not None:
-                file.store(run.pattern)
+                file.store(held.run.pattern)
     if not finished:
-        extent = f"{legible(skipped + run.done)} of {legible(total)} generations"
+        extent = f"{legible(skipped + held.run.done)} of {legible(total)} generations"
         message = f"advance ran out of its {allowed:g} s after {extent}; .pattern holds that state"
-        raise Timeout(message, run.pattern)
-    return run.pattern
+        raise Timeout(message, held.run.pattern)
+    return held.run.pattern
 
 
 def work(
-    run: _Run,
+    held: HeldRun,
     skipped: int,
     deadline: float,
     reporter: Reporter,
@@ -81,14 +88,14 @@ def work(
     log = RouteLog()
     while True:
         now = time.monotonic()
-        finished = run.work(max(0.0, min(stretch, deadline - now, store_due - now)))
-        reporter.report(skipped + run.done)
+        finished = held.run.work(max(0.0, min(stretch, deadline - now, store_due - now)))
+        reporter.report(skipped + held.run.done)
         is_over = finished or time.monotonic() >= deadline
         log.update(is_over)
         if is_over:
             return finished
         if file is not None and time.monotonic() >= store_due:
-            file.store(run.pattern)
+            file.store(held.run.pattern)
             store_due = time.monotonic() + interval
 
 

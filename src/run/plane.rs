@@ -11,7 +11,7 @@ use super::stepper::Stepper;
 use crate::engine::State;
 use crate::methods::hashlife::{Jumps, SeriesRun};
 use crate::methods::ships::ShipRun;
-use crate::methods::tiles::TileRun;
+use crate::methods::tiles::{STRIDE, TileRun};
 use crate::methods::{Algorithm, Method, Order, Report};
 use crate::policy::{self, Decision, Observation, Policy};
 use crate::tree::LEAF_LEVEL;
@@ -86,8 +86,8 @@ impl PlaneRun {
         Ok(Self::among(state, total, first, others))
     }
 
-    /// A run that fills [`Self::populations`]. `total` must be a multiple of 8, and the
-    /// background steady.
+    /// A run that fills [`Self::populations`]. It may go up to 7 generations past `total`,
+    /// and the background must be steady.
     pub fn counting(state: State, total: BigUint) -> Self {
         let others = choices(&state);
         Self {
@@ -238,6 +238,9 @@ impl PlaneRun {
         } = &self.policy;
         let (method, mut generations) = (active.method, &self.total - &self.done);
         generations -= self.on_trial.as_ref().unwrap_or(&BigUint::ZERO);
+        if self.populations.is_some() {
+            generations = (generations + STRIDE - 1u8) / STRIDE * STRIDE;
+        }
         let jumps = method == Method::Hashlife && self.populations.is_none();
         if jumps && generations.bits() > decision.bits + 1 {
             generations = BigUint::from(1u8) << decision.bits;
@@ -296,6 +299,7 @@ impl PlaneRun {
         self.leg.signs.update(signs);
         if let Some(populations) = &mut self.populations {
             populations.extend(report.populations);
+            self.total = (&self.total).max(&self.done).clone();
         }
         let method = method.name();
         self.route.add(Stretch {

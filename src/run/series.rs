@@ -7,7 +7,6 @@ use super::route::Route;
 use super::stepper::{Stepper, drive};
 use crate::engine::State;
 use crate::methods::Method;
-use crate::methods::tiles::STRIDE;
 use crate::{Error, Result, interrupt};
 
 /// Generations this close together, and this many, are counted along with all those between.
@@ -36,8 +35,7 @@ pub fn populations(start: State, counts: &[&BigUint], route: &mut Route) -> Resu
             {
                 may_count = false;
                 route.extend(run.take_stretches());
-                let mut counting =
-                    PlaneRun::counting(state, (last - count + STRIDE - 1u8) / STRIDE * STRIDE);
+                let mut counting = PlaneRun::counting(state, last - count);
                 let mut series = vec![populations[populations.len() - 1].clone()];
                 match drive(&mut counting, None) {
                     // What is too large to be counted so can still go one generation at a time.

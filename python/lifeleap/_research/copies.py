@@ -47,7 +47,7 @@ class Matches(Iterator[Item]):
                 raise StopIteration
             self._ready += reversed(batch)
         image, shift = self._ready.pop()
-        return self._describe(image, shift) if self._describe else shift  # type: ignore[no-any-return]
+        return self._describe(image, shift) if self._describe else shift
 
     def to_pattern(self) -> Pattern:
         """The cells of all the copies, in place, however many of them have been iterated over."""

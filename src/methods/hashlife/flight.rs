@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::Result;
+use crate::engine::State;
 use crate::kernel::Plane;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store};
 
@@ -11,15 +12,53 @@ const WINDOW_LEVEL: u32 = LEAF_LEVEL + 2;
 const SAMPLES: usize = 96;
 const WINDOWS_PER_SAMPLE: usize = 6;
 
+/// The nodes solved before the first sample of them, by when the cache has warmed up.
+const FIRST_SAMPLE: u64 = 20_000;
+
+/// Takes a sample each time that the work has doubled.
+#[derive(Default)]
+pub struct Sampler {
+    /// The nodes solved since the last sample, and those of them at the base.
+    solved: u64,
+    at_base: u64,
+    solved_before: u64,
+    sizes: Vec<usize>,
+}
+
+impl Sampler {
+    pub fn count(&mut self, solved: u64, at_base: u64) {
+        self.solved += solved;
+        self.at_base += at_base;
+    }
+
+    /// The share of the work since the last sample that was on ships alone, if a sample is due.
+    pub fn ship_share(&mut self, cells: &State) -> Result<Option<f64>> {
+        if self.solved < self.solved_before.max(FIRST_SAMPLE) || !cells.space.has_ships() {
+            return Ok(None);
+        }
+        let (share, sizes) = cells.inspect(|store, _| {
+            let sizes = level_sizes(store);
+            let is_warm = self.solved_before > 0;
+            let share = is_warm.then(|| share_of_new_nodes(store, &self.sizes, &sizes));
+            Ok((share.transpose()?, sizes))
+        })?;
+        // The sample leaves out the base level.
+        let above_base = 1.0 - self.at_base as f64 / self.solved as f64;
+        self.solved_before += self.solved;
+        (self.solved, self.at_base, self.sizes) = (0, 0, sizes);
+        Ok(share.map(|share| share * above_base))
+    }
+}
+
 /// The number of nodes in each level that is sampled.
-pub fn level_sizes(store: &Store) -> Vec<usize> {
+fn level_sizes(store: &Store) -> Vec<usize> {
     (WINDOW_LEVEL..=store.top_level().min(24))
         .map(|level| store.level(level).nodes.len())
         .collect()
 }
 
 /// The share of the nodes made since `earlier` that hold nothing but ships.
-pub fn ship_share(store: &Store, earlier: &[usize], now: &[usize]) -> Result<f64> {
+fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result<f64> {
     let made = |index: usize| now[index].saturating_sub(earlier.get(index).copied().unwrap_or(1));
     let total: usize = (0..now.len()).map(made).sum();
     let (mut ships, mut sampled) = (0u32, 0u32);

@@ -2,22 +2,16 @@
 
 use num_bigint::BigUint;
 
-use super::flight::{level_sizes, ship_share};
+use super::flight::Sampler;
 use super::jump::Jump;
-use super::scratch::Tally;
 use crate::engine::State;
 use crate::methods::{Algorithm, Order, Prices, Report};
 use crate::{Result, interrupt};
 
-/// The nodes solved before the first sample of them, by when the cache has warmed up.
-const FIRST_SAMPLE: u64 = 20_000;
-
 pub struct Jumps {
     cells: State,
     jump: Option<Jump>,
-    /// All the work so far, and the same at the last sample with the sizes of the levels then.
-    tally: Tally,
-    sampled: (Tally, Vec<usize>),
+    sampler: Sampler,
 }
 
 impl Jumps {
@@ -25,8 +19,7 @@ impl Jumps {
         Self {
             cells,
             jump: None,
-            tally: Tally::default(),
-            sampled: Default::default(),
+            sampler: Sampler::default(),
         }
     }
 
@@ -45,30 +38,12 @@ impl Jumps {
         }
         jumps.state()
     }
-
-    /// The share of the work that has been on ships alone, each time that the work has doubled.
-    fn sample(&mut self) -> Result<Option<f64>> {
-        let (before, sizes_before) = &self.sampled;
-        let solved = self.tally.solved - before.solved;
-        if solved < before.solved.max(FIRST_SAMPLE) || !self.cells.space.has_ships() {
-            return Ok(None);
-        }
-        let (share, sizes) = self.cells.inspect(|store, _| {
-            let sizes = level_sizes(store);
-            let share = (before.solved > 0).then(|| ship_share(store, sizes_before, &sizes));
-            Ok((share.transpose()?, sizes))
-        })?;
-        // The sample leaves out the base level.
-        let at_base = (self.tally.work.kernel_calls - before.work.kernel_calls) as f64;
-        self.sampled = (self.tally, sizes);
-        Ok(share.map(|share| share * (1.0 - at_base / solved as f64)))
-    }
 }
 
 impl Algorithm for Jumps {
     fn work(&mut self, order: &Order<'_>) -> Result<Report> {
         let mut report = Report::default();
-        report.signs.ship_share = self.sample()?;
+        report.signs.ship_share = self.sampler.ship_share(&self.cells)?;
         if report.signs.ship_share.is_some() {
             report.has_news = true;
             return Ok(report);
@@ -80,7 +55,7 @@ impl Algorithm for Jumps {
             Jump::new(self.cells.engine(), from, generations)
         });
         let (landed, tally) = jump.work(&self.cells, order)?;
-        self.tally += tally;
+        self.sampler.count(tally.solved, tally.work.kernel_calls);
         (report.work, report.stalled) = (tally.work, tally.stalled);
         if let Some(tree) = landed {
             let mut cells = self.cells.clone();

@@ -8,11 +8,12 @@
 
 use num_traits::ToPrimitive;
 
+use super::flight::Sampler;
 use super::jumps::Jumps;
 use crate::engine::State;
 use crate::kernel::MAX_PLANES;
 use crate::memory::Charge;
-use crate::methods::{Algorithm, Order, Report, Work};
+use crate::methods::{Algorithm, Order, Report, Signs, Work};
 use crate::tree::table::IdTable;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, block, leaf};
 use crate::{Error, Result};
@@ -24,12 +25,17 @@ const FIRST_STRETCH: u32 = 4;
 const LONGEST_STRETCH: u32 = 10;
 /// A stretch cannot be put down halfway, so after one that cost this much they stop growing.
 const COSTLY_STRETCH: f64 = 200e6;
+/// A square takes an entry for itself and one for its series. At the base, it is stepped by each
+/// of 1 to 8 generations.
+const NODES_PER_SQUARE: u64 = 2;
+const CALLS_PER_SQUARE: u64 = 4;
 
 /// A run that counts every generation, a stretch at a time.
 pub struct SeriesRun {
     state: State,
     /// The base-2 logarithm of the next stretch.
     bits: u32,
+    sampler: Sampler,
 }
 
 impl SeriesRun {
@@ -38,7 +44,11 @@ impl SeriesRun {
         let bits = bits.map_or(FIRST_STRETCH, |bits| {
             bits.min(LONGEST_STRETCH.into()) as u32
         });
-        Self { state, bits }
+        Self {
+            state,
+            bits,
+            sampler: Sampler::default(),
+        }
     }
 }
 
@@ -52,6 +62,14 @@ impl Algorithm for SeriesRun {
         let (populations, work) = self
             .state
             .inspect(|store, tree| stretch(store, tree.root, bits))?;
+        self.sampler.count(
+            work.new_nodes / NODES_PER_SQUARE,
+            work.kernel_calls / CALLS_PER_SQUARE,
+        );
+        let signs = Signs {
+            ship_share: self.sampler.ship_share(&self.state)?,
+            ..Signs::default()
+        };
         // The stretch has left the results that this jump needs in the cache.
         let generations = (1u32 << bits).into();
         self.state = Jumps::land(self.state.clone(), &generations, order.prices)?;
@@ -61,6 +79,7 @@ impl Algorithm for SeriesRun {
             generations,
             work,
             populations,
+            signs,
             ..Report::default()
         })
     }
@@ -122,7 +141,7 @@ impl Series<'_> {
         } else {
             self.recurse(level, id)?
         };
-        self.work.new_nodes += 2;
+        self.work.new_nodes += NODES_PER_SQUARE;
         let place = u32::try_from(start).map_err(|_| self.store.budget().exceeded())?;
         self.memo.put([id, level], [result, place])?;
         Ok((result, start))
@@ -186,7 +205,7 @@ impl Series<'_> {
 
     fn step(&mut self, id: Id) -> Result<(Id, usize)> {
         let start = self.extend(8)?;
-        self.work.kernel_calls += 4;
+        self.work.kernel_calls += CALLS_PER_SQUARE;
         let store = &*self.store;
         let square = store
             .child_ids(LEAF_LEVEL + 1, id)
