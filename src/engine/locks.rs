@@ -34,7 +34,11 @@ struct Directory {
 }
 
 /// Locks on some stores.
-pub struct Held(Vec<ArcMutexGuard<RawFairMutex, Content>>);
+pub struct Held<'a> {
+    guards: Vec<ArcMutexGuard<RawFairMutex, Content>>,
+    /// With all stores locked, this keeps new ones from being made.
+    _directory: Option<MutexGuard<'a, Directory>>,
+}
 
 /// See [`crate::Engine::pause`].
 pub struct Paused<'a> {
@@ -50,6 +54,10 @@ fn is_idle(slot: &Arc<Slot>) -> bool {
 }
 
 impl Directory {
+    fn slots_of(&mut self, spaces: &[&Space]) -> Vec<Arc<Slot>> {
+        spaces.iter().map(|space| self.slot(space)).collect()
+    }
+
     fn slot(&mut self, space: &Space) -> Arc<Slot> {
         if let Some(slot) = self.slots.get(space) {
             return Arc::clone(slot);
@@ -70,20 +78,8 @@ impl Stores {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Locks the stores of `spaces`, which must differ.
-    pub fn lock(&self, spaces: &[&Space]) -> Result<Held> {
-        self.lock_chosen(|directory| spaces.iter().map(|space| directory.slot(space)).collect())
-    }
-
-    /// Locks every store, those of `spaces` among them.
-    pub fn lock_all(&self, spaces: &[&Space]) -> Result<Held> {
-        self.lock_chosen(|directory| {
-            let _wanted: Vec<_> = spaces.iter().map(|space| directory.slot(space)).collect();
-            directory.slots.values().cloned().collect()
-        })
-    }
-
-    fn lock_chosen(&self, choose: impl FnOnce(&mut Directory) -> Vec<Arc<Slot>>) -> Result<Held> {
+    /// The directory, for a thread that is about to lock stores.
+    fn enter(&self) -> Result<MutexGuard<'_, Directory>> {
         if IS_HOLDING.get() {
             return Err(Error::Value(
                 "lifeleap was called while it was busy on the same thread, as from a signal \
@@ -91,12 +87,21 @@ impl Stores {
                     .into(),
             ));
         }
-        let mut slots = choose(&mut self.directory());
-        slots.sort_unstable_by_key(Arc::as_ptr);
-        IS_HOLDING.set(true);
-        Ok(Held(
-            slots.into_iter().map(|slot| slot.lock_arc()).collect(),
-        ))
+        Ok(self.directory())
+    }
+
+    /// Locks the stores of `spaces`, which must differ.
+    pub fn lock(&self, spaces: &[&Space]) -> Result<Held<'_>> {
+        let slots = self.enter()?.slots_of(spaces);
+        Ok(Held::new(slots, None))
+    }
+
+    /// Locks every store, those of `spaces` among them.
+    pub fn lock_all(&self, spaces: &[&Space]) -> Result<Held<'_>> {
+        let mut directory = self.enter()?;
+        directory.slots_of(spaces);
+        let slots = directory.slots.values().cloned().collect();
+        Ok(Held::new(slots, Some(directory)))
     }
 
     /// Once every slot is idle, no thread is in a fair lock's queue, where a child would hand the
@@ -112,7 +117,16 @@ impl Stores {
     }
 }
 
-impl Held {
+impl<'a> Held<'a> {
+    fn new(mut slots: Vec<Arc<Slot>>, directory: Option<MutexGuard<'a, Directory>>) -> Self {
+        slots.sort_unstable_by_key(Arc::as_ptr);
+        IS_HOLDING.set(true);
+        Self {
+            guards: slots.into_iter().map(|slot| slot.lock_arc()).collect(),
+            _directory: directory,
+        }
+    }
+
     /// The stores of `spaces`, which are made if they are not there.
     pub fn stores<const N: usize>(
         &mut self,
@@ -120,7 +134,7 @@ impl Held {
         budget: &Budget,
     ) -> Result<[&mut Store; N]> {
         let mut stores = [const { None }; N];
-        for (space, store) in self.0.iter_mut().map(|guard| &mut **guard) {
+        for (space, store) in self.guards.iter_mut().map(|guard| &mut **guard) {
             if let Some(place) = spaces.iter().position(|&wanted| wanted == space) {
                 if store.is_none() {
                     *store = Some(Box::new(Store::new(space.clone(), budget)?));
@@ -132,24 +146,26 @@ impl Held {
     }
 
     pub fn iter(&mut self) -> impl Iterator<Item = &mut Store> {
-        self.0.iter_mut().filter_map(|guard| guard.1.as_deref_mut())
+        self.guards
+            .iter_mut()
+            .filter_map(|guard| guard.1.as_deref_mut())
     }
 
     /// Frees the stores in which no pattern lives.
     pub fn drop_unused(&mut self) {
-        for guard in &mut self.0 {
+        for guard in &mut self.guards {
             guard.1.take_if(|store| !store.is_used());
         }
     }
 
     /// A way to ask whether another thread is waiting for the first of the locks.
     pub fn watch(&self) -> impl Fn() -> bool + Sync + use<> {
-        let slot = Arc::downgrade(ArcMutexGuard::mutex(&self.0[0]));
+        let slot = Arc::downgrade(ArcMutexGuard::mutex(&self.guards[0]));
         move || slot.strong_count() > 2
     }
 }
 
-impl Drop for Held {
+impl Drop for Held<'_> {
     fn drop(&mut self) {
         IS_HOLDING.set(false);
     }
