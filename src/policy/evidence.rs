@@ -56,8 +56,8 @@ impl Evidence {
         }
         self.ship_share = signs.ship_share.unwrap_or(self.ship_share);
         self.tiles = signs.tiles.unwrap_or(self.tiles.max(work.tiles_made));
-        if let Some(now) = seen.population {
-            self.populations = Some((self.populations.map_or(now, |(first, _)| first), now));
+        if let Some((start, now)) = seen.populations {
+            self.populations = Some((self.populations.map_or(start, |(first, _)| first), now));
         }
     }
 

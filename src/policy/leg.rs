@@ -13,7 +13,8 @@ pub struct Observation {
     pub left: f64,
     pub work: Work,
     pub signs: Signs,
-    pub population: Option<u64>,
+    /// The population at its start and at its end, if the method knows them.
+    pub populations: Option<(u64, u64)>,
     /// Whether the method refused the pattern, or outgrew its room.
     pub has_failed: bool,
 }

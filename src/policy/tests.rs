@@ -141,8 +141,8 @@ impl Recording {
                     &mut seen.work.tile_steps
                 } = count;
                 seen.work.tiles_made = self.tiles * u64::from(is_new);
-                seen.population =
-                    Some((1e6 * if done > 100.0 { self.shrinks_to } else { 1.0 }) as u64);
+                let shrunk = if done > 100.0 { self.shrinks_to } else { 1.0 };
+                seen.populations = Some((1_000_000, (1e6 * shrunk) as u64));
                 seen.signs = Signs {
                     tiles: Some(self.tiles),
                     ..Signs::default()

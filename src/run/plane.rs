@@ -256,6 +256,11 @@ impl PlaneRun {
             (false, TURN)
         };
         let pool = wants_threads.then(|| threads.pool()).flatten();
+        let first = self
+            .leg
+            .populations
+            .map(|(first, _)| first)
+            .or(active.algorithm.population());
         let started = Instant::now();
         let mut report = active.algorithm.work(&Order {
             generations: &generations,
@@ -269,7 +274,7 @@ impl PlaneRun {
             active.governor.record(&report.work, prices, busy);
         }
         self.leg.bits = generations.bits() - 1;
-        self.leg.population = active.algorithm.population();
+        self.leg.populations = first.zip(active.algorithm.population());
         let has_landed = method == Method::Hashlife && report.generations != BigUint::ZERO;
         // What a method builds before its first generation is a leg apart, and no part of its pace.
         let has_built = self.leg.work.tiles_made > 0
