@@ -250,3 +250,11 @@ def test_a_checkpoint_reopens_under_its_own_table(tmp_path, name, file):
     reopened = ll.load(tmp_path / file)
     assert reopened.rule == rule
     assert reopened.advance(4) == start.advance(9, checkpoint=tmp_path / file) == start.advance(9)
+
+
+def test_version_1_resumes_under_a_rule_that_is_now_spelt_with_letters(tmp_path, resumed_from):
+    path = tmp_path / "run.mc"
+    path.write_bytes((Path(__file__).parent / "samples/checkpoint-hexagonal-1.mc").read_bytes())
+    start = ll.Pattern("2o$obo$3o$bo!", rule="B2o/S2m34H")
+    assert start.advance(20, checkpoint=path) == start.advance(20)
+    assert resumed_from == [10]

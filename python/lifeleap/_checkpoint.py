@@ -20,7 +20,7 @@ from pathlib import Path
 from ._digits import legible
 from ._errors import CheckpointError, LifeleapError, ParseError
 from ._lock import sole_writer
-from ._native import Pattern, _write_atomically
+from ._native import Pattern, Rule, _write_atomically
 
 VERSION = 1
 DRAFT_NAME_LENGTH = 50
@@ -28,9 +28,16 @@ MARK = re.compile(rb"#C lifeleap checkpoint (\d{1,9}) (.*)\n")
 FIELDS = re.compile(rb"start=([0-9a-f]{64}) sum=([0-9a-f]{64})")
 
 
+def stored_spelling(rule: Rule) -> str:
+    """The rule as stored hashes know it: hexagonal letters count as the MAP that files hold."""
+    if rule.source is None and re.search(r"\d-?[omp]\S*H", rule.name):
+        return Pattern(rule=rule).to_rle().partition("rule = ")[2].split()[0]
+    return str(rule)
+
+
 def identity(pattern: Pattern) -> str:
     """A hash of the cells in place, the rule, the background and the generation."""
-    rule = f"{pattern.rule} {pattern.rule._table_digest() or ''}"
+    rule = f"{stored_spelling(pattern.rule)} {pattern.rule._table_digest() or ''}"
     facts = (pattern._fingerprint(), rule, pattern.background, hex(pattern.generation))
     return hashlib.sha256(" ".join(map(str, facts)).encode()).hexdigest()
 
