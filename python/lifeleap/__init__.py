@@ -48,6 +48,7 @@ __all__ = [
     "Matches",
     "MismatchError",
     "Object",
+    "Objects",
     "OutOfMemoryError",
     "ParseError",
     "Pattern",
@@ -83,7 +84,7 @@ if _typing.TYPE_CHECKING:
     from ._research.census import Census, common_name
     from ._research.copies import Match, Matches
     from ._research.cycles import Analysis
-    from ._research.pieces import Components, Object
+    from ._research.pieces import Components, Object, Objects
     from ._research.rule_ranges import RuleRange
     from ._sweep import SweepError, read_sweep, sweep
 else:
@@ -95,6 +96,7 @@ else:
         "Match": "._research.copies",
         "Matches": "._research.copies",
         "Object": "._research.pieces",
+        "Objects": "._research.pieces",
         "RuleRange": "._research.rule_ranges",
         "SweepError": "._sweep",
         "common_name": "._research.census",

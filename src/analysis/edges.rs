@@ -109,6 +109,9 @@ impl Seams {
     /// Whether `rect`, and `margin` cells all round it, lie on the grid.
     pub fn holds(&self, rect: &Rect, margin: i128) -> bool {
         (0..2).all(|axis| {
+            if self.sides[axis] != 0 && [&rect.width, &rect.height][axis].bits() > 64 {
+                return false;
+            }
             let [first, last] = self.extent(rect, axis);
             self.spans(axis, first - margin, last + margin)
         })

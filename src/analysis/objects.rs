@@ -1,30 +1,40 @@
 //! The independent objects of a pattern, each in its place.
+//!
+//! Objects are told apart cell by cell. A pattern of many is first cut, on the tree, into *regions*
+//! that have nothing to do with each other, and each distinct region is taken apart once. Regions
+//! start as the groups of cells in contact, and grow by what their objects turn out to reach.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 use ahash::AHashMap;
+use num_bigint::BigInt;
 
-use super::census::{Catalogue, Transitions, pieces};
+use super::Components;
+use super::census::{CONTACT, Catalogue, MOST_TO_PROVE, Nature, REACHES, Transitions, pieces};
 use super::edges::Seams;
 use super::settle::check_size;
 use crate::pattern::Pattern;
-use crate::{Error, Result};
+use crate::tree::{Pinned, SetOp};
+use crate::{Error, Result, interrupt};
 
 /// Pieces this near across a joined edge are put side by side.
-const PIECES_APART: i64 = 8;
+const PIECES_APART: u32 = 8;
+/// About what it takes to tell objects apart.
+const BYTES_PER_CELL: usize = 256;
 
-/// A part of a pattern.
-pub struct Object {
-    /// Its cells, in their place.
-    pub pattern: Pattern,
-    /// Catagolue's name for it, if it repeats on its own.
-    pub apgcode: Option<String>,
+/// The parts of a pattern.
+pub struct Objects {
+    /// Their cells.
+    pub pieces: Components,
+    /// Catagolue's name for each of their shapes, if it repeats on its own.
+    pub apgcodes: Vec<Option<String>>,
 }
 
 impl Pattern {
     /// The still lifes, oscillators and ships, up to `max_period`, that the live cells are made
     /// of now, and the groups of cells that are left.
-    pub fn objects(&self, max_period: usize) -> Result<Vec<Object>> {
+    pub fn objects(&self, max_period: usize) -> Result<Objects> {
         let live = self.live_cells("objects()")?;
         if !Transitions::can_start_on(live.rule(), live.background()) {
             return Err(Error::Value(format!(
@@ -35,20 +45,98 @@ impl Pattern {
         }
         check_size(&live)?;
         let whole = self.to_base_rule()?.with_metadata(Default::default());
-        let (flat, seams) = (whole.flat()?, Seams::of(self.rule()));
+        let (pieces, natures) = Catalogue::with(&live, |catalogue| {
+            let mut divider = Divider {
+                catalogue,
+                max_period,
+            };
+            divider.objects(&whole)
+        })?;
+        let apgcode = |nature: &Option<Nature>| Some(nature.as_ref()?.apgcode.to_string());
+        let apgcodes = natures.iter().map(apgcode).collect();
+        Ok(Objects { pieces, apgcodes })
+    }
+}
+
+/// For each shape, how it repeats, if it does.
+type Natures = Vec<Option<Nature>>;
+
+struct Divider<'a> {
+    catalogue: &'a mut Catalogue,
+    max_period: usize,
+}
+
+impl Divider<'_> {
+    fn objects(&mut self, whole: &Pattern) -> Result<(Components, Natures)> {
+        let plane = whole.on_the_plane()?;
+        let mask = plane.thickened(CONTACT as u32)?;
+        let groups = Components::under(&mask, &plane)?;
+        let (mut objects, rest) = if groups.count() <= MOST_TO_PROVE.into() {
+            let none = Components::under(&plane.emptied()?, &whole.emptied()?)?;
+            (none, whole.clone())
+        } else {
+            let mask = self.regions(&plane, mask, groups)?;
+            let (inner, at_edges) = Components::apart_from_edges(&mask, whole, PIECES_APART)?;
+            (inner, whole.union_of(&at_edges)?)
+        };
+        let mut natures = self.split(&mut objects)?;
+        objects.extend(self.divide(&rest, &mut natures)?);
+        Ok((objects, natures))
+    }
+
+    /// Widens `mask`, which has `regions` under it, until its pieces are independent.
+    fn regions(
+        &mut self,
+        plane: &Pattern,
+        mut mask: Pattern,
+        mut regions: Components,
+    ) -> Result<Pattern> {
+        let mut reaches = REACHES.into_iter().peekable();
+        let (mut reach, mut count) = (CONTACT, regions.count());
+        let mut natures = self.split(&mut regions)?;
+        loop {
+            reach = reaches.next().unwrap_or(reach);
+            let loose = regions.selected(|shape| natures[shape].is_none())?;
+            let back = -BigInt::from(reach - CONTACT);
+            let halo = (loose.thickened((2 * reach - CONTACT) as u32)?).shift(&back, &back)?;
+            let swept = envelopes(plane, &regions, &natures)?.thickened(CONTACT as u32)?;
+            mask = (mask.combine(SetOp::Union, &halo)?).combine(SetOp::Union, &swept)?;
+            let wider = Components::under(&mask, plane)?;
+            if wider.count() < count {
+                (count, regions) = (wider.count(), wider);
+                natures = self.split(&mut regions)?;
+            } else if loose.is_empty() || reaches.peek().is_none() {
+                return Ok(mask);
+            }
+        }
+    }
+
+    /// Cuts `regions` into their objects.
+    fn split(&mut self, regions: &mut Components) -> Result<Natures> {
+        let (shapes, mut natures) = (regions.shapes()?, Vec::new());
+        shapes.iter().try_for_each(check_room)?;
+        let parts = shapes.iter().map(|shape| self.divide(shape, &mut natures));
+        regions.split(parts.collect::<Result<_>>()?);
+        Ok(natures)
+    }
+
+    /// The objects of one region, in reading order. It adds their natures to `natures`.
+    fn divide(&mut self, region: &Pattern, natures: &mut Natures) -> Result<Vec<Pinned>> {
+        check_room(region)?;
+        let (flat, seams) = (region.flat()?, Seams::of(region.rule()));
         let cells = match seams {
-            Some(seams) if !seams.rim(&live, PIECES_APART.into())?.is_empty() => {
-                seams.unroll(&flat.places(), PIECES_APART)?
+            Some(seams) if !seams.rim(region, PIECES_APART.into())?.is_empty() => {
+                seams.unroll(&flat.places(), PIECES_APART.into())?
             }
             _ => flat.places(),
         };
-        let pieces = Catalogue::with(&live, |catalogue| pieces(cells, catalogue, max_period))?;
-        let (pieces, codes): (Vec<_>, Vec<_>) = (pieces.into_iter())
-            .map(|(cells, code)| (cells, code.as_deref().map(String::from)))
+        let (pieces, found): (Vec<_>, Vec<_>) = pieces(cells, self.catalogue, self.max_period)?
+            .into_iter()
             .unzip();
+        natures.extend(found);
 
         let on_grid = |cell| seams.map_or(cell, |seams| seams.fold_cell(cell));
-        let trees = whole.inspect(|store, _| {
+        region.inspect(|store, _| {
             let (mut shapes, mut trees) = (AHashMap::new(), Vec::new());
             for cells in &pieces {
                 store.tick()?;
@@ -71,18 +159,41 @@ impl Pattern {
                 trees.push(tree);
             }
             Ok(trees)
-        })?;
-        let object = |(tree, apgcode)| Object {
-            pattern: whole.with_tree(tree),
-            apgcode,
-        };
-        Ok(trees.into_iter().zip(codes).map(object).collect())
+        })
     }
+}
 
-    /// This pattern with other cells of the same store, which lie on its grid.
-    pub(super) fn with_tree(&self, tree: crate::tree::Pinned) -> Self {
-        let mut state = self.state().clone();
-        state.tree = tree;
-        self.with_state(state)
+fn check_room(region: &Pattern) -> Result<()> {
+    let cells = region.population()?;
+    let most = region.engine().budget().limit() / BYTES_PER_CELL;
+    if cells > most.into() {
+        return Err(Error::Limit(format!(
+            "objects() goes cell by cell through what lies close together, and here that is \
+             {cells} cells, where the memory budget has room for {most}: crop the pattern, or use \
+             components() or count()"
+        )));
     }
+    Ok(())
+}
+
+/// The cells that the oscillators among `objects` have in any later phase.
+fn envelopes(plane: &Pattern, objects: &Components, natures: &Natures) -> Result<Pattern> {
+    let period_at_rest = |shape: usize| natures[shape].as_ref()?.period_at_rest;
+    let periods = (0..natures.len()).filter_map(period_at_rest);
+    let mut all = plane.emptied()?;
+    for period in BTreeSet::from_iter(periods.filter(|&period| period > 1)) {
+        let mut phase = objects.selected(|shape| period_at_rest(shape) == Some(period))?;
+        let mut envelope = phase.clone();
+        for _ in 1..period {
+            interrupt::check()?;
+            phase = phase.advance(1u8)?;
+            let cells = match phase.background() ^ plane.background() {
+                0 => phase.clone(),
+                blink => phase.map_states(plane.rule(), |state| state ^ blink)?,
+            };
+            envelope = envelope.combine(SetOp::Union, &cells)?;
+        }
+        all = all.combine(SetOp::Union, &envelope)?;
+    }
+    Ok(all)
 }

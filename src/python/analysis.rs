@@ -5,7 +5,7 @@ mod limits;
 mod results;
 mod soup;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigUint;
 use pyo3::prelude::*;
@@ -48,12 +48,14 @@ impl PyPattern {
         call(py, || self.0.components(reach)).map(PyComponents)
     }
 
-    fn _objects(&self, py: Python<'_>, max_period: Int) -> PyResult<Vec<(Self, Option<String>)>> {
+    fn _objects(
+        &self,
+        py: Python<'_>,
+        max_period: Int,
+    ) -> PyResult<(PyComponents, Vec<Option<String>>)> {
         let max_period = max_period.small::<u32>("max_period")? as usize;
-        let objects = call(py, || self.0.objects(max_period))?.into_iter();
-        Ok(objects
-            .map(|one| (Self(one.pattern), one.apgcode))
-            .collect())
+        let objects = call(py, || self.0.objects(max_period))?;
+        Ok((PyComponents(objects.pieces), objects.apgcodes))
     }
 
     fn _transitions(&self, py: Python<'_>, generations: Int) -> PyResult<Vec<(u16, bool)>> {
@@ -140,9 +142,24 @@ impl PyComponents {
         self.0.count()
     }
 
-    fn some(&self, py: Python<'_>, first: BigUint, most: usize) -> PyResult<Vec<PyPattern>> {
-        let pieces = call(py, || self.0.some(&first, most))?;
-        Ok(pieces.into_iter().map(PyPattern).collect())
+    fn some(&self, first: BigUint, most: usize) -> Vec<(PyPattern, usize)> {
+        let pieces = self.0.some(&first, most).into_iter();
+        pieces
+            .map(|(piece, shape)| (PyPattern(piece), shape))
+            .collect()
+    }
+
+    fn shapes(&self, py: Python<'_>) -> PyResult<Vec<PyPattern>> {
+        let shapes = call(py, || self.0.shapes())?;
+        Ok(shapes.into_iter().map(PyPattern).collect())
+    }
+
+    fn multiplicities(&self) -> Vec<BigUint> {
+        self.0.multiplicities()
+    }
+
+    fn selected(&self, py: Python<'_>, shapes: BTreeSet<usize>) -> PyResult<PyPattern> {
+        call(py, || self.0.selected(|shape| shapes.contains(&shape))).map(PyPattern)
     }
 }
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import SupportsIndex
 
 from .._box import Box
-from .._native import Pattern, Rule
+from .._native import Classification, Pattern, Rule
 from .fates import cycle_of, period_of
+from .pieces import Components
 from .series import count_of
 
 
@@ -48,24 +50,40 @@ def rewind(self: Pattern, n: SupportsIndex, *, max_generations: SupportsIndex = 
     n, live = count_of("n", n), self._unmarked("rewind()")
     can_be_split = live.rule.range == 1 and (live.rule.states == 2 or live.rule.family == "colours")
     if cycle_of(live, max_generations).onset == 0 or not can_be_split:
-        earlier = rewind_whole(live, n, max_generations)
+        earlier = rewind_cycle(live, n, period_of(live, max_generations, "rewind()"))
     else:
-        earlier = live - live
-        for piece, apgcode in live._objects(256):
-            if apgcode is None:
-                x, y, *_ = piece.bounding_box or (0, 0)
-                raise ValueError(
-                    "rewind() needs ships, oscillators and still lifes, and the cells from "
-                    f"({x}, {y}) on do not repeat on their own"
-                )
-            earlier |= rewind_whole(piece._unrolled(), n, max_generations)._wrapped_onto(live.rule)
+        earlier = rewind_objects(live, n, max_generations)
         if earlier.advance(n) != live:
             raise ValueError(f"the objects would have met within the last {n} generations")
     return earlier.with_rule(self.rule).with_generation(max(self.generation - n, 0))
 
 
-def rewind_whole(pattern: Pattern, n: int, max_generations: SupportsIndex) -> Pattern:
-    cycle = period_of(pattern, max_generations, "rewind()")
+def rewind_objects(live: Pattern, n: int, max_generations: SupportsIndex) -> Pattern:
+    pieces, apgcodes = live._objects(256)
+    loose = pieces.selected({shape for shape, code in enumerate(apgcodes) if code is None})
+    if loose:
+        x, y, *_ = loose.components()[0].bounding_box or (0, 0)
+        raise ValueError(
+            "rewind() needs ships, oscillators and still lifes, and the cells from "
+            f"({x}, {y}) on do not repeat on their own"
+        )
+    earlier = live - live
+    if live.rule.grid is not None:
+        for piece in Components(pieces):
+            alone = piece._unrolled()
+            cycle = period_of(alone, max_generations, "rewind()")
+            earlier |= rewind_cycle(alone, n, cycle)._wrapped_onto(live.rule)
+        return earlier
+    # All that keep step go back together, however many they are.
+    in_step = defaultdict(set)
+    for number, shape in enumerate(pieces.shapes()):
+        in_step[period_of(shape, max_generations, "rewind()")].add(number)
+    for cycle, shapes in in_step.items():
+        earlier |= rewind_cycle(pieces.selected(shapes), n, cycle)
+    return earlier
+
+
+def rewind_cycle(pattern: Pattern, n: int, cycle: Classification) -> Pattern:
     assert cycle.period is not None and cycle.displacement is not None
     (periods, rest), (dx, dy) = divmod(-n, cycle.period), cycle.displacement
     return pattern.advance(rest).shift(periods * dx, periods * dy)

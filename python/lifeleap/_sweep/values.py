@@ -25,7 +25,7 @@ from .. import _native
 from .._checkpoint import identity
 from .._digits import from_digits, legible, to_digits
 from .._research.census import Census
-from .._research.pieces import Components
+from .._research.pieces import Components, Objects
 from .named_files import contents_hash, names_a_pattern
 
 # pandas reads no integer beyond these.
@@ -143,7 +143,7 @@ class Encoder:
         kind = type(value)
         if is_plain(value):
             return value
-        if kind in (list, Components):
+        if kind in (list, Components, Objects):
             return [self.encode(item) for item in value]
         if kind is dict and "$" not in value and all(type(key) is str for key in value):
             return {key: self.encode(item) for key, item in value.items()}
@@ -314,7 +314,7 @@ def plain(value: Any) -> Any:
         return None
     if (fields := named_parts(value)) is not None:
         return {str(plain(key)): plain(item) for key, item in fields.items()}
-    if isinstance(value, list | tuple | set | frozenset | Components):
+    if isinstance(value, list | tuple | set | frozenset | Components | Objects):
         return [plain(item) for item in value]
     return str(value) if isinstance(value, _native.Rule | PurePath) else brief(value)
 

@@ -13,7 +13,7 @@ use crate::analysis::shape::{Cell, Groups};
 use crate::{Result, interrupt};
 
 /// Cells this far apart, or less, share a neighbour.
-const CONTACT: usize = 2;
+pub const CONTACT: usize = 2;
 
 /// Catagolue's name for what it cannot classify.
 pub const MISFIT: &str = "PATHOLOGICAL";

@@ -8,8 +8,8 @@ mod split;
 mod transitions;
 pub mod wechsler;
 
-pub use ash::{Ash, MISFIT};
+pub use ash::{Ash, CONTACT, MISFIT};
 pub use catalogue::Catalogue;
 pub use orbit::Effort;
-pub use pieces::pieces;
+pub use pieces::{MOST_TO_PROVE, Nature, REACHES, pieces};
 pub use transitions::Transitions;

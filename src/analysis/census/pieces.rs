@@ -12,12 +12,19 @@ use crate::analysis::shape::Cell;
 use crate::{Result, interrupt};
 
 /// What does not repeat alone is tried together with all within each of these distances.
-const REACHES: [usize; 3] = [4, 8, 16];
+pub const REACHES: [usize; 3] = [4, 8, 16];
 /// A proof compares each ship with everything else, so it is tried only on this many clusters.
-const MOST_TO_PROVE: usize = 2048;
+pub const MOST_TO_PROVE: usize = 2048;
 
-/// Sorted cells, with their apgcode if they repeat on their own.
-pub type Piece = (Vec<Cell>, Option<Rc<str>>);
+/// How an object repeats.
+pub struct Nature {
+    pub apgcode: Rc<str>,
+    /// A multiple of its period, unless it moves.
+    pub period_at_rest: Option<usize>,
+}
+
+/// Sorted cells, with their nature if they repeat on their own.
+pub type Piece = (Vec<Cell>, Option<Nature>);
 
 /// The objects among `cells` whose period is at most `horizon`, and the groups that are left.
 pub fn pieces(cells: Vec<Cell>, catalogue: &mut Catalogue, horizon: usize) -> Result<Vec<Piece>> {
@@ -94,7 +101,13 @@ pub fn pieces(cells: Vec<Cell>, catalogue: &mut Catalogue, horizon: usize) -> Re
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(catalogue.placed_objects(orbit)?),
         };
-        pieces.extend((objects.iter()).map(|(cells, code)| (place(cells), Some(code.clone()))));
+        for (cells, apgcode) in objects.iter() {
+            let nature = Nature {
+                apgcode: apgcode.clone(),
+                period_at_rest: (!orbit.moves).then(|| orbit.period()),
+            };
+            pieces.push((place(cells), Some(nature)));
+        }
     }
     pieces.sort_by_key(|piece: &Piece| piece.0[0]);
     Ok(pieces)

@@ -1,69 +1,119 @@
 //! The connected pieces of a pattern.
 
+mod inventory;
 mod survey;
 
 use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use self::survey::Survey;
+use self::inventory::Inventory;
 use super::edges::Seams;
 use super::shape::{Cell, Groups};
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
+use crate::tree::{Pinned, Rect, SetOp};
 use crate::{Result, interrupt};
 
-/// The connected pieces of a pattern, each of which is made when it is asked for.
+/// The pieces of a pattern, each of which is made when it is asked for.
+///
+/// Each piece is one of the *shapes*, shifted. A regular pattern has few of those.
 pub struct Components {
     whole: Pattern,
-    pieces: Pieces,
-}
-
-enum Pieces {
-    /// With whether they are the pieces of a thickened pattern.
-    Surveyed(Survey, bool),
-    Listed(Vec<Pattern>),
+    inventory: Inventory,
+    /// More pieces, each a shape of its own.
+    listed: Vec<Pinned>,
 }
 
 impl Components {
+    /// The cells of `whole` under each connected piece of `mask`, which covers them on the plane.
+    pub(super) fn under(mask: &Pattern, whole: &Pattern) -> Result<Self> {
+        let inventory = mask
+            .inspect(|store, mask| survey::survey(store, mask, &whole.state().tree_in(store)?))?;
+        Ok(Self {
+            whole: whole.clone(),
+            inventory,
+            listed: Vec::new(),
+        })
+    }
+
+    /// The same, less the pieces within `depth` of a joined edge, which are given apart.
+    pub(super) fn apart_from_edges(
+        mask: &Pattern,
+        whole: &Pattern,
+        depth: u32,
+    ) -> Result<(Self, Vec<Pattern>)> {
+        let all = Self::under(mask, whole)?;
+        let at_edges = match Seams::of(whole.rule()) {
+            Some(seams) if !seams.rim(whole, depth.into())?.is_empty() => {
+                all.near(|rect| !seams.holds(rect, depth.into()))?
+            }
+            _ => Vec::new(),
+        };
+        if at_edges.is_empty() {
+            return Ok((all, at_edges));
+        }
+        let inner = whole.combine(SetOp::Difference, &whole.union_of(&at_edges)?)?;
+        Ok((Self::under(mask, &inner)?, at_edges))
+    }
+
     /// How many there are.
     pub fn count(&self) -> BigUint {
-        match &self.pieces {
-            Pieces::Surveyed(survey, _) => survey.count(),
-            Pieces::Listed(pieces) => pieces.len().into(),
-        }
+        self.inventory.count() + self.listed.len()
     }
 
-    /// Up to `most` of them, from number `first` on.
-    pub fn some(&self, first: &BigUint, most: usize) -> Result<Vec<Pattern>> {
-        let (survey, is_thickened) = match &self.pieces {
-            Pieces::Surveyed(survey, is_thickened) => (survey, *is_thickened),
-            Pieces::Listed(pieces) => {
-                let first = first.to_usize().unwrap_or(usize::MAX);
-                return Ok(pieces.iter().skip(first).take(most).cloned().collect());
-            }
-        };
-        let piece = |tree| {
-            let piece = self.whole.with_tree(tree);
-            if !is_thickened {
-                return Ok(piece);
-            }
-            interrupt::check()?;
-            // Only the part of the whole under this piece is looked at.
-            self.whole.derive(|store, whole| {
-                let mut tree = piece.state().tree_in(store)?;
-                let near = store.window(whole, &tree.x, &tree.y, tree.root.level)?;
-                tree.root = store.combine_nodes(SetOp::Intersection, near, tree.root)?;
-                Ok(tree)
-            })
-        };
-        survey.some(first, most).into_iter().map(piece).collect()
+    /// Up to `most` of them from number `first` on, each with the number of its shape.
+    pub fn some(&self, first: &BigUint, most: usize) -> Vec<(Pattern, usize)> {
+        let (mut pieces, count) = (self.inventory.some(first, most), self.inventory.count());
+        let skipped = (first.max(&count) - &count).to_usize();
+        let listed = self.listed.iter().zip(self.inventory.shapes.len()..);
+        let listed = listed.skip(skipped.unwrap_or(usize::MAX));
+        let listed = listed.take(most - pieces.len());
+        pieces.extend(listed.map(|(tree, shape)| (tree.clone(), shape)));
+        let placed = |(tree, shape)| (self.whole.with_tree(tree), shape);
+        pieces.into_iter().map(placed).collect()
     }
 
-    pub(super) fn all(&self) -> Result<Vec<Pattern>> {
-        let count = self.count().to_usize().unwrap_or(usize::MAX);
-        let _list = self.whole.working_space(count, 2 * size_of::<Pattern>())?;
-        self.some(&BigUint::ZERO, count)
+    /// The shapes, on the infinite plane.
+    pub fn shapes(&self) -> Result<Vec<Pattern>> {
+        let plane = self.whole.on_the_plane()?;
+        let trees = self.inventory.shapes.iter().chain(&self.listed);
+        Ok(trees.map(|tree| plane.with_tree(tree.clone())).collect())
+    }
+
+    /// How many pieces there are of each shape.
+    pub fn multiplicities(&self) -> Vec<BigUint> {
+        let mut counts = self.inventory.multiplicities();
+        counts.extend(self.listed.iter().map(|_| BigUint::from(1u8)));
+        counts
+    }
+
+    /// The cells of all the pieces whose shapes are wanted.
+    pub fn selected(&self, is_wanted: impl Fn(usize) -> bool) -> Result<Pattern> {
+        self.whole.derive(|store, _| {
+            let mut trees = vec![self.inventory.selected(store, &is_wanted)?];
+            let listed = self.listed.iter().zip(self.inventory.shapes.len()..);
+            let wanted = listed.filter(|&(_, shape)| is_wanted(shape));
+            trees.extend(wanted.map(|(tree, _)| tree.tree()));
+            store.unite(trees)
+        })
+    }
+
+    /// The pieces of the plane whose boxes are near. Whatever holds a near box must be near too.
+    pub(super) fn near(&self, is_near: impl Fn(&Rect) -> bool) -> Result<Vec<Pattern>> {
+        let trees = (self.whole).inspect(|store, _| self.inventory.near(store, &is_near))?;
+        let placed = |tree| self.whole.with_tree(tree);
+        Ok(trees.into_iter().map(placed).collect())
+    }
+
+    /// Cuts each shape into the `parts` that are given for it, which become the shapes.
+    pub(super) fn split(&mut self, parts: Vec<Vec<Pinned>>) {
+        assert!(self.listed.is_empty(), "pieces are listed last");
+        self.inventory.split(parts);
+    }
+
+    /// Adds pieces that lie on the grid.
+    pub(super) fn extend(&mut self, pieces: impl IntoIterator<Item = Pinned>) {
+        self.listed.extend(pieces);
     }
 }
 
@@ -71,16 +121,11 @@ impl Pattern {
     /// The pieces in which a chain of cells, each at most `reach` from the last, links any two.
     pub fn components(&self, reach: u32) -> Result<Components> {
         let whole = self.to_base_rule()?.with_metadata(Default::default());
-        let thick = whole.on_the_plane()?.thickened(reach)?;
-        let survey = thick.inspect(Survey::new)?;
-        let mut components = Components {
-            whole,
-            pieces: Pieces::Surveyed(survey, reach > 1),
-        };
-        if let Some(seams) = Seams::of(self.rule())
-            && !seams.rim(&components.whole, reach.into())?.is_empty()
-        {
-            components.pieces = Pieces::Listed(join_across(components.all()?, &seams, reach)?);
+        let mask = whole.on_the_plane()?.thickened(reach)?;
+        let (mut components, at_edges) = Components::apart_from_edges(&mask, &whole, reach)?;
+        if let Some(seams) = Seams::of(self.rule()).filter(|_| !at_edges.is_empty()) {
+            let joined = join_across(at_edges, &seams, reach)?;
+            components.extend(joined.iter().map(|piece| piece.state().tree.clone()));
         }
         Ok(components)
     }
@@ -97,6 +142,22 @@ impl Pattern {
         }
         Ok(thick)
     }
+
+    /// This pattern with other cells of the same store, which lie on its grid.
+    fn with_tree(&self, tree: Pinned) -> Self {
+        let mut state = self.state().clone();
+        state.tree = tree;
+        self.with_state(state)
+    }
+
+    /// This pattern with the cells of `pieces`, which have its rule and background, for its own.
+    pub(super) fn union_of(&self, pieces: &[Self]) -> Result<Self> {
+        self.derive(|store, _| {
+            let trees = pieces.iter().map(|piece| piece.state().tree_in(store));
+            let trees = trees.collect::<Result<_>>()?;
+            store.unite(trees)
+        })
+    }
 }
 
 /// Joins the pieces that are within `reach` across an edge.
@@ -104,12 +165,9 @@ fn join_across(pieces: Vec<Pattern>, seams: &Seams, reach: u32) -> Result<Vec<Pa
     let (reach, mut owners) = (i64::from(reach), AHashMap::new());
     for (index, piece) in pieces.iter().enumerate() {
         interrupt::check()?;
-        let bounds = piece.bounding_box()?.expect("a piece has cells");
-        if !seams.holds(&bounds, reach.into()) {
-            for cell in seams.rim(piece, reach.into())?.cells() {
-                let (x, y, _) = cell?;
-                owners.insert([x, y], index);
-            }
+        for cell in seams.rim(piece, reach.into())?.cells() {
+            let (x, y, _) = cell?;
+            owners.insert([x, y], index);
         }
     }
     let (mut groups, sides) = (Groups::new(pieces.len()), pieces[0].finite_sides());
@@ -131,9 +189,6 @@ fn join_across(pieces: Vec<Pattern>, seams: &Seams, reach: u32) -> Result<Vec<Pa
             }
         }
     }
-    let unite = |mut group: Vec<Pattern>| {
-        let last = group.pop().expect("a group has a member");
-        (group.iter()).try_fold(last, |whole, piece| whole.combine(SetOp::Union, piece))
-    };
+    let unite = |group: Vec<Pattern>| group[0].union_of(&group);
     groups.deal(pieces).into_iter().map(unite).collect()
 }

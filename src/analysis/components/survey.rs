@@ -2,19 +2,20 @@
 //!
 //! A piece of a node is *closed* if it is clear of the node's border, and otherwise *open*. A
 //! node's closed pieces are its children's, and those that it makes from their open ones.
+//!
+//! What is connected is told by a *mask*. The pieces are made of the cells that lie under it.
 
 use std::ops::{Add, Shl};
 use std::rc::Rc;
 
 use ahash::AHashMap;
-use num_bigint::{BigInt, BigUint};
-use num_traits::{ToPrimitive, Zero};
+use num_bigint::BigUint;
 
+use super::inventory::Inventory;
 use crate::Result;
 use crate::analysis::shape::Groups;
 use crate::kernel::LeafPlane;
-use crate::memory::Charge;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Pinned, SetOp, Store, Tree, deep, side};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, deep};
 
 /// Below this level, surveying again is quicker than remembering.
 const REMEMBERED_FROM: u32 = 6;
@@ -26,72 +27,12 @@ const SOUTH: usize = 3;
 /// The two children that make up each side, in order.
 const ALONG: [[usize; 2]; 4] = [[0, 2], [1, 3], [0, 1], [2, 3]];
 
-/// The closed pieces of a node that has any.
-struct Closed {
-    level: u32,
-    count: BigUint,
-    /// Those that no child holds, by place in the list of shapes.
-    own: Vec<usize>,
-    children: [Option<usize>; 4],
-}
-
-/// The pieces of a tree. It holds no ids, so it outlasts collections.
-pub struct Survey {
-    /// Each is placed from the corner of the node that closes it.
-    shapes: Vec<Pinned>,
-    /// The root's is the last.
-    nodes: Vec<Closed>,
-    corner: [BigInt; 2],
-    charge: Charge,
-}
-
-impl Survey {
-    pub fn new(store: &mut Store, tree: &Tree) -> Result<Self> {
-        let survey = match tree.root.level {
-            ..64 => Surveyor::<u64>::survey(store, tree.root),
-            _ => Surveyor::<BigUint>::survey(store, tree.root),
-        };
-        let corner = [tree.x.clone(), tree.y.clone()];
-        Ok(Self { corner, ..survey? })
-    }
-
-    pub fn count(&self) -> BigUint {
-        let root = self.nodes.last();
-        root.map(|root| root.count.clone()).unwrap_or_default()
-    }
-
-    /// Up to `most` pieces in their places, from number `first` on.
-    pub fn some(&self, first: &BigUint, most: usize) -> Vec<Pinned> {
-        let (mut pieces, mut skip) = (Vec::new(), first.clone());
-        let mut pending = Vec::from_iter(self.nodes.last().map(|root| (root, self.corner.clone())));
-        while pieces.len() < most
-            && let Some((node, [x, y])) = pending.pop()
-        {
-            if skip >= node.count {
-                skip -= &node.count;
-                continue;
-            }
-            let skipped = skip.to_usize().unwrap_or(usize::MAX).min(node.own.len());
-            if !skip.is_zero() {
-                skip -= skipped;
-            }
-            for &shape in node.own[skipped..].iter().take(most - pieces.len()) {
-                let mut piece = self.shapes[shape].clone();
-                piece.x += &x;
-                piece.y += &y;
-                pieces.push(piece);
-            }
-            for (corner, child) in node.children.iter().enumerate().rev() {
-                if let Some(child) = child.map(|child| &self.nodes[child]) {
-                    let past = |at: &BigInt, half| match half {
-                        0 => at.clone(),
-                        _ => side(child.level) + at,
-                    };
-                    pending.push((child, [past(&x, corner % 2), past(&y, corner / 2)]));
-                }
-            }
-        }
-        pieces
+/// The `cells` under each connected piece of `mask`, which covers them.
+pub fn survey(store: &mut Store, mask: &Tree, cells: &Tree) -> Result<Inventory> {
+    let cells = store.window(cells, &mask.x, &mask.y, mask.root.level)?;
+    match mask.root.level {
+        ..64 => Surveyor::<u64>::survey(store, mask, cells),
+        _ => Surveyor::<BigUint>::survey(store, mask, cells),
     }
 }
 
@@ -110,42 +51,40 @@ struct Summary<D> {
 
 struct Surveyor<'a, D> {
     store: &'a mut Store,
-    survey: Survey,
+    inventory: Inventory,
     nothing: Rc<Summary<D>>,
-    memo: AHashMap<Node, Rc<Summary<D>>>,
+    memo: AHashMap<[Node; 2], Rc<Summary<D>>>,
+    placement_of: AHashMap<Node, usize>,
+    /// By the trimmed root, which is much the same wherever in a node a piece lies.
     shape_of: AHashMap<Node, usize>,
     remembered_bytes: usize,
 }
 
 impl<'a, D: Distance> Surveyor<'a, D> {
-    fn survey(store: &'a mut Store, root: Node) -> Result<Survey> {
+    fn survey(store: &'a mut Store, mask: &Tree, cells: Node) -> Result<Inventory> {
         let nothing = Rc::new(Summary {
             closed: None,
             open: Vec::new(),
             sides: Default::default(),
         });
-        let survey = Survey {
-            shapes: Vec::new(),
-            nodes: Vec::new(),
-            corner: Default::default(),
-            charge: store.budget().empty_charge(),
-        };
         let mut surveyor = Self {
+            inventory: Inventory::new(store, [mask.x.clone(), mask.y.clone()]),
             store,
-            survey,
             nothing,
             memo: AHashMap::new(),
+            placement_of: AHashMap::new(),
             shape_of: AHashMap::new(),
             remembered_bytes: 0,
         };
-        let summary = surveyor.summary(root)?;
+        let summary = surveyor.summary(mask.root, cells)?;
         // Nothing lies beyond the root, so its open pieces are whole too.
         surveyor.close(
-            root.level,
+            cells.level,
             &summary.open,
             [summary.closed, None, None, None],
         )?;
-        Ok(surveyor.survey)
+        surveyor.inventory.afford(0)?;
+        Ok(surveyor.inventory)
     }
 
     fn close(
@@ -154,61 +93,54 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         pieces: &[Id],
         children: [Option<usize>; 4],
     ) -> Result<Option<usize>> {
-        if pieces.is_empty() && children == [None; 4] {
-            return Ok(None);
-        }
-        let Survey { shapes, nodes, .. } = &mut self.survey;
-        let mut own = Vec::with_capacity(pieces.len());
-        for &id in pieces {
-            let root = Node { level, id };
-            let shape = *self.shape_of.entry(root).or_insert(shapes.len());
-            if shape == shapes.len() {
-                let tree = self.store.trim(Tree {
-                    root,
-                    ..Tree::empty()
-                })?;
-                shapes.push(self.store.pin(tree));
+        let Inventory {
+            shapes, placements, ..
+        } = &mut self.inventory;
+        let at_origin = |root| Tree {
+            root,
+            ..Tree::empty()
+        };
+        let mut own = Vec::new();
+        for &id in pieces.iter().filter(|&&id| id != EMPTY) {
+            let node = Node { level, id };
+            let placement = *self.placement_of.entry(node).or_insert(placements.len());
+            if placement == placements.len() {
+                let Tree { root, x, y } = self.store.trim(at_origin(node))?;
+                let shape = *self.shape_of.entry(root).or_insert(shapes.len());
+                if shape == shapes.len() {
+                    shapes.push(self.store.pin(at_origin(root)));
+                }
+                placements.push((shape, [x, y]));
             }
-            own.push(shape);
+            own.push(placement);
         }
-        let mut count = BigUint::from(own.len());
-        for &child in children.iter().flatten() {
-            count += &nodes[child].count;
-        }
-        nodes.push(Closed {
-            level,
-            count,
-            own,
-            children,
-        });
-        Ok(Some(nodes.len() - 1))
+        let has_any = !own.is_empty() || children != [None; 4];
+        Ok(has_any.then(|| self.inventory.add(level, own, children)))
     }
 
-    fn summary(&mut self, node: Node) -> Result<Rc<Summary<D>>> {
-        if node.is_empty() {
+    fn summary(&mut self, mask: Node, cells: Node) -> Result<Rc<Summary<D>>> {
+        if mask.is_empty() {
             return Ok(self.nothing.clone());
         }
-        if node.level == LEAF_LEVEL {
-            return self.leaf(node).map(Rc::new);
+        if mask.level == LEAF_LEVEL {
+            return self.leaf(mask, cells).map(Rc::new);
         }
-        if node.level < REMEMBERED_FROM {
-            return self.branch(node).map(Rc::new);
+        if mask.level < REMEMBERED_FROM {
+            return self.branch(mask, cells).map(Rc::new);
         }
-        if let Some(known) = self.memo.get(&node) {
+        if let Some(known) = self.memo.get(&[mask, cells]) {
             return Ok(known.clone());
         }
-        let summary = Rc::new(self.branch(node)?);
-        self.memo.insert(node, summary.clone());
+        let summary = Rc::new(self.branch(mask, cells)?);
+        self.memo.insert([mask, cells], summary.clone());
         let border: usize = summary.sides.iter().map(Vec::len).sum();
         self.remembered_bytes += 256 + border * size_of::<(D, usize)>();
-        let survey = &mut self.survey;
-        let kept = survey.nodes.capacity() * size_of::<Closed>() + survey.shapes.len() * 192;
-        survey.charge.resize(kept + self.remembered_bytes)?;
+        self.inventory.afford(self.remembered_bytes)?;
         Ok(summary)
     }
 
-    fn leaf(&mut self, node: Node) -> Result<Summary<D>> {
-        let (whole, mut left) = (self.store.leaf(node), self.store.leaf_live(node.id));
+    fn leaf(&mut self, mask: Node, cells: Node) -> Result<Summary<D>> {
+        let (whole, mut left) = (self.store.leaf(cells), self.store.leaf_live(mask.id));
         let (mut closed, mut open) = (Vec::new(), Vec::new());
         let mut sides: [Vec<(D, usize)>; 4] = Default::default();
         while let Some(mask) = take_piece(&mut left) {
@@ -237,11 +169,12 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         })
     }
 
-    fn branch(&mut self, node: Node) -> Result<Summary<D>> {
+    fn branch(&mut self, mask: Node, node: Node) -> Result<Summary<D>> {
         self.store.tick()?;
         let mut children: [_; 4] = std::array::from_fn(|_| self.nothing.clone());
-        for (summary, child) in children.iter_mut().zip(self.store.children(node)) {
-            *summary = deep(node.level, || self.summary(child))?;
+        let [masks, cells] = [mask, node].map(|node| self.store.children(node));
+        for (child, summary) in children.iter_mut().enumerate() {
+            *summary = deep(node.level, || self.summary(masks[child], cells[child]))?;
         }
         // The children's open pieces are numbered in turn.
         let mut firsts = [0; 5];
