@@ -106,6 +106,66 @@ def test_objects_before_they_have_settled():
     assert {one.apgcode for one in pentadecathlon.objects(max_period=14)} == {None}
 
 
+def field(unit, side, pitch):
+    return ll.Pattern("o!").metafy(unit, unit, pitch=pitch, box=(0, 0, side, side))
+
+
+def as_set(objects):
+    return {(frozenset(one.pattern.cells(states=True)), one.apgcode) for one in objects}
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "QuadLife", "B017/S1"])
+def test_many_objects_are_split_as_few_are(rule):
+    """Past some thousands, the pattern is first cut up on the tree."""
+    tile = ll.Pattern("!", rule=rule)
+    for n in range(16):
+        soup = ll.soup(12, 12, seed=n, rule=rule).advance(40 + 20 * n)
+        tile |= soup.shift(n % 4 * 201, n // 4 * 203)
+    few, whole, expected = as_set(tile.objects(max_period=30)), tile - tile, set()
+    for dx in range(0, 1001 * (2100 // len(tile.components(reach=2)) + 1), 1001):
+        whole |= tile.shift(dx, 0)
+        expected |= {(frozenset((x + dx, y, s) for x, y, s in cells), code) for cells, code in few}
+    assert len(whole.components(reach=2)) > 2048
+    objects = whole.objects(max_period=30)
+    assert (as_set(objects), len(objects)) == (expected, len(expected))
+    assert objects.census == Counter(code for _, code in expected if code)
+    assert objects[-5:] == list(objects)[-5:]
+
+
+@pytest.mark.parametrize("phase", [0, 5])
+def test_the_objects_of_a_billion_cells(phase):
+    parts = {"glider": (0, 0), "beacon": (10, 0), "pentadecathlon": (10, 20), "block": (0, 10)}
+    unit = reduce(operator.or_, (ll.named(name).shift(*at) for name, at in parts.items()))
+    objects = field(unit.advance(phase), 10**4, 64).objects()
+    assert objects.census == {ll.named(name).apgcode(): 10**8 for name in parts}
+    one = objects[314_159_265]
+    assert (len(objects), one.pattern.apgcode()) == (4 * 10**8, one.apgcode)
+
+
+def test_oscillators_that_touch_later_are_not_told_apart_among_many():
+    blinker = ll.Pattern("o$o$o!")
+    pair = blinker | blinker.shift(3, 0)
+    assert [one.apgcode for one in pair.objects()] == [None]
+    objects = field(pair, 100, 64).objects()
+    assert (len(objects), objects.census) == (100**2, {})
+
+
+def test_pieces_across_the_edges_of_a_large_torus():
+    side = 2**10
+    blocks = field(ll.named("block"), side, 16).shift(-8 * side, -8 * side)
+    torus = blocks.with_rule(f"B3/S23:T{16 * side},{16 * side}").shift(-1, -1)
+    assert torus.objects().census == {"xs4_33": side**2}
+    pieces = torus.components()
+    assert (len(pieces), pieces[0].population, pieces[-1].population) == (side**2, 4, 4)
+    assert torus.replace(ll.named("block"), ll.Pattern("o!")).population == side**2
+
+
+def test_a_huge_crowd_is_refused():
+    line = ll.Pattern("o!").metafy(ll.Pattern("o!"), ll.Pattern("o!"), box=(0, 0, 2**39, 1))
+    with pytest.raises(ll.LimitError, match="549755813888 cells"):
+        line.objects()
+
+
 def test_common_names_belong_to_true_codes():
     for code in COMMON_NAMES:
         assert ll.Pattern.from_apgcode(code).apgcode() == code

@@ -12,12 +12,13 @@ use ahash::AHashSet;
 use num_bigint::{BigInt, BigUint};
 
 use self::matcher::{FIRST_CELL, Matcher};
+use self::paint::{Canvas, paint};
 use self::scan::Cursor;
 use self::template::{Template, level_for};
 use super::Orientation;
 use super::edges::Seams;
 use crate::pattern::Pattern;
-use crate::tree::{Rect, SetOp, Tree};
+use crate::tree::{Rect, SetOp};
 use crate::{Error, Result, interrupt};
 
 /// What counts as a copy.
@@ -242,8 +243,8 @@ impl Search {
     pub fn matched(&self, haystack: &Pattern) -> Result<Pattern> {
         let live = haystack.to_base_rule()?;
         let matched = match Seams::of(haystack.rule()) {
-            Some(_) => self.draw_each(&live, |image| Some(&image.pattern))?,
-            None => paint::paint(&live, &self.matcher, None)?,
+            Some(seams) => self.draw_on_grid(&live, &seams, None)?,
+            None => paint(&live, &self.matcher, None, Canvas::Blank)?,
         };
         haystack.combine(SetOp::Intersection, &matched.with_rule(haystack.rule())?)
     }
@@ -251,18 +252,18 @@ impl Search {
     /// `haystack` with every copy taken out, and then every replacement drawn.
     pub fn replace(&self, haystack: &Pattern) -> Result<Pattern> {
         let live = haystack.to_base_rule()?;
-        let replaced = if Seams::of(haystack.rule()).is_some() {
-            let new = self.draw_each(&live, |image| image.replacement.as_ref())?;
+        let (nothing, mut templates) = (live.emptied()?, Vec::new());
+        for image in self.images.iter() {
+            let corner = [0, 1].map(|axis| &image.first_cell[axis] - &self.inset[axis]);
+            let new = image.replacement.as_ref().unwrap_or(&nothing);
+            templates.push(Template::new(new, &corner, self.matcher.level, false)?);
+        }
+        let replaced = if let Some(seams) = Seams::of(haystack.rule()) {
+            let new = self.draw_on_grid(&live, &seams, Some(&templates))?;
             let rest = live.combine(SetOp::Difference, &self.matched(&live)?)?;
             rest.combine(SetOp::Union, &new)?
         } else {
-            let (nothing, mut templates) = (live.emptied()?, Vec::new());
-            for image in self.images.iter() {
-                let corner = [0, 1].map(|axis| &image.first_cell[axis] - &self.inset[axis]);
-                let new = image.replacement.as_ref().unwrap_or(&nothing);
-                templates.push(Template::new(new, &corner, self.matcher.level, false)?);
-            }
-            paint::paint(&live, &self.matcher, Some(&templates))?
+            paint(&live, &self.matcher, Some(&templates), Canvas::Haystack)?
         };
         if live.rule() == haystack.rule() {
             return Ok(replaced);
@@ -273,33 +274,6 @@ impl Search {
         };
         let rest = haystack.combine(SetOp::Difference, &only(&live, &replaced)?)?;
         rest.combine(SetOp::Union, &only(&replaced, &live)?)
-    }
-
-    /// Draws a shape at each copy in turn, and wraps the whole round the grid of `haystack`.
-    fn draw_each(
-        &self,
-        haystack: &Pattern,
-        shape: impl Fn(&Image) -> Option<&Pattern>,
-    ) -> Result<Pattern> {
-        let plane = haystack.on_the_plane()?;
-        let (copies, mut shapes) = (self.find(haystack)?.all()?, vec![None; self.images.len()]);
-        for copy in &copies {
-            if shapes[copy.image].is_none()
-                && let Some(shape) = shape(&self.images[copy.image])
-            {
-                plane.inspect(|store, _| shape.state().tree_in(store))?;
-                shapes[copy.image] = Some(shape.with_rule(plane.rule())?);
-            }
-        }
-        let drawn = plane.derive(|store, _| {
-            let trees = copies.iter().filter_map(|copy| {
-                let Tree { root, x, y } = shapes[copy.image].as_ref()?.state().tree.tree();
-                let (x, y) = (x + &copy.shift[0], y + &copy.shift[1]);
-                Some(Tree { root, x, y })
-            });
-            store.unite(trees.collect())
-        })?;
-        drawn.wrapped_onto(haystack.rule())
     }
 }
 

@@ -19,11 +19,19 @@ use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep, l
 /// A template, and the corner of a copy of it.
 type Placed = (usize, [u64; 2]);
 
-/// The copies alone or, with a replacement for each template, the haystack with those instead.
+/// What is drawn on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Canvas {
+    Blank,
+    Haystack,
+}
+
+/// Draws the copies or, with a replacement for each template, those in their place.
 pub fn paint(
     haystack: &Pattern,
     matcher: &Matcher,
     replacements: Option<&[Template]>,
+    canvas: Canvas,
 ) -> Result<Pattern> {
     haystack.derive(|store, tree| {
         let Tree { root, x, y } = with_room(store, tree, matcher)?;
@@ -34,6 +42,7 @@ pub fn paint(
             store,
             matcher,
             replacements,
+            canvas,
             copies: AHashMap::new(),
             memo: AHashMap::new(),
         };
@@ -79,6 +88,7 @@ struct Painter<'a> {
     store: &'a mut Store,
     matcher: &'a Matcher,
     replacements: Option<&'a [Template]>,
+    canvas: Canvas,
     /// The template and the corner of each copy in a block of the templates' level.
     copies: AHashMap<Block, Option<Rc<[Placed]>>>,
     memo: AHashMap<(u32, Around), Id>,
@@ -160,7 +170,10 @@ impl<'a> Painter<'a> {
             }
         }
         strokes.sort_by_key(|stroke| !stroke.erases);
-        let canvas = self.replacements.map_or(EMPTY, |_| nodes[1][1]);
+        let canvas = match self.canvas {
+            Canvas::Blank => EMPTY,
+            Canvas::Haystack => nodes[1][1],
+        };
         self.apply(matcher.level, canvas, &mut strokes)
     }
 

@@ -1,9 +1,11 @@
 //! The copies that touch or cross the joined edges of a grid.
 
 use ahash::AHashSet;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use super::paint::{Canvas, paint};
+use super::template::Template;
 use super::{Found, Search};
 use crate::analysis::edges::Seams;
 use crate::pattern::Pattern;
@@ -99,5 +101,48 @@ impl Search {
             }
         }
         Ok(copies)
+    }
+
+    /// Draws each copy, or its replacement, and wraps the whole round the grid of `haystack`.
+    pub(super) fn draw_on_grid(
+        &self,
+        haystack: &Pattern,
+        seams: &Seams,
+        replacements: Option<&[Template]>,
+    ) -> Result<Pattern> {
+        let plane = haystack.on_the_plane()?;
+        let (mut drawn, listed) = match self.fenced(haystack, seams)? {
+            Some(fenced) => (
+                vec![paint(&fenced, &self.matcher, replacements, Canvas::Blank)?],
+                self.at_edges(haystack, seams)?,
+            ),
+            None => (Vec::new(), self.find(haystack)?.all()?),
+        };
+        for Found { image, shift } in listed {
+            interrupt::check()?;
+            let image = &self.images[image];
+            let shape = replacements.map_or(Some(&image.pattern), |_| image.replacement.as_ref());
+            if let Some(shape) = shape {
+                drawn.push((shape.with_rule(plane.rule())?).shift(&shift[0], &shift[1])?);
+            }
+        }
+        plane.union_of(&drawn)?.wrapped_onto(haystack.rule())
+    }
+
+    /// The grid on the plane, with no copy that is not one on the grid. Whatever touches an edge is
+    /// joined to a block outside that is too large for any copy, and so is not isolated.
+    fn fenced(&self, haystack: &Pattern, seams: &Seams) -> Result<Option<Pattern>> {
+        let (plane, depth) = (haystack.on_the_plane()?, self.depth(haystack));
+        let all_fit = self.sizes(haystack).iter().all(Option::is_some);
+        let Some(side) = u32::try_from(2 * depth + 1).ok().filter(|_| all_fit) else {
+            return Ok(None);
+        };
+        if !self.isolated {
+            return Ok(Some(plane));
+        }
+        let back = BigInt::from(-depth);
+        let blocks = (seams.rim(haystack, 1)?.thickened(side)?).shift(&back, &back)?;
+        let outside = seams.rim(&blocks, 0)?;
+        plane.combine(SetOp::Union, &outside).map(Some)
     }
 }
