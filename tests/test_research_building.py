@@ -35,7 +35,7 @@ def test_what_has_no_past():
         GLIDER.rewind(-1)
 
 
-@pytest.mark.parametrize("pitch", [None, 8, (5, 11), 10**20])
+@pytest.mark.parametrize("pitch", [None, 1, 8, 37, (5, 11), (2, 100), 10**20])
 @pytest.mark.parametrize("states", [2, 3])
 def test_metafy_agrees_with_placing_each_unit(pitch, states):
     rule = ["B3/S23", "Immigration"][states - 2]
@@ -57,6 +57,16 @@ def test_metafy_works_on_the_tree():
     tiled = far.metafy(off, on, pitch=2048)
     assert tiled.population == box.width * box.height + 4 * far.population
     assert GLIDER.metafy(off, on, pitch=4, box=(-1, -1, 5, 5)).count(off) == 20
+
+
+def test_metafy_of_a_billion_cells_that_are_out_of_step_with_the_tree():
+    field = ll.Pattern("o!").metafy(GLIDER, GLIDER, pitch=7, box=(0, 0, 15_000, 15_000))
+    tiled = field.metafy(ll.Pattern("!"), ll.named("block"), pitch=3)
+    unit = GLIDER.metafy(ll.Pattern("!"), ll.named("block"), pitch=3)
+    assert tiled == ll.Pattern("o!").metafy(unit, unit, pitch=21, box=(0, 0, 15_000, 15_000))
+    assert tiled.population == 20 * 15_000**2
+    far = 21 * 12_345
+    assert tiled.crop((far, far, 21, 21)) == unit.shift(far, far)
 
 
 def test_map_states():
@@ -81,3 +91,9 @@ def test_state_counts_as_a_series():
         assert row == {state: cells[state] for state in (1, 2, 3, 4)}
     with pytest.raises(TypeError, match="range"):
         soup.state_counts(5)
+
+
+def test_a_billion_cells_are_rewound():
+    unit = ll.named("glider") | ll.named("blinker").shift(20, 0) | ll.named("block").shift(0, 20)
+    later = ll.Pattern("o!").metafy(unit, unit, pitch=64, box=(0, 0, 10**4, 10**4))
+    assert later.advance(7).rewind(7) == later

@@ -1,102 +1,206 @@
-//! Drawing one pattern at every cell of another, once for each distinct node.
+//! Drawing one pattern, the *unit*, at every cell of another.
+//!
+//! A small square of places is drawn by uniting the drawings of its quarters. That would shift
+//! ever larger trees, so the rest goes from the top down: each node of the result is made once
+//! from the few squares of places that reach into it.
 
 use ahash::AHashMap;
 use num_bigint::BigInt;
 
 use crate::Result;
 use crate::kernel::LeafPlane;
+use crate::memory::Charge;
 use crate::pattern::Pattern;
-use crate::tree::{LEAF_LEVEL, Node, Store, Tree, deep};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, deep, side};
+
+/// Where one pitch is this many times the other, too many squares reach into a node.
+const LOPSIDED: u8 = 16;
+
+type Point = [BigInt; 2];
 
 impl Pattern {
     /// This pattern, shifted by `pitch` times the place of each cell of `places`. Both have the
-    /// same rule and background.
-    pub fn repeated(&self, places: &Self, pitch: &[BigInt; 2]) -> Result<Self> {
+    /// same rule and background, and the pitch is not negative.
+    pub fn repeated(&self, places: &Self, pitch: &Point) -> Result<Self> {
         assert_eq!(self.background(), places.background(), "they share a store");
         let places = places.with_rule(self.rule())?;
         self.derive(|store, unit| {
             let Tree { root, x, y } = places.state().tree_in(store)?;
-            let mut tiler = Tiler {
-                store,
-                unit,
-                pitch,
-                nodes: AHashMap::new(),
-                squares: AHashMap::new(),
+            let Some(bounds) = store.bounding_box(unit)? else {
+                return Ok(Tree::empty());
             };
-            Ok(shifted(tiler.node(root)?, [x * &pitch[0], y * &pitch[1]]))
+            let (least, most) = ((&pitch[0]).min(&pitch[1]), (&pitch[0]).max(&pitch[1]));
+            let small = side(unit.root.level.max(LEAF_LEVEL + 1));
+            let is_small = |&level: &u32| most << level <= small || *most >= least * LOPSIDED;
+            let mut tiler = Tiler {
+                unit: unit.root,
+                unit_end: [
+                    bounds.x - &unit.x + BigInt::from(bounds.width),
+                    bounds.y - &unit.y + BigInt::from(bounds.height),
+                ],
+                pitch,
+                small_level: (1..=root.level).take_while(is_small).count() as u32,
+                drawings: AHashMap::new(),
+                nodes: AHashMap::new(),
+                charge: store.budget().empty_charge(),
+                store,
+            };
+            let whole = tiler.square(root);
+            let [right, bottom] = tiler.reach(root.level);
+            let level = (right.max(bottom).bits() as u32).max(LEAF_LEVEL + 1);
+            let id = tiler.node(level, vec![(whole, Point::default())])?;
+            Ok(Tree {
+                root: Node { level, id },
+                x: x * &pitch[0] + &unit.x,
+                y: y * &pitch[1] + &unit.y,
+            })
         })
     }
 }
 
-fn shifted(Tree { root, x, y }: Tree, [dx, dy]: [BigInt; 2]) -> Tree {
-    let (x, y) = (x + dx, y + dy);
-    Tree { root, x, y }
+/// A square of places.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Square {
+    Branch(Node),
+    /// Its level, and its cells in the north-west corner of a leaf.
+    Cells(u32, LeafPlane),
 }
 
-/// Its trees are placed as if the node or the square were at the origin.
+impl Square {
+    fn level(self) -> u32 {
+        match self {
+            Self::Branch(Node { level, .. }) | Self::Cells(level, _) => level,
+        }
+    }
+
+    fn is_empty(self) -> bool {
+        match self {
+            Self::Branch(node) => node.is_empty(),
+            Self::Cells(_, cells) => cells == [0; 16],
+        }
+    }
+}
+
+/// Squares of one level, each with the corner of its drawing.
+type Placed = Vec<(Square, Point)>;
+
 struct Tiler<'a> {
     store: &'a mut Store,
-    unit: &'a Tree,
-    pitch: &'a [BigInt; 2],
-    nodes: AHashMap<Node, Tree>,
-    squares: AHashMap<LeafPlane, Tree>,
+    unit: Node,
+    /// How far the unit's cells reach from its corner.
+    unit_end: Point,
+    pitch: &'a Point,
+    /// Squares up to this level are drawn whole.
+    small_level: u32,
+    drawings: AHashMap<Square, Tree>,
+    nodes: AHashMap<(u32, Placed), Id>,
+    charge: Charge,
 }
 
 impl Tiler<'_> {
-    fn node(&mut self, node: Node) -> Result<Tree> {
-        if node.is_empty() || node.level == LEAF_LEVEL {
-            return self.square(LEAF_LEVEL, self.store.leaf_live(node.id));
+    fn square(&self, node: Node) -> Square {
+        match node.level {
+            LEAF_LEVEL => Square::Cells(LEAF_LEVEL, self.store.leaf_live(node.id)),
+            _ => Square::Branch(node),
         }
-        if let Some(known) = self.nodes.get(&node) {
-            return Ok(known.clone());
-        }
-        let children = self.store.children(node);
-        let tree = self.join(node.level, |tiler, corner| {
-            deep(node.level, || tiler.node(children[corner]))
-        })?;
-        self.nodes.insert(node, tree.clone());
-        Ok(tree)
     }
 
-    /// A square of `level` in the north-west corner of a leaf.
-    fn square(&mut self, level: u32, cells: LeafPlane) -> Result<Tree> {
-        if cells == [0; 16] {
-            return Ok(Tree::empty());
-        }
-        if level == 0 {
-            return Ok(self.unit.clone());
-        }
-        if let Some(known) = self.squares.get(&cells) {
-            return Ok(known.clone());
-        }
-        let half = 1 << (level - 1);
-        let tree = self.join(level, |tiler, corner| {
-            let (left, top) = (corner % 2 * half, corner / 2 * half);
-            let row = |y: usize| {
-                if y < half {
-                    cells[top + y] >> left & ((1 << half) - 1)
-                } else {
-                    0
-                }
+    /// How far the drawing of a square of `level` can reach from its corner.
+    fn reach(&self, level: u32) -> Point {
+        [0, 1].map(|axis| (&self.pitch[axis] << level) - &self.pitch[axis] + &self.unit_end[axis])
+    }
+
+    /// The quarters that have cells, of a square that is drawn `at` a point.
+    fn quarters(&self, square: Square, at: &Point) -> Placed {
+        let level = square.level() - 1;
+        let quarter = |corner: usize| match square {
+            Square::Branch(node) => self.square(self.store.children(node)[corner]),
+            Square::Cells(_, cells) => {
+                let half = 1 << level;
+                let (left, top) = (corner % 2 * half, corner / 2 * half);
+                let row = |y: usize| (y < half).then(|| cells[top + y] >> left & ((1 << half) - 1));
+                Square::Cells(level, std::array::from_fn(|y| row(y).unwrap_or(0)))
+            }
+        };
+        let place = |corner: usize| {
+            [0, 1].map(|axis| ((&self.pitch[axis] * (corner >> axis & 1)) << level) + &at[axis])
+        };
+        let quarters = (0..4).map(|corner| (quarter(corner), corner));
+        let with_cells = quarters.filter(|(quarter, _)| !quarter.is_empty());
+        with_cells.map(|(one, at)| (one, place(at))).collect()
+    }
+
+    /// The node of `level` at the origin, where `squares` are drawn.
+    fn node(&mut self, level: u32, mut squares: Placed) -> Result<Id> {
+        let width = side(level);
+        let is_small = loop {
+            let Some(square_level) = squares.first().map(|(square, _)| square.level()) else {
+                return Ok(EMPTY);
             };
-            tiler.square(level - 1, std::array::from_fn(row))
-        })?;
-        self.squares.insert(cells, tree.clone());
-        Ok(tree)
+            let reach = self.reach(square_level).map(|reach| -reach);
+            squares.retain(|(square, at)| {
+                !square.is_empty() && (0..2).all(|axis| reach[axis] < at[axis] && at[axis] < width)
+            });
+            let is_small = square_level <= self.small_level;
+            if is_small || self.pitch.iter().all(|step| step << square_level <= width) {
+                break is_small;
+            }
+            let quarters = |(square, at): &(Square, Point)| self.quarters(*square, at);
+            squares = squares.iter().flat_map(quarters).collect();
+        };
+        let key = (level, squares);
+        if let Some(&id) = self.nodes.get(&key) {
+            return Ok(id);
+        }
+        self.store.tick()?;
+        let id = if is_small {
+            let mut node = Node::empty(level);
+            for (square, [x, y]) in &key.1 {
+                let drawing = self.drawing(*square)?;
+                let part = self.store.window(&drawing, &-x, &-y, level)?;
+                node = self.store.combine_nodes(SetOp::Union, node, part)?;
+            }
+            node.id
+        } else {
+            let (half, mut children) = (side(level - 1), [EMPTY; 4]);
+            for (corner, child) in children.iter_mut().enumerate() {
+                let from_child = |(square, at): &(Square, Point)| {
+                    let at = [0, 1].map(|axis| &at[axis] - &half * (corner >> axis & 1));
+                    (*square, at)
+                };
+                let squares = key.1.iter().map(from_child).collect();
+                *child = deep(level, || self.node(level - 1, squares))?;
+            }
+            self.store.join_ids(level, children)?
+        };
+        let bytes = 128 + key.1.capacity() * (size_of::<(Square, Point)>() + 64);
+        self.charge.resize(self.charge.bytes() + bytes)?;
+        self.nodes.insert(key, id);
+        Ok(id)
     }
 
-    fn join(
-        &mut self,
-        level: u32,
-        mut quarter: impl FnMut(&mut Self, usize) -> Result<Tree>,
-    ) -> Result<Tree> {
+    /// The whole drawing of a square, from the origin.
+    fn drawing(&mut self, square: Square) -> Result<Tree> {
+        if square.level() == 0 {
+            let root = self.unit;
+            return Ok(Tree {
+                root,
+                ..Tree::empty()
+            });
+        }
+        if let Some(known) = self.drawings.get(&square) {
+            return Ok(known.clone());
+        }
         let mut trees = Vec::new();
-        for corner in 0..4 {
+        for (quarter, [dx, dy]) in self.quarters(square, &Point::default()) {
             self.store.tick()?;
-            let step = [0, 1].map(|axis| (&self.pitch[axis] * (corner >> axis & 1)) << (level - 1));
-            trees.push(shifted(quarter(self, corner)?, step));
+            let Tree { root, x, y } = deep(square.level(), || self.drawing(quarter))?;
+            let (x, y) = (x + dx, y + dy);
+            trees.push(Tree { root, x, y });
         }
         let tree = self.store.unite(trees)?;
-        self.store.trim(tree)
+        let tree = self.store.trim(tree)?;
+        self.drawings.insert(square, tree.clone());
+        Ok(tree)
     }
 }
