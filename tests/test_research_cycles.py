@@ -1,5 +1,7 @@
 """`classify`, and the limits that it shares with `replication` and `settle`."""
 
+import math
+
 import pytest
 
 import lifeleap as ll
@@ -162,8 +164,31 @@ def test_progress_counts_generations_and_can_stop_the_search(search):
         search(acorn, progress=lambda done, total: 1 / 0)
 
 
-def test_a_large_pattern_gets_the_same_answer_by_long_strides():
-    """Only a limit this high sends the search ahead by populations."""
-    soup = ll.soup(89, 89, seed=1, rule="B1357/S1357:T89,89")
-    found = soup.classify(max_generations=10**6)
-    assert (found, found.period) == (soup.classify(max_generations=3000), 2**11 - 1)
+def clockwork():
+    """Thousands of cells in oscillators of the periods 8, 14, 15 and 46."""
+    twin_bees = ll.Pattern("17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!")
+    codes = ["xp8_gk2gb3z11", "xp14_j9d0d9j", "xp15_4r4z4r4"]
+    unit = twin_bees.shift(0, 30)
+    for n, code in enumerate(codes):
+        unit |= ll.Pattern.from_apgcode(code).shift(20 * n, 0)
+    return ll.Pattern("o!").metafy(unit, unit, pitch=64, box=(0, 0, 6, 6))
+
+
+@pytest.mark.parametrize(("extra", "onset"), [("!", 0), ("6bo$2o$bo3b3o!", 130)])
+def test_a_long_period_of_a_large_pattern(extra, onset):
+    """A limit this high sends the search ahead by populations."""
+    pattern, period = clockwork() | ll.Pattern(extra).shift(-100, 0), math.lcm(8, 14, 15, 46)
+    assert pattern.population > 2000
+    for limit in (40_000, 10**30):
+        found = pattern.classify(max_generations=limit)
+        assert fields(found) == ("oscillator", period, (0, 0), onset)
+
+
+def test_populations_that_come_back_are_not_taken_for_a_cycle():
+    leaving = clockwork() | ll.named("glider").shift(1000, 1000)
+    assert leaving.classify(max_generations=50_000).reason == "max_generations"
+
+
+def test_a_gun_with_a_billion_cells_behind_it():
+    gun = ll.named("gosper-gun").advance(6 * 10**9)
+    assert fields(gun.classify()) == ("gun", 30, (0, 0), None)

@@ -14,7 +14,7 @@ use crate::engine::State;
 use crate::methods::Method;
 use crate::{Error, Result, Rule};
 pub use bounded::populations_on_grid;
-use plane::PlaneRun;
+pub use plane::PlaneRun;
 pub use route::{Route, Stretch};
 pub use stepper::{Stepper, drive};
 

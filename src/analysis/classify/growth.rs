@@ -6,7 +6,7 @@
 
 use std::collections::hash_map::Entry;
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
@@ -14,7 +14,7 @@ use super::timeline::Timeline;
 use super::{Fate, Kind, prime_factors};
 use crate::Result;
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
+use crate::tree::{Rect, SetOp};
 
 /// Growth that has been watched for less than this is not named.
 const MIN_GENERATIONS: u64 = 1024;
@@ -57,7 +57,7 @@ pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
             if BigInt::from(gain) * cycles + populations[phase] == last.clone().into() {
                 let pattern = timeline.at(first)?;
                 let multiples = (1..=MOST_HIDDEN).map(|multiple| multiple * cycle);
-                for cycle in multiples.take_while(|cycle| 2 * cycle <= stop - first) {
+                for cycle in multiples.take_while(|cycle| 2 * cycle <= end - first) {
                     if let Some(fate) = fate_over(&pattern, cycle)? {
                         return Ok(Some(fate));
                     }
@@ -93,20 +93,32 @@ struct Parts {
 
 impl Parts {
     fn new(whole: Pattern, later: &Pattern, cycle: u64) -> Result<Self> {
-        let (mut engine, mut shifts) = (whole.emptied()?, AHashMap::new());
-        let (mut staying, mut moving) = (BigUint::ZERO, BigUint::ZERO);
-        for piece in whole.components(2 * whole.rule().range())?.all()? {
-            let shift = match shifts.entry(piece.shape_hash()?) {
+        let pieces = whole.components(2 * whole.rule().range())?;
+        let (mut known, mut shifts) = (AHashMap::new(), Vec::new());
+        for shape in pieces.shapes()? {
+            let shift = match known.entry(shape.shape_hash()?) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(piece.shift_to(&piece.advance(cycle)?)?),
+                Entry::Vacant(new) => new.insert(shape.shift_to(&shape.advance(cycle)?)?),
             };
-            match &*shift {
-                Some(shift) if missing(&piece, shift, later)? == BigUint::ZERO => {
-                    let stays = *shift == Shift::default();
-                    *(if stays { &mut staying } else { &mut moving }) += piece.population()?;
+            shifts.push(shift.clone());
+        }
+        let (mut engine, mut staying, mut moving) = (whole.clone(), BigUint::ZERO, BigUint::ZERO);
+        for shift in shifts.iter().flatten().collect::<AHashSet<_>>() {
+            let mut free = pieces.selected(|shape| shifts[shape].as_ref() == Some(shift))?;
+            let arrived = later.shift(&-&shift.0, &-&shift.1)?;
+            let lost = free.combine(SetOp::Difference, &arrived)?;
+            if let Some(bounds) = lost.bounding_box()? {
+                let mut hindered = Vec::new();
+                for piece in pieces.near(|rect| overlap(rect, &bounds))? {
+                    if !piece.combine(SetOp::Intersection, &lost)?.is_empty() {
+                        hindered.push(piece);
+                    }
                 }
-                _ => engine = engine.combine(SetOp::Union, &piece)?,
+                free = free.combine(SetOp::Difference, &whole.union_of(&hindered)?)?;
             }
+            let stays = *shift == Shift::default();
+            *(if stays { &mut staying } else { &mut moving }) += free.population()?;
+            engine = engine.combine(SetOp::Difference, &free)?;
         }
         Ok(Self {
             whole,
@@ -115,6 +127,13 @@ impl Parts {
             moving,
         })
     }
+}
+
+fn overlap(a: &Rect, b: &Rect) -> bool {
+    let starts_before_end = |a: &Rect, b: &Rect| {
+        &a.x - &b.x < b.width.clone().into() && &a.y - &b.y < b.height.clone().into()
+    };
+    starts_before_end(a, b) && starts_before_end(b, a)
 }
 
 /// How many cells of `part`, once shifted, are not in `whole`.

@@ -159,7 +159,7 @@ fn cycle(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Fate, Reason
 fn first_repeat(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Repeat, Reason>> {
     let mut pattern = timeline.at(0)?;
     let most_cells = limits.population(&pattern.population()?);
-    let mut scout = Scout::new(&pattern, limits)?;
+    let mut scout = Scout::default();
     let mut seen = AHashMap::from([(pattern.shape_hash()?, 0)]);
     let (mut now, mut stride) = (0, 4u64);
     loop {
@@ -180,9 +180,7 @@ fn first_repeat(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Repea
         if horizon >= limits.generations {
             return Ok(Err(Reason::Generations));
         }
-        if let Some(scout) = &mut scout
-            && let Some(repeat) = scout.run_ahead(horizon, timeline, limits)?
-        {
+        if let Some(repeat) = scout.run_ahead(horizon, timeline, limits)? {
             return Ok(Ok(repeat));
         }
         stride *= 2;

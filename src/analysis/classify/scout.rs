@@ -1,58 +1,58 @@
-//! A quick look far ahead for the cycle of a large pattern that is periodic from the start.
+//! A quick look far ahead for the long cycle of a large pattern.
 //!
-//! Hashing a large pattern at every baby step costs more than its whole cycle. Populations come
-//! far cheaper, so the scout knows a generation by the few populations that start with it. It
-//! keeps those of the first `m` generations, and strides `m` at a time. It can miss a cycle,
-//! which the full search then finds, but what it finds is confirmed cell for cell.
+//! Hashing a large pattern at every step costs more than its whole cycle, and takes the cells away
+//! from the method that has learnt them. So the scout knows a generation by a few populations that
+//! start with it. One run counts `m` generations, and another strides on, `m` at a time. The scout
+//! can miss a cycle, which the full search then finds, but what it finds is confirmed cell for cell.
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
 use ahash::AHashMap;
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use super::Repeat;
 use super::timeline::Timeline;
-use crate::Result;
 use crate::analysis::Limits;
-use crate::pattern::Pattern;
+use crate::methods::Method;
+use crate::run::{PlaneRun, Stepper, drive};
+use crate::{Error, Result};
 
 /// Below this, hashing is cheap enough.
 const MIN_POPULATION: u32 = 2000;
-/// The scout sets out when the full search has got this far, and goes `LEAD` times as far as that.
+/// The scout sets out when the full search has got this far, and keeps `LEAD` times as far ahead.
 const SETS_OUT_AT: u64 = 256;
-const LEAD: u64 = 4096;
-const WINDOW: u64 = 24;
-const STRIDES: std::ops::RangeInclusive<u64> = 1024..=1 << 18;
-/// The stride doubles once the scout has gone this many.
-const STRIDES_BEFORE_DOUBLING: u64 = 32;
+const LEAD: u64 = 1 << 14;
+/// The counting starts here. One jump of this length lets the run settle on its best method, and
+/// leaves behind a start that is not yet periodic.
+const ORIGIN: u64 = 1 << 15;
+const STRIDES: RangeInclusive<u64> = 1 << 10..=1 << 18;
+/// A stride costs about as much as counting this many generations.
+const STRIDE_COST: u64 = 64;
+/// A generation is known by this many populations, this far apart.
+const SAMPLES: usize = 8;
+const SPACING: usize = 7;
+const SPAN: usize = (SAMPLES - 1) * SPACING;
 /// Populations that more generations share say too little.
 const MOST_CANDIDATES: usize = 4;
-/// After this many such in a row, the population is taken to have a short period.
-const MOST_AMBIGUOUS: u32 = 8;
+/// The scout turns back after this many such in a row, or this many periods that prove false.
+const MOST_DOUBTS: u32 = 16;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
-pub struct Scout {
-    pattern: Pattern,
-    now: u64,
-    /// The first `known` generations, by their populations.
-    early: AHashMap<u64, Vec<u64>>,
-    known: u64,
-    hasher: ahash::RandomState,
-    ambiguous: u32,
+type Key = [u64; SAMPLES];
+
+/// What came of a stretch of scouting.
+enum Report {
+    Found(Repeat),
+    NotYet,
+    TurnedBack,
 }
 
-impl Scout {
-    pub fn new(start: &Pattern, limits: &Limits) -> Result<Option<Self>> {
-        let is_worthwhile = limits.generations > STRIDES.start() * STRIDES_BEFORE_DOUBLING
-            && start.population()? >= MIN_POPULATION.into()
-            && start.rule().base().is_none();
-        Ok(is_worthwhile.then(|| Self {
-            pattern: start.clone(),
-            now: 0,
-            early: AHashMap::new(),
-            known: 0,
-            hasher: ahash::RandomState::new(),
-            ambiguous: 0,
-        }))
-    }
+#[derive(Default)]
+pub struct Scout(Option<Journey>);
 
+impl Scout {
     /// Goes on, now that the full search has got to `horizon`.
     pub fn run_ahead(
         &mut self,
@@ -60,45 +60,150 @@ impl Scout {
         timeline: &mut Timeline,
         limits: &Limits,
     ) -> Result<Option<Repeat>> {
-        let end = horizon.saturating_mul(LEAD).min(limits.generations);
-        let most_cells = limits.population(&timeline.at(0)?.population()?);
-        while horizon >= SETS_OUT_AT
-            && self.now < end
-            && self.ambiguous < MOST_AMBIGUOUS
-            && self.pattern.population()? <= most_cells
-        {
-            limits.reach(self.now)?;
-            if self.now >= self.known * STRIDES_BEFORE_DOUBLING && self.known < *STRIDES.end() {
-                let more = self.known.max(*STRIDES.start());
-                let keys = self.keys(&timeline.at(self.known)?, more)?;
-                for (key, generation) in keys.into_iter().zip(self.known..) {
-                    self.early.entry(key).or_default().push(generation);
-                }
-                self.known += more;
+        let mut go_on = || {
+            if horizon == SETS_OUT_AT {
+                self.0 = Journey::start(timeline, limits)?;
             }
-            self.pattern = timeline.step(&self.pattern, self.now, self.known)?;
-            self.now += self.known;
-            let candidates = self.early.get(&self.keys(&self.pattern, 1)?[0]);
-            let candidates = candidates.map_or(&[][..], Vec::as_slice);
-            if candidates.len() > MOST_CANDIDATES {
-                self.ambiguous += 1;
-                continue;
-            }
-            self.ambiguous = 0;
-            for &then in candidates {
-                if let Some(shift) = timeline.at(then)?.shift_to(&self.pattern)? {
-                    return Ok(Some((then, self.now - then, shift)));
-                }
-            }
+            let end = horizon.saturating_mul(LEAD).min(limits.generations);
+            let journey = self.0.as_mut();
+            journey.map_or(Ok(Report::NotYet), |journey| {
+                journey.go_to(end, timeline, limits)
+            })
+        };
+        match go_on() {
+            Ok(Report::Found(repeat)) => return Ok(Some(repeat)),
+            Ok(Report::NotYet) => {}
+            // The full search needs less room.
+            Ok(Report::TurnedBack) | Err(Error::Memory(_) | Error::Limit(_)) => self.0 = None,
+            Err(error) => return Err(error),
         }
         Ok(None)
     }
+}
 
-    /// What the first `count` generations of `pattern` are known by.
-    fn keys(&self, pattern: &Pattern, count: u64) -> Result<Vec<u64>> {
-        let generations: Vec<_> = (0..count + WINDOW - 1).map(BigUint::from).collect();
-        let populations = pattern.populations(&generations)?;
-        let windows = populations.windows(WINDOW as usize);
-        Ok(windows.map(|window| self.hasher.hash_one(window)).collect())
+struct Journey {
+    striding: PlaneRun,
+    /// Every period below this has been looked for.
+    gone: u64,
+    counting: PlaneRun,
+    /// The first `known` generations after [`ORIGIN`], by their populations.
+    early: AHashMap<Key, Vec<u64>>,
+    known: u64,
+    most_cells: BigUint,
+    ambiguous: u32,
+    disproved: u32,
+}
+
+impl Journey {
+    fn start(timeline: &mut Timeline, limits: &Limits) -> Result<Option<Self>> {
+        let start = timeline.at(0)?;
+        let (rule, cells) = (start.rule(), start.population()?);
+        let is_plain = rule.grid().is_none() && rule.base().is_none() && rule.range() == 1;
+        if !is_plain || limits.generations <= ORIGIN || cells < MIN_POPULATION.into() {
+            return Ok(None);
+        }
+        // What has already grown or shrunk by a quarter is no machine at work.
+        let later = timeline.at(SETS_OUT_AT)?.population()? * 4u8;
+        if later < &cells * 3u8 || later > &cells * 5u8 {
+            return Ok(None);
+        }
+        let most_cells = limits.population(&cells);
+        let mut striding = PlaneRun::new(start.state().clone(), ORIGIN.into(), Method::Auto)?;
+        if !finish(&mut striding, &most_cells, limits)? {
+            return Ok(None);
+        }
+        let state = striding.state()?;
+        Ok(state.space.is_steady().then(|| Self {
+            striding,
+            gone: 0,
+            counting: PlaneRun::counting(state, (STRIDES.end() + SPAN as u64).into()),
+            early: AHashMap::new(),
+            known: 0,
+            most_cells,
+            ambiguous: 0,
+            disproved: 0,
+        }))
     }
+
+    /// Looks for the periods up to `end`.
+    fn go_to(&mut self, end: u64, timeline: &mut Timeline, limits: &Limits) -> Result<Report> {
+        while self.gone <= end {
+            let balanced = self.gone.saturating_mul(STRIDE_COST).isqrt();
+            self.count_to(1 << balanced.clamp(*STRIDES.start(), *STRIDES.end()).ilog2())?;
+            let Some(key) = self.stride(limits)? else {
+                return Ok(Report::TurnedBack);
+            };
+            let mut candidates = self.early.get(&key).map_or(&[][..], Vec::as_slice);
+            if candidates.len() > MOST_CANDIDATES {
+                (candidates, self.ambiguous) = (&[], self.ambiguous + 1);
+            } else {
+                self.ambiguous = 0;
+            }
+            for &then in candidates.iter().rev() {
+                let period = self.gone - then;
+                if (1..=limits.generations).contains(&period) {
+                    if let Some(repeat) = confirm(period, ORIGIN + then, timeline)? {
+                        return Ok(Report::Found(repeat));
+                    }
+                    self.disproved += 1;
+                }
+            }
+            if self.ambiguous.max(self.disproved) >= MOST_DOUBTS {
+                return Ok(Report::TurnedBack);
+            }
+        }
+        Ok(Report::NotYet)
+    }
+
+    /// Makes the first `count` generations known.
+    fn count_to(&mut self, count: u64) -> Result<()> {
+        while self.counting.done() < (count + SPAN as u64).into() {
+            drive(&mut self.counting, Some(Instant::now()))?;
+        }
+        let populations = self.counting.populations.as_deref().unwrap_or_default();
+        for at in self.known..count {
+            let key = std::array::from_fn(|sample| populations[at as usize + sample * SPACING]);
+            self.early.entry(key).or_default().push(at + 1);
+        }
+        self.known = count;
+        Ok(())
+    }
+
+    /// The key of the generation that is one stride on, unless the population passes its limit.
+    fn stride(&mut self, limits: &Limits) -> Result<Option<Key>> {
+        self.gone += self.known;
+        let (run, mut key) = (&mut self.striding, Key::default());
+        for (population, at) in key.iter_mut().zip((ORIGIN + self.gone..).step_by(SPACING)) {
+            run.extend(at - run.done());
+            if !finish(run, &self.most_cells, limits)? {
+                return Ok(None);
+            }
+            *population = run.population()?.to_u64().unwrap_or(u64::MAX);
+        }
+        Ok(Some(key))
+    }
+}
+
+/// Takes `run` to its end, unless it has more than `most_cells` on the way.
+fn finish(run: &mut PlaneRun, most_cells: &BigUint, limits: &Limits) -> Result<bool> {
+    loop {
+        let has_ended = drive(run, Some(Instant::now() + BETWEEN_LOOKS))?;
+        if run.population()? > *most_cells {
+            return Ok(false);
+        }
+        limits.reach(run.done().to_u64().unwrap_or(u64::MAX))?;
+        if has_ended {
+            return Ok(true);
+        }
+    }
+}
+
+/// The repeat, if generation 0 comes back after `period`, or else generation `then` does.
+fn confirm(period: u64, then: u64, timeline: &mut Timeline) -> Result<Option<Repeat>> {
+    for then in [0, then] {
+        if let Some(shift) = timeline.at(then)?.shift_to(&timeline.at(then + period)?)? {
+            return Ok(Some((then, period, shift)));
+        }
+    }
+    Ok(None)
 }
