@@ -49,7 +49,14 @@ pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
         start = pattern.advance(1u8)?;
         populations.push(start.population()?.to_u64().unwrap_or(u64::MAX));
     }
-    let tiles = start.inspect(|store, tree| Tiles::from_node(store, tree.root))?;
+    let tiles = start.inspect(|store, tree| {
+        // A small tree can stand for more tiles than any memory holds. Their count is rough.
+        let room = store.budget().limit() / Tiles::bytes_per_tile(store.planes());
+        match store.tile_count(tree.root, 2 * room) {
+            Some(_) => Tiles::from_node(store, tree.root),
+            None => Err(store.budget().exceeded()),
+        }
+    })?;
     let limit = usize::try_from(limits.generations).unwrap_or(usize::MAX / 4);
     let mut run = Run {
         start: start.clone(),
