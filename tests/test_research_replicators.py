@@ -67,16 +67,6 @@ def test_parity_rules_replicate_anything_once_the_copies_are_apart():
         assert found.offsets == [(x, y) for x in steps for y in steps if x or y]
 
 
-def test_turned_copies_are_copies():
-    half = ll.Pattern("b3o$o$o$o!", rule="HighLife")
-    found = half.replication(max_generations=12)
-    assert (found.onset, found.period, found.orientations) == (0, 12, ["identity", "rot180"])
-    first, second = (half.transform(turn).shift(*offset) for turn, offset, _ in children(found))
-    assert first != second
-    assert first in half.advance(12).components()
-    assert second in half.advance(12).components()
-
-
 def test_a_seed_says_when_it_becomes_the_replicator():
     seed = ll.Pattern("b3o$o$o$o!", rule="HighLife")
     found = seed.replication()
@@ -85,7 +75,9 @@ def test_a_seed_says_when_it_becomes_the_replicator():
     periods = [0, 1, 2, 7, 10**30]
     assert found.copies(3 + 12 * n for n in periods) == [2 ** n.bit_count() for n in periods]
     assert seed.replication(max_generations=15) == found
-    assert seed.replication(max_generations=11) is None
+    # Until then it shows two turned copies of itself, but with other cells.
+    for limit in (11, 12, 14):
+        assert seed.replication(max_generations=limit, explain=True).reason == "max_generations"
 
 
 @needs_golly
@@ -105,6 +97,19 @@ def test_loops_have_their_published_periods(name, period):
     assert pieces[:2] == [1, 2]
     stored = pickle.loads(pickle.dumps(found))
     assert (stored, repr(stored), stored.pattern) == (found, repr(found), found.pattern)
+
+
+@needs_golly
+def test_a_loop_that_touches_its_neighbour_when_it_is_due():
+    start = ll.load(
+        PATTERNS / "Loops" / "Chou-Reggia-Loop-1.rle",
+        rule=ll.Rule.load(RULES / "Chou-Reggia-1.rule"),
+    )
+    found = start.replication()
+    assert (found.onset, found.period, sorted(found.phases)) == (1, 14, [0, 1])
+    for orientation, offset, phase in children(found):
+        copy = found.pattern.transform(orientation).shift(*offset)
+        assert copy in found.pattern.advance(14 - phase).components()
 
 
 def test_explain_says_why_not():

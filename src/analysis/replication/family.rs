@@ -1,7 +1,8 @@
 //! Replicators whose offspring come at different times and crowd each other, as loops do.
 //!
 //! The first children say where and when each grandchild is due, and so on. Only a copy that is
-//! there when it is due counts, so the copies that chaos throws up by chance do not.
+//! there when it is due counts, so the copies that chaos throws up by chance do not. One that is
+//! not seen may only be touching a neighbour just then, so its children are still looked for.
 
 use std::collections::BTreeSet;
 
@@ -75,20 +76,21 @@ impl Parent<'_> {
             .periods_to_spread(&children)
             .clamp(DEPTHS[0], DEPTHS[1]);
 
-        let mut members = steps.clone();
+        let (mut members, mut unseen) = (steps.clone(), Vec::new());
         let (mut record, mut record_before) = (members.len(), 0);
         for depth in 2..=last.next_power_of_two() {
             self.limits.reach(0)?;
             let mut due = Vec::new();
-            for &(born, parent) in &members {
-                due.extend(
-                    steps
-                        .iter()
-                        .map(|&(time, step)| (born + time, step.then(parent))),
-                );
+            for (parents, is_orphan) in [(&members, false), (&unseen, true)] {
+                for &(born, parent) in parents {
+                    let child =
+                        |&(time, step): &(u64, Motion)| (born + time, step.then(parent), is_orphan);
+                    due.extend(steps.iter().map(child));
+                }
             }
-            due.sort_by_key(|&(time, motion)| (time, place(motion)));
-            due.dedup_by_key(|&mut (time, motion)| (time, place(motion)));
+            due.sort_by_key(|&(time, motion, is_orphan)| (time, place(motion), is_orphan));
+            due.dedup_by_key(|&mut (time, motion, _)| (time, place(motion)));
+            unseen.clear();
             members.clear();
             for due in due.chunk_by(|a, b| a.0 == b.0) {
                 let copies = self.copies_at(due[0].0)?;
@@ -96,7 +98,13 @@ impl Parent<'_> {
                     .iter()
                     .map(|copy| self.corners(&self.search.bounds(copy)));
                 let there: BTreeSet<_> = there.flatten().collect();
-                members.extend(due.iter().filter(|child| there.contains(&place(child.1))));
+                for &(time, motion, is_orphan) in due {
+                    if there.contains(&place(motion)) {
+                        members.push((time, motion));
+                    } else if !is_orphan {
+                        unseen.push((time, motion));
+                    }
+                }
             }
             record = record.max(members.len());
             if members.is_empty() || (depth.is_power_of_two() && record == record_before) {

@@ -59,7 +59,9 @@ fn on_the_plane(start: &Pattern, limits: &Limits) -> Result<Result<Replication, 
             (failure, None) => return Ok(failure),
         },
     };
-    Ok(Ok(unturned_form(start, &found, limits)?.unwrap_or(found)))
+    let found = unturned_form(start, &found, limits)?.unwrap_or(found);
+    let is_in_time = found.onset + found.period <= limits.generations;
+    Ok(is_in_time.then_some(found).ok_or(Reason::Generations))
 }
 
 /// A lopsided seed of a symmetric replicator may show again in each period, turned this way and
@@ -74,8 +76,7 @@ fn unturned_form(
     if (found.children.iter()).all(|child| child.orientation == Orientation::IDENTITY) {
         return Ok(None);
     }
-    for onset in onset + 1..(onset + period.min(LONGEST_WAIT)).min(limits.generations - period + 1)
-    {
+    for onset in onset + 1..onset + period.min(LONGEST_WAIT) {
         let parent = Parent::new(start.advance(onset)?, onset, limits)?;
         if let Some(children) = parent.cover(&parent.pattern.advance(period)?)?
             && children.iter().all(|child| child.image == 0)
