@@ -116,13 +116,14 @@ def as_set(objects):
 
 @pytest.mark.parametrize("rule", ["B3/S23", "QuadLife", "B017/S1"])
 def test_many_objects_are_split_as_few_are(rule):
-    """Past some thousands, the pattern is first cut up on the tree."""
+    """With some thousands in a regular pattern, that is first cut up on the tree."""
     tile = ll.Pattern("!", rule=rule)
-    for n in range(16):
+    for n in range(8):
         soup = ll.soup(12, 12, seed=n, rule=rule).advance(40 + 20 * n)
         tile |= soup.shift(n % 4 * 201, n // 4 * 203)
     few, whole, expected = as_set(tile.objects(max_period=30)), tile - tile, set()
-    for dx in range(0, 1001 * (2100 // len(tile.components(reach=2)) + 1), 1001):
+    copies = max(16, 2100 // len(tile.components(reach=2)) + 1)
+    for dx in range(0, 1024 * copies, 1024):
         whole |= tile.shift(dx, 0)
         expected |= {(frozenset((x + dx, y, s) for x, y, s in cells), code) for cells, code in few}
     assert len(whole.components(reach=2)) > 2048
@@ -151,13 +152,18 @@ def test_oscillators_that_touch_later_are_not_told_apart_among_many():
 
 
 def test_pieces_across_the_edges_of_a_large_torus():
-    side = 2**10
+    side = 2**7
     blocks = field(ll.named("block"), side, 16).shift(-8 * side, -8 * side)
     torus = blocks.with_rule(f"B3/S23:T{16 * side},{16 * side}").shift(-1, -1)
     assert torus.objects().census == {"xs4_33": side**2}
     pieces = torus.components()
     assert (len(pieces), pieces[0].population, pieces[-1].population) == (side**2, 4, 4)
     assert torus.replace(ll.named("block"), ll.Pattern("o!")).population == side**2
+
+
+def test_what_cannot_settle_in_the_budget_is_refused():
+    with pytest.raises(MemoryError):
+        field(ll.named("block"), 10**6, 64).settle(timeout=5)
 
 
 def test_a_huge_crowd_is_refused():

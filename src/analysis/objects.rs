@@ -20,6 +20,8 @@ use crate::{Error, Result, interrupt};
 
 /// Pieces this near across a joined edge are put side by side.
 const PIECES_APART: u32 = 8;
+/// Up to this many cells, cutting up a pattern that seldom repeats itself costs more than it saves.
+const MOST_IRREGULAR: u32 = 1 << 20;
 /// About what it takes to tell objects apart.
 const BYTES_PER_CELL: usize = 256;
 
@@ -71,7 +73,10 @@ impl Divider<'_> {
         let plane = whole.on_the_plane()?;
         let mask = plane.thickened(CONTACT as u32)?;
         let groups = Components::under(&mask, &plane)?;
-        let (mut objects, rest) = if groups.count() <= MOST_TO_PROVE.into() {
+        let is_quick = !groups.are_regular()
+            && whole.population()? <= MOST_IRREGULAR.into()
+            && check_room(whole).is_ok();
+        let (mut objects, rest) = if is_quick || groups.count() <= MOST_TO_PROVE.into() {
             let none = Components::under(&plane.emptied()?, &whole.emptied()?)?;
             (none, whole.clone())
         } else {

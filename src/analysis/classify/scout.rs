@@ -23,7 +23,7 @@ use crate::{Error, Result};
 const MIN_POPULATION: u32 = 2000;
 /// The scout sets out when the full search has got this far, and keeps `LEAD` times as far ahead.
 const SETS_OUT_AT: u64 = 256;
-const LEAD: u64 = 1 << 14;
+const LEAD: u64 = 1 << 18;
 /// The counting starts here. One jump of this length lets the run settle on its best method, and
 /// leaves behind a start that is not yet periodic.
 const ORIGIN: u64 = 1 << 15;

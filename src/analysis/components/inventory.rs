@@ -87,6 +87,11 @@ impl Inventory {
         root.map(|root| root.count.clone()).unwrap_or_default()
     }
 
+    /// Whether the nodes that it lists stand for several pieces each.
+    pub fn is_regular(&self) -> bool {
+        self.count() > (4 * self.entries.len()).into()
+    }
+
     /// How many pieces there are of each shape.
     pub fn multiplicities(&self) -> Vec<BigUint> {
         let mut of_shapes = vec![BigUint::ZERO; self.shapes.len()];

@@ -61,6 +61,11 @@ impl Components {
         self.inventory.count() + self.listed.len()
     }
 
+    /// Whether there are far more of them than there is work in finding them.
+    pub(super) fn are_regular(&self) -> bool {
+        self.inventory.is_regular()
+    }
+
     /// Up to `most` of them from number `first` on, each with the number of its shape.
     pub fn some(&self, first: &BigUint, most: usize) -> Vec<(Pattern, usize)> {
         let (mut pieces, count) = (self.inventory.some(first, most), self.inventory.count());

@@ -17,6 +17,9 @@ use crate::{Error, Result, interrupt};
 
 /// The proof tracks ships in floating point, which must resolve a small fraction of a cell.
 const MAX_LEVEL: u32 = 42;
+/// A node of the first level is a little larger than a tile. One of the second fills no great room.
+const TILE_LEVEL: u32 = 6;
+const SURELY_FITS: u32 = 12;
 /// Generations between looks at the population, at least.
 const STRIDE: usize = 32;
 /// Ash with many different periods has a population that takes too long to repeat. So from this
@@ -50,12 +53,14 @@ pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
         populations.push(start.population()?.to_u64().unwrap_or(u64::MAX));
     }
     let tiles = start.inspect(|store, tree| {
-        // A small tree can stand for more tiles than any memory holds. Their count is rough.
-        let room = store.budget().limit() / Tiles::bytes_per_tile(store.planes());
-        match store.tile_count(tree.root, 2 * room) {
-            Some(_) => Tiles::from_node(store, tree.root),
-            None => Err(store.budget().exceeded()),
+        // A small tree can stand for more tiles than any memory holds. A tile is about a square.
+        if tree.root.level > SURELY_FITS {
+            let squares: BigUint = store.copies(tree.root, TILE_LEVEL)?.into_values().sum();
+            if squares * Tiles::bytes_per_tile(store.planes()) > store.budget().limit().into() {
+                return Err(store.budget().exceeded());
+            }
         }
+        Tiles::from_node(store, tree.root)
     })?;
     let limit = usize::try_from(limits.generations).unwrap_or(usize::MAX / 4);
     let mut run = Run {
