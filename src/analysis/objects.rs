@@ -70,32 +70,34 @@ struct Divider<'a> {
 
 impl Divider<'_> {
     fn objects(&mut self, whole: &Pattern) -> Result<(Components, Natures)> {
-        let plane = whole.on_the_plane()?;
-        let mask = plane.thickened(CONTACT as u32)?;
-        let groups = Components::under(&mask, &plane)?;
-        let is_quick = !groups.are_regular()
-            && whole.population()? <= MOST_IRREGULAR.into()
-            && check_room(whole).is_ok();
-        let (mut objects, rest) = if is_quick || groups.count() <= MOST_TO_PROVE.into() {
-            let none = Components::under(&plane.emptied()?, &whole.emptied()?)?;
-            (none, whole.clone())
-        } else {
-            let mask = self.regions(&plane, mask, groups)?;
-            let (inner, at_edges) = Components::apart_from_edges(&mask, whole, PIECES_APART)?;
-            (inner, whole.union_of(&at_edges)?)
+        let (mut objects, rest) = match self.regions(whole)? {
+            Some(mask) => {
+                let (inner, at_edges) = Components::apart_from_edges(&mask, whole, PIECES_APART)?;
+                (inner, whole.union_of(&at_edges)?)
+            }
+            None => {
+                let nothing = whole.emptied()?;
+                (Components::under(&nothing, &nothing)?, whole.clone())
+            }
         };
         let mut natures = self.split(&mut objects)?;
         objects.extend(self.divide(&rest, &mut natures)?);
         Ok((objects, natures))
     }
 
-    /// Widens `mask`, which has `regions` under it, until its pieces are independent.
-    fn regions(
-        &mut self,
-        plane: &Pattern,
-        mut mask: Pattern,
-        mut regions: Components,
-    ) -> Result<Pattern> {
+    /// A mask whose connected pieces are the regions, unless `whole` is best taken as one.
+    fn regions(&mut self, whole: &Pattern) -> Result<Option<Pattern>> {
+        let cells = whole.population()?;
+        if cells <= MOST_TO_PROVE.into() {
+            return Ok(None);
+        }
+        let plane = &whole.on_the_plane()?;
+        let mut mask = plane.thickened(CONTACT as u32)?;
+        let mut regions = Components::under(&mask, plane)?;
+        let is_modest = cells <= MOST_IRREGULAR.into() && check_room(whole).is_ok();
+        if regions.count() <= MOST_TO_PROVE.into() || (is_modest && !regions.are_regular()) {
+            return Ok(None);
+        }
         let mut reaches = REACHES.into_iter().peekable();
         let (mut reach, mut count) = (CONTACT, regions.count());
         let mut natures = self.split(&mut regions)?;
@@ -111,7 +113,7 @@ impl Divider<'_> {
                 (count, regions) = (wider.count(), wider);
                 natures = self.split(&mut regions)?;
             } else if loose.is_empty() || reaches.peek().is_none() {
-                return Ok(mask);
+                return Ok(Some(mask));
             }
         }
     }
