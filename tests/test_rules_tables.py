@@ -58,7 +58,7 @@ def test_a_memo_of_patches_changes_no_cell_and_gives_its_memory_back(run_python,
     [
         HEADER + "010001\n100002\n",
         HEADER + "0 1 0 0 0 1  # down\n1, 0, 0, 0, 0, 2,\n",
-        HEADER + "var a = {1}\nvar b={a}\n0,b,0,0,0,a\nvar a={2}\n1,0,0,0,0,a\n",
+        HEADER + "var a = {1}\nvar b{a}\n0,b,0,0,0,a\nvar a={2}\n1,0,0,0,0,a\n",
         "\ufeff" + DRIFT.replace("\n", "\r\n"),
         DRIFT.replace("\n", "\r"),
         DRIFT + "0,1,0,0,0,2\n@ICONS\nXPM\n@TABLE\nignored\n@TREE\nignored\n",

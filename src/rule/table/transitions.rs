@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ahash::AHashMap;
 use nom::branch::alt;
-use nom::bytes::complete::{tag_no_case, take_till1, take_while, take_while1};
+use nom::bytes::complete::{tag_no_case, take_till1, take_while};
 use nom::character::complete::{char, space0, space1};
 use nom::combinator::{all_consuming, consumed, cut, rest};
 use nom::multi::{many0, many1};
@@ -130,7 +130,8 @@ fn braced(text: &str) -> IResult<&str, Vec<&str>> {
 
 /// What follows `var`: the name, and the words for its states.
 pub fn variable(text: &str) -> IResult<&str, (&str, Vec<&str>)> {
-    let equals = take_while1(|one: char| one == '=' || one.is_whitespace());
+    // Before a brace, Golly needs no equals sign.
+    let equals = take_while(|one: char| one == '=' || one.is_whitespace());
     let end = take_while(|one| is_gap(one) || one == ';');
     let list = terminated(alt((braced, words)), end);
     all_consuming(separated_pair(word, equals, list)).parse(text)
