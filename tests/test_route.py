@@ -100,6 +100,10 @@ def test_long_streams_go_to_ships_in_jumps_and_in_series():
     assert methods_used()[-1] == "ships"
     assert later == start.advance(400_000, method="ships")
 
+    ll.clear_cache()
+    assert start.populations(range(0, 400_001, 1000))[-1] == later.population
+    assert "ships" in methods_used()
+
     start |= ll.Pattern("2o$2o!").shift(3000, 3001) | ll.named("pulsar").shift(900, 0)
     ll.clear_cache()
     series = start.populations(range(30_003))

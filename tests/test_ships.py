@@ -101,6 +101,54 @@ def test_soups_under_other_rules(rule):
         assert start.advance(700, method="ships") == later(start, 700)
 
 
+def with_marks(rng, plain, rule):
+    """Some live cells in states 3 and 5, and some dead ones near them in states 2 and 4."""
+    live = sorted(plain.cells())
+    some = rng.sample(live, len(live) // 3)
+    beside = {(x + rng.randint(-9, 9), y + rng.randint(-9, 9)) for x, y in some} - set(live)
+    marks = {cell: rng.choice([3, 5]) for cell in some}
+    marks |= {cell: rng.choice([2, 4]) for cell in sorted(beside)}
+    return plain.with_rule(rule).with_cells(marks)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_marks_against_the_plain_stepper(seed):
+    rng = random.Random(seed)
+    start = ash(rng, 5, 25) | salvo(rng, 1, 8, lead=9) | salvo(rng, 1, 8, lead=9)
+    start = with_marks(rng, start, ["LifeHistory", "LifeSuper", "B36/S23History"][seed % 3])
+    n = rng.randrange(1, 12 if seed % 2 else 100)
+    assert_plain_stepper_agrees(start, n, {"ships": start.advance(n, method="ships")})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_trails_of_salvos_against_hashlife(seed):
+    rng = random.Random(seed)
+    start = ash(rng, 10, 300)
+    for _ in range(2):
+        start |= reflected_tape(rng, 30).rotate(rng.randrange(4)).shift(*anywhere(rng, 300))
+        start |= salvo(rng, 3, 300)
+    start = with_marks(rng, start, ["LifeHistory", "LifeSuper"][seed % 2]).shift(10**20, 5)
+    for n in (rng.randrange(500), rng.randrange(8000)):
+        assert start.advance(n, method="ships") == later(start, n)
+
+
+@pytest.mark.parametrize("ship", SHIPS)
+def test_a_trail_of_any_length_is_drawn_at_once(ship):
+    start = (ll.Pattern(ship) | ll.Pattern(ship).rotate(2).shift(100, 0)).to_history()
+    assert start.advance(10**12 + 3, method="ships") == later(start, 10**12 + 3)
+
+
+def test_auto_takes_marks_to_ships_but_not_walls():
+    start = reflected_tape(random.Random(4), 3000).to_history()
+    ll.clear_cache()
+    end = start.advance(200_000)
+    assert ll.stats().route[-1].method == "ships"
+    walled = start.with_cells({(0, -1000): 6})
+    assert walled.advance(200_000) == end.with_cells({(0, -1000): 6})
+    with pytest.raises(ll.LimitError, match="states 0 to 5"):
+        walled.advance(1, method="ships")
+
+
 def test_a_long_tape_is_reflected_whole():
     start = reflected_tape(random.Random(1), 3000, gaps=(43, 10**6))
     end = start.advance(3 * 10**9, method="ships")

@@ -19,7 +19,7 @@ def advance(
     self: Pattern,
     n: SupportsIndex,
     *,
-    method: Literal["auto", "hashlife", "tiles", "ships", "streamlife"] = "auto",
+    method: Literal["auto", "hashlife", "tiles", "ships", "wires", "streamlife"] = "auto",
     progress: Progress = None,
     timeout: float | None = None,
     checkpoint: str | os.PathLike[str] | None = None,

@@ -116,7 +116,7 @@ def build_parser() -> Parser:
     add("--threads", type=int, metavar="N", help="use at most this many (default: all cores)")
     add(
         "--method",
-        choices=["auto", "hashlife", "tiles", "streamlife", "ships"],
+        choices=["auto", "hashlife", "tiles", "ships", "wires", "streamlife"],
         default="auto",
         help="all give the same cells (default: auto)",
     )

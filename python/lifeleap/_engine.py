@@ -31,7 +31,7 @@ class Stretch(NamedTuple):
     tiles_made: int
     """Tiles made from a tree."""
     events: int
-    """Events among ships and their reactions, with other work on them in proportion."""
+    """Events among ships and their reactions, with other work on them or on wires in proportion."""
 
 
 class Stats(NamedTuple):

@@ -1,9 +1,11 @@
 //! The ways to move a tree through time. All give the same cells, and none knows of another.
 
+mod account;
 mod algorithm;
 pub mod hashlife;
 pub mod ships;
 pub mod tiles;
+pub mod wires;
 mod work;
 
 use std::str::FromStr;
@@ -21,6 +23,8 @@ pub enum Method {
     Tiles,
     /// Moving ships along their lanes, and stepping only where something else happens.
     Ships,
+    /// For von Neumann's rules: running the cells as a circuit, with wires as delay lines.
+    Wires,
     /// For long glider streams: [`Self::Auto`], but starting on ships.
     StreamLife,
     /// Whichever of the others costs least, as the run goes.
@@ -30,7 +34,13 @@ pub enum Method {
 
 impl Method {
     /// The methods proper, in their order.
-    pub(crate) const EACH: [Self; 3] = [Self::Hashlife, Self::Tiles, Self::Ships];
+    pub(crate) const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::Wires];
+
+    /// Whether it is ships or wires. Both take the pattern apart, then pay only for what happens in
+    /// it, and never leap.
+    pub(crate) fn follows_events(self) -> bool {
+        matches!(self, Self::Ships | Self::Wires)
+    }
 
     /// The name that [`FromStr`] takes.
     pub fn name(self) -> &'static str {
@@ -38,6 +48,7 @@ impl Method {
             Self::Hashlife => "hashlife",
             Self::Tiles => "tiles",
             Self::Ships => "ships",
+            Self::Wires => "wires",
             Self::StreamLife => "streamlife",
             Self::Auto => "auto",
         }

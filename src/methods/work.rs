@@ -15,7 +15,7 @@ pub struct Work {
     pub tile_steps: u64,
     /// Tiles made from a tree.
     pub tiles_made: u64,
-    /// Events among ships and their reactions, with other work on them in proportion.
+    /// Events among ships and their reactions, with other work on them or on wires in proportion.
     pub events: u64,
 }
 

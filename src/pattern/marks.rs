@@ -1,11 +1,9 @@
 //! Patterns under History and Super rules, and their live cells.
 
-use ahash::AHashMap;
-
 use super::Pattern;
 use crate::Result;
 use crate::rule::{Family, Marks};
-use crate::tree::{LEAF_LEVEL, Leaf, Node, Store, Tree, deep};
+use crate::tree::Leaf;
 
 impl Pattern {
     /// Under a History or Super rule, the live cells under its base rule. Under any other rule,
@@ -42,34 +40,6 @@ impl Pattern {
 
     /// This pattern with each leaf changed. An empty leaf must stay empty.
     fn with_leaves(&self, change: &dyn Fn(&Leaf) -> Leaf) -> Result<Self> {
-        self.derive(|store, tree| {
-            let root = changed(store, tree.root, change, &mut AHashMap::new())?;
-            Ok(Tree {
-                root,
-                ..tree.clone()
-            })
-        })
+        self.derive(|store, tree| store.with_leaves(tree, change))
     }
-}
-
-fn changed(
-    store: &mut Store,
-    node: Node,
-    change: &dyn Fn(&Leaf) -> Leaf,
-    known: &mut AHashMap<Node, Node>,
-) -> Result<Node> {
-    if let Some(&result) = known.get(&node) {
-        return Ok(result);
-    }
-    let result = if node.level == LEAF_LEVEL {
-        store.add_leaf(&change(&store.leaf(node)))?
-    } else {
-        let mut children = store.children(node);
-        for child in children.iter_mut().filter(|child| !child.is_empty()) {
-            *child = deep(node.level, || changed(store, *child, change, known))?;
-        }
-        store.join(children)?
-    };
-    known.insert(node, result);
-    Ok(result)
 }

@@ -1,7 +1,7 @@
 //! What the run has shown of the pattern, and how much that speaks for each method.
 
 use super::leg::Observation;
-use crate::methods::Method::{self, Hashlife, Ships, Tiles};
+use crate::methods::Method::{self, Hashlife, Ships, Tiles, Wires};
 
 /// Hashlife's kernel calls for each lookup. Above the first, most of its work is at the base, which
 /// tiles do with no hashing. Above the second, its cache is of next to no use.
@@ -82,9 +82,10 @@ impl Evidence {
             (Hashlife, Tiles) if self.is_ash() => Promise::Strong,
             (Hashlife, Tiles) if has_shrunk => Promise::Faint,
             (Hashlife, Tiles) if self.kernel_share < ALL_NEW => Promise::Strong,
-            (Hashlife, Tiles | Ships) => Promise::Fair,
+            (Hashlife, _) => Promise::Fair,
             (Ships, _) if self.ship_share > MOSTLY_SHIPS => Promise::Good,
             (Ships, _) if self.ship_share > MANY_SHIPS => Promise::Faint,
+            (Wires, _) => Promise::Good,
             _ => Promise::None,
         }
     }

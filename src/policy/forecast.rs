@@ -5,6 +5,8 @@
 pub struct Forecast {
     /// The cost and the generations since the pace was last measured.
     window: (f64, f64),
+    /// The same, since the method took the lead.
+    whole: (f64, f64),
     pub pace: Option<f64>,
     measured_at: f64,
     /// An earlier pace, and the generation at which it held.
@@ -26,7 +28,9 @@ impl Forecast {
     /// Counts `generations` that took `cost`, and brought a run that has taken `spent` to `done`.
     /// Less than a good part of the run is no measure, as it may only have replayed the cache.
     pub fn note(&mut self, cost: f64, generations: f64, done: f64, spent: f64) {
-        self.window = (self.window.0 + cost, self.window.1 + generations);
+        for sums in [&mut self.window, &mut self.whole] {
+            *sums = (sums.0 + cost, sums.1 + generations);
+        }
         if self.window.0 < spent / 8.0 {
             return;
         }
@@ -41,6 +45,12 @@ impl Forecast {
             None => {}
         }
         self.earlier = Some((pace, at));
+    }
+
+    /// For a machine that works in bursts, none of which is its pace or starts a trend.
+    pub fn discount_bursts(&mut self) {
+        self.pace = self.pace.map(|pace| pace.min(self.whole.0 / self.whole.1));
+        self.trend = self.trend.min(0.0);
     }
 
     /// The pace at generation `done`. A growing pattern's rises while another method has a trial.

@@ -23,7 +23,7 @@ pub fn prices(rule: &Rule, threads: usize) -> Prices {
         // Tiles gain more from threads than the other methods do.
         tile_step: 500.0 * kernel / (threads.min(16) as f64).powf(0.3),
         tile_made: 4000.0,
-        event: 450.0,
+        event: 300.0,
     }
 }
 

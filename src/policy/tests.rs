@@ -166,7 +166,7 @@ impl Recording {
     /// Checks that `auto` costs at most `factor` times `best`, which takes most generations.
     #[track_caller]
     fn check(&self, total: f64, best: Method, factor: f64) {
-        let auto = self.run(total, Hashlife, &Method::EACH);
+        let auto = self.run(total, Hashlife, &[Tiles, Ships]);
         let forced = self.run(total, best, &[]);
         let ratio = auto.cost / forced.cost;
         assert!(ratio <= factor, "{ratio:.2} times {best:?}: {auto:?}");
@@ -217,6 +217,37 @@ fn hashlife_takes_over_from_a_method_that_fails() {
     };
     assert!(policy.is_optional(Tiles) && !policy.is_optional(Hashlife));
     assert_eq!(policy.next(&failure).decision.method, Hashlife);
+}
+
+#[test]
+fn a_burst_of_reactions_does_not_unseat_ships() {
+    // About the loopship's thousands of events in each million generations.
+    let events = [
+        470, 120, 100, 70, 1840, 1170, 100, 60, 140, 150, 170, 960, 2270,
+    ];
+    let after_the_burst = |total: f64| {
+        let mut policy = Policy::new(prices(&Rule::life(), 1), Ships, &[Hashlife]);
+        let mut seen = Observation {
+            generations: 1e6,
+            left: total,
+            ..Observation::default()
+        };
+        for thousands in events {
+            (seen.done, seen.left) = (seen.done + 1e6, seen.left - 1e6);
+            (seen.work.events, seen.signs.tiles) = (1000 * thousands, Some(61_646));
+            policy.decision.is_trial = false;
+            policy.decision.method = Ships;
+            policy = policy.next(&seen);
+        }
+        (policy, seen)
+    };
+    assert_eq!(after_the_burst(40e6).0.decision.method, Ships);
+
+    // In a longer run Hashlife has a trial, in a lull, where it is about as fast as ships' average.
+    let (policy, mut lull) = after_the_burst(400e6);
+    assert_eq!(policy.decision.method, Hashlife);
+    (lull.work.events, lull.work.lookups) = (0, 6_000_000);
+    assert_eq!(policy.next(&lull).leader, Ships);
 }
 
 #[test]

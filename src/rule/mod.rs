@@ -35,6 +35,7 @@ pub use table::Function;
 pub(crate) use table::Stages;
 #[cfg(test)]
 pub(crate) use table::tests::RandomTable;
+pub(crate) use von_neumann::{Variant, gate};
 
 use crate::{Error, Result};
 use legend::Legend;
@@ -89,7 +90,7 @@ pub(crate) enum Definition {
     Marked(Marked),
     /// With more than two states, cells die as under a Generations rule.
     Ranged(Ranged),
-    VonNeumann(von_neumann::Variant),
+    VonNeumann(Variant),
     Table(Arc<RuleTable>),
 }
 
@@ -140,7 +141,7 @@ impl Rule {
     }
 
     fn unmarked(text: &str) -> Result<Self, String> {
-        if let Some(variant) = von_neumann::Variant::named(text) {
+        if let Some(variant) = Variant::named(text) {
             let definition = Definition::VonNeumann(variant);
             return Ok(Self::new(
                 variant.name().into(),

@@ -12,6 +12,7 @@ use crate::engine::State;
 use crate::methods::hashlife::{Jumps, SeriesRun};
 use crate::methods::ships::ShipRun;
 use crate::methods::tiles::{STRIDE, TileRun};
+use crate::methods::wires::WireRun;
 use crate::methods::{Algorithm, Method, Order, Report};
 use crate::policy::{self, Decision, Observation, Policy};
 use crate::tree::LEAF_LEVEL;
@@ -25,6 +26,8 @@ const CROWD: f64 = 64.0;
 
 pub struct PlaneRun {
     total: BigUint,
+    /// How long the run is expected to become, by [`Self::extend`].
+    pub horizon: BigUint,
     done: BigUint,
     /// The cells when the method in use took over, and the generations up to them.
     handed_over: (State, BigUint),
@@ -51,45 +54,53 @@ fn float(generations: &BigUint) -> f64 {
     generations.to_f64().map_or(1e100, |count| count.min(1e100))
 }
 
-/// The methods that can run `state`.
-fn choices(state: &State) -> &'static [Method] {
-    match state.space.has_ships() {
-        true => &Method::EACH,
-        false => &[Method::Hashlife, Method::Tiles],
+/// The methods that are worth a try on `state`.
+fn choices(state: &State, is_counting: bool) -> &'static [Method] {
+    use Method::{Hashlife, Ships, Tiles, Wires};
+    let space = &state.space;
+    // Ships count live cells, and not marks.
+    if space.has_ships() && !(is_counting && space.rule.base().is_some()) {
+        &[Hashlife, Tiles, Ships]
+    } else if space.wiring().is_some() && !is_counting {
+        &[Hashlife, Tiles, Wires]
+    } else {
+        &[Hashlife, Tiles]
     }
 }
 
 impl PlaneRun {
     pub fn new(state: State, total: BigUint, method: Method) -> Result<Self> {
-        use Method::{Auto, Hashlife, Ships, StreamLife, Tiles};
+        use Method::{Auto, Hashlife, Ships, StreamLife, Tiles, Wires};
         // A small, crowded square is new to any cache, and so quickly stepped that even a first
         // look at Hashlife would be much of the run.
         let is_small = state.tree.level() <= LEAF_LEVEL + 2 && total.bits() > 8;
         let first = match method {
             Ships | StreamLife if !state.space.has_ships() => {
                 return Err(Error::Value(format!(
-                    "the method {:?} needs a two-state rule without B0 on a dead background, and \
-                     this is {} on background {}: use \"auto\"",
+                    "the method {:?} needs a two-state, History or Super rule without B0 on a dead \
+                     background, and this is {} on background {}: use \"auto\"",
                     method.name(),
                     state.space.rule,
                     state.space.background
                 )));
             }
-            Hashlife | Tiles | Ships => return Ok(Self::among(state, total, method, &[])),
+            Hashlife | Tiles | Ships | Wires => {
+                return Ok(Self::among(state, total, method, &[]));
+            }
             StreamLife => Ships,
             Auto if is_small && state.inspect(|store, tree| store.weight(tree.root))? >= CROWD => {
                 Tiles
             }
             Auto => Hashlife,
         };
-        let others = choices(&state);
+        let others = choices(&state, false);
         Ok(Self::among(state, total, first, others))
     }
 
     /// A run that fills [`Self::populations`]. It may go up to 7 generations past `total`,
     /// and the background must be steady.
     pub fn counting(state: State, total: BigUint) -> Self {
-        let others = choices(&state);
+        let others = choices(&state, true);
         Self {
             populations: Some(Vec::new()),
             ..Self::among(state, total, Method::Hashlife, others)
@@ -100,6 +111,7 @@ impl PlaneRun {
         let prices = policy::prices(&state.space.rule, state.engine().threads().count());
         Self {
             total,
+            horizon: BigUint::ZERO,
             done: BigUint::ZERO,
             handed_over: (state, BigUint::ZERO),
             active: None,
@@ -139,8 +151,8 @@ impl PlaneRun {
             outcome => outcome?,
         };
         if leg_is_over {
-            (self.leg.done, self.leg.left) =
-                (float(&self.done), float(&(&self.total - &self.done)));
+            let left = (&self.total).max(&self.horizon) - &self.done;
+            (self.leg.done, self.leg.left) = (float(&self.done), float(&left));
             self.policy = self.policy.next(&std::mem::take(&mut self.leg));
         }
         let Decision {
@@ -190,6 +202,7 @@ impl PlaneRun {
         let (algorithm, tiles): (Box<dyn Algorithm>, _) = match method {
             Method::Tiles => TileRun::enter(&state, most_tiles).map(boxed)?,
             Method::Ships => ShipRun::enter(&state, most_tiles).map(boxed)?,
+            Method::Wires => WireRun::enter(&state, most_tiles).map(boxed)?,
             _ if self.populations.is_some() => boxed((
                 SeriesRun::new(state.clone(), decision.is_trial.then_some(decision.bits)),
                 0,
@@ -197,7 +210,7 @@ impl PlaneRun {
             _ => boxed((Jumps::new(state.clone()), 0)),
         };
         self.handed_over = (state, self.done.clone());
-        let may_rewind = method == Method::Ships && decision.is_trial && self.populations.is_none();
+        let may_rewind = method.follows_events() && decision.is_trial && self.populations.is_none();
         self.on_trial = may_rewind.then_some(BigUint::ZERO);
         self.active = Some(Active {
             method,

@@ -25,6 +25,7 @@ pub fn populations(start: State, counts: &[&BigUint], route: &mut Route) -> Resu
         let (mut rest, mut may_count) = (group, group.len() >= WORTH_COUNTING);
         while let Some(&count) = rest.split_off_first() {
             interrupt::check()?;
+            run.horizon = counts[counts.len() - 1] - &origin;
             run.extend(count - &origin - run.done());
             drive(&mut run, None)?;
             populations.push(run.population()?);

@@ -55,23 +55,32 @@ impl Store {
     /// Applies `op` to two trees at any positions. The result is aligned as `left` is.
     pub fn combine(&mut self, op: SetOp, left: &Tree, right: &Tree) -> Result<Tree> {
         let adds_cells = matches!(op, SetOp::Union | SetOp::SymmetricDifference);
-        let mut frame = left.clone();
-        if adds_cells && left.root.is_empty() {
-            return Ok(right.clone());
-        } else if adds_cells && !right.root.is_empty() {
-            let overhang = [&left.x - &right.x, &left.y - &right.y].map(|before| {
-                let after = side(right.root.level) - side(left.root.level) - &before;
-                before.max(after)
-            });
-            if let Some(overhang) = overhang.iter().max().filter(|most| most.is_positive()) {
-                let reach = (overhang - 1u8) + side(left.root.level - 1);
-                frame =
-                    self.widen_to(frame, u32::try_from(reach.bits() + 1).unwrap_or(u32::MAX))?;
-            }
-        }
+        let mut frame = match adds_cells {
+            true if left.root.is_empty() => return Ok(right.clone()),
+            true => self.widen_over(left, right)?,
+            false => left.clone(),
+        };
         let right = self.window(right, &frame.x, &frame.y, frame.root.level)?;
         frame.root = self.combine_nodes(op, frame.root, right)?;
         Ok(frame)
+    }
+
+    /// The cells of `tree`, under a root that covers those of `other` too.
+    pub(super) fn widen_over(&mut self, tree: &Tree, other: &Tree) -> Result<Tree> {
+        let overhang = [&tree.x - &other.x, &tree.y - &other.y].map(|before| {
+            let after = side(other.root.level) - side(tree.root.level) - &before;
+            before.max(after)
+        });
+        match overhang.iter().max() {
+            Some(overhang) if overhang.is_positive() && !other.root.is_empty() => {
+                let reach = (overhang - 1u8) + side(tree.root.level - 1);
+                self.widen_to(
+                    tree.clone(),
+                    u32::try_from(reach.bits() + 1).unwrap_or(u32::MAX),
+                )
+            }
+            _ => Ok(tree.clone()),
+        }
     }
 
     /// Applies `op` to two nodes of one level.

@@ -12,6 +12,7 @@ mod fingerprint;
 mod frame;
 pub(crate) mod leaf;
 mod population;
+mod recolour;
 mod store;
 pub(crate) mod table;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use super::table::IdTable;
 use super::{EMPTY, Id, LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Tree, grid, leaf};
 use crate::kernel::{Backend, Kernel, LeafPlane, kernel};
 use crate::memory::{Budget, Charge};
+use crate::rule::{Definition, Variant};
 use crate::{Error, Result, Rule, interrupt};
 
 /// What results depend on besides the cells. Each space has its own [`Store`].
@@ -27,13 +28,22 @@ impl Space {
         next(next(self.background)) == self.background
     }
 
-    /// Whether cells are just alive or dead and see only their neighbours, in empty space that stays so. Ships can then be
-    /// taken out of a pattern, and put back by OR.
+    /// Whether cells are just alive or dead, but for marks, and see only their neighbours, in empty
+    /// space that stays so. Ships can then be taken out of a pattern, and put back by OR.
     pub fn has_ships(&self) -> bool {
-        self.rule.states() == 2
+        let is_two_state = self.rule.states() == 2 || self.rule.base().is_some();
+        is_two_state
             && self.rule.range() == 1
             && self.background == 0
             && self.rule.next_background(0) == 0
+    }
+
+    /// Which of von Neumann's rules it is, if empty space is its ground state.
+    pub(crate) fn wiring(&self) -> Option<Variant> {
+        match self.rule.definition() {
+            Definition::VonNeumann(variant) if self.background == 0 => Some(*variant),
+            _ => None,
+        }
     }
 }
 
@@ -277,13 +287,13 @@ impl Store {
         Leaf::from_planes(self.leaf_planes(node.id))
     }
 
-    /// The id of the leaf with these planes, one for each of the rule's.
+    /// The id of the leaf with these planes, and zeros for any more that the rule has.
     #[inline]
     pub fn add_leaf_planes(&mut self, planes: &[LeafPlane]) -> Result<Id> {
         self.tick()?;
         let mut words = [0u32; size_of::<Leaf>() / 4];
-        let key = &mut words[..size_of_val(planes) / 4];
-        bytemuck::cast_slice_mut(key).copy_from_slice(planes);
+        let key = &mut words[..self.leaves.key_len()];
+        bytemuck::cast_slice_mut(key)[..planes.len()].copy_from_slice(planes);
         self.leaves.intern(key)
     }
 

@@ -1,11 +1,12 @@
 //! How much of Hashlife's work goes on ships in flight, judged from a sample of its new nodes.
 
+use ahash::AHashSet;
 use bytemuck::Zeroable;
 
 use crate::Result;
 use crate::engine::State;
 use crate::kernel::Plane;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store};
+use crate::tree::{Id, LEAF_LEVEL, Node, Store};
 
 /// The level whose nodes fill a kernel's window.
 const WINDOW_LEVEL: u32 = LEAF_LEVEL + 2;
@@ -63,7 +64,7 @@ fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result
     let total: usize = (0..now.len()).map(made).sum();
     let (mut ships, mut sampled) = (0u32, 0u32);
     // Evenly spaced through the new nodes of all levels, as if they were one list.
-    let (mut index, mut passed) = (0, 0);
+    let (mut index, mut passed, lifeless) = (0, 0, &mut AHashSet::new());
     for at in (0..SAMPLES.min(total)).map(|sample| sample * total / SAMPLES.min(total)) {
         while at - passed >= made(index) {
             (passed, index) = (passed + made(index), index + 1);
@@ -72,10 +73,11 @@ fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result
             level: WINDOW_LEVEL + index as u32,
             id: (now[index] - 1 - (at - passed)) as Id,
         };
-        if store.child_ids(node.level, node.id) != [EMPTY; 4] {
+        if has_life(store, node, lifeless) {
             let mut only_ships = true;
             for turn in 0..WINDOWS_PER_SAMPLE {
-                only_ships = only_ships && holds_only_ships(store, pick(store, node, at + turn))?;
+                only_ships =
+                    only_ships && holds_only_ships(store, pick(store, node, at + turn, lifeless))?;
             }
             (ships, sampled) = (ships + u32::from(only_ships), sampled + 1);
         }
@@ -83,19 +85,27 @@ fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result
     Ok(f64::from(ships) / f64::from(sampled.max(1)))
 }
 
-/// One of the non-empty windows under `node`, chosen by `seed`.
-fn pick(store: &Store, mut node: Node, seed: usize) -> Node {
+/// Whether `node` has a live cell, and not only marks. Those that have none are noted in `lifeless`.
+fn has_life(store: &Store, node: Node, lifeless: &mut AHashSet<Node>) -> bool {
+    if node.is_empty() || lifeless.contains(&node) {
+        return false;
+    }
+    let is_alive = match node.level {
+        LEAF_LEVEL => store.leaf_planes(node.id)[0] != [0; 16],
+        _ => (store.children(node).into_iter()).any(|child| has_life(store, child, lifeless)),
+    };
+    lifeless.extend((!is_alive).then_some(node));
+    is_alive
+}
+
+/// One of the windows with live cells under `node`, chosen by `seed`.
+fn pick(store: &Store, mut node: Node, seed: usize, lifeless: &mut AHashSet<Node>) -> Node {
     let mut choices = (seed as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     while node.level > WINDOW_LEVEL {
-        let mut children = store
-            .children(node)
-            .into_iter()
-            .cycle()
-            .filter(|child| !child.is_empty());
+        let mut children = store.children(node).to_vec();
+        children.retain(|&child| has_life(store, child, lifeless));
         choices = choices.rotate_left(3);
-        node = children
-            .nth(choices as usize % 12)
-            .expect("a cycle has no end");
+        node = children[choices as usize % 12 % children.len()];
     }
     node
 }
@@ -103,7 +113,7 @@ fn pick(store: &Store, mut node: Node, seed: usize) -> Node {
 /// Whether, 12 generations on, each cell of a window's middle is where a c/4 diagonal or a c/2
 /// orthogonal ship would be.
 fn holds_only_ships(store: &Store, window: Node) -> Result<bool> {
-    let mut plane = [Plane::zeroed()];
+    let mut plane = vec![Plane::zeroed(); store.planes()];
     store.for_each_leaf(window, |x, y, id| {
         for (row, &cells) in plane[0].0[y as usize..]
             .iter_mut()

@@ -7,6 +7,7 @@ use super::counts::map_bytes;
 use super::figure::{Figure, View, Word};
 use super::octagon::Point;
 use crate::Result;
+use crate::kernel::LeafPlane;
 use crate::tree::{Builder, Node, Store, Tree};
 
 /// Cells in blocks that are a word wide and a leaf high.
@@ -30,7 +31,7 @@ impl Blocks {
                 all.blocks.push((corner, [0; 16]));
                 all.blocks.len() - 1
             });
-            for (row, cells) in all.blocks[index].1.iter_mut().zip(store.leaf_live(id)) {
+            for (row, cells) in all.blocks[index].1.iter_mut().zip(store.leaf_planes(id)[0]) {
                 *row |= u64::from(cells) << (x % 64);
             }
             afford(all.bytes())
@@ -84,20 +85,51 @@ impl Blocks {
     }
 }
 
-/// The tree of the cells that are in an odd number of `figures`.
-pub fn to_tree<'a>(store: &mut Store, figures: impl Iterator<Item = View<'a>>) -> Result<Tree> {
-    let mut builder = Builder::new(1);
-    for figure in figures {
-        store.tick()?;
+/// Cells on their way to a tree.
+pub struct Canvas(Builder);
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self(Builder::new(1))
+    }
+}
+
+impl Canvas {
+    /// What it takes, with the lists from which its tree is made.
+    pub fn bytes(&self) -> usize {
+        self.0.leaf_count() * 4 * size_of::<LeafPlane>()
+    }
+
+    pub fn paint(&mut self, figure: View<'_>) {
+        self.draw(figure, |row, cells| row | cells);
+    }
+
+    fn draw(&mut self, figure: View<'_>, combine: impl Fn(u16, u16) -> u16) {
         for Word { x, y, bits } in figure.words() {
             let (mut rest, mut column) = (u128::from(bits) << (x & 15), x >> 4);
             while rest != 0 {
                 if rest as u16 != 0 {
-                    builder.leaf_mut(column, y >> 4)[0][y as usize % 16] ^= rest as u16;
+                    let row = &mut self.0.leaf_mut(column, y >> 4)[0][y as usize % 16];
+                    *row = combine(*row, rest as u16);
                 }
                 (rest, column) = (rest >> 16, column + 1);
             }
         }
     }
-    builder.finish(store)
+
+    /// The cells, in state 1.
+    pub fn to_tree(&self, store: &mut Store) -> Result<Tree> {
+        self.0.finish(store)
+    }
+}
+
+/// The tree of the cells that are in an odd number of `figures`.
+pub fn to_tree<'a>(store: &mut Store, figures: impl Iterator<Item = View<'a>>) -> Result<Tree> {
+    let (mut canvas, mut charge) = (Canvas::default(), store.budget().empty_charge());
+    for figure in figures {
+        store.tick()?;
+        canvas.draw(figure, |row, cells| row ^ cells);
+        charge.resize(canvas.bytes())?;
+    }
+    canvas.to_tree(store)
 }

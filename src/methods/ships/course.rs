@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::figure::{Figure, View};
+use super::figure::{Figure, View, Word};
 use super::frames::Frames;
 use super::grain::GRAINS;
 use super::ground::Ground;
@@ -121,6 +121,30 @@ impl Course {
     pub fn at(&self, origin: Point, age: i64) -> View<'_> {
         let (phase, moved) = self.phase(age);
         self.frames.get(phase as usize).moved(moved).moved(origin)
+    }
+
+    /// The cells that are not the same at all `ages`, from the origin.
+    pub fn changes(&self, [first, last]: Span) -> Figure {
+        let frames = || (first..=last).map(|age| self.at([0, 0], age));
+        let boxes = frames().filter(|frame| !frame.shape.is_empty());
+        let boxes = boxes.map(|frame| Octagon::of_box(frame.corner, frame.shape.size()));
+        let [low, high] = (boxes.fold(Octagon::EMPTY, |all, one| all.union(&one))).corners();
+        let height = (low[1]..=high[1]).count();
+        let mut words = Vec::new();
+        for x in (low[0]..=high[0]).step_by(64) {
+            let (mut ever, mut always) = (vec![0; height], vec![u64::MAX; height]);
+            let mut rows = ever.clone();
+            for frame in frames() {
+                frame.toggle_in(&mut rows, [x, low[1]]);
+                for ((row, ever), always) in rows.iter_mut().zip(&mut ever).zip(&mut always) {
+                    (*ever, *always, *row) = (*ever | *row, *always & *row, 0);
+                }
+            }
+            let changed = ever.iter().zip(always).map(|(ever, always)| ever ^ always);
+            words.extend(changed.zip(low[1]..).map(|(bits, y)| Word { x, y, bits }));
+        }
+        words.retain(|word| word.bits != 0);
+        Figure::new(&words)
     }
 
     /// How many more cells are alive at `age` than in the bare ground.

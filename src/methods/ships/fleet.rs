@@ -12,8 +12,10 @@ use super::figure::{Figure, View};
 use super::ground::Ground;
 use super::learner::Learner;
 use super::library::Library;
+use super::trails::Trails;
 use super::world::World;
 use crate::kernel::Kernel;
+use crate::methods::account::Afford;
 use crate::{Error, Result};
 
 /// The most that is spent on what has been learned, however large the budget.
@@ -32,9 +34,6 @@ const RELINKING: u64 = 20_000;
 /// What a glider takes when it is packed.
 const SMALL_FIGURE_BYTES: usize = 96;
 
-/// Is told how many bytes are in use, and may stop the work with an error.
-pub type Afford<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
-
 enum Stage {
     /// What differs from the ground, and what is worth remembering.
     Packed(Vec<Figure>, Box<Library>),
@@ -45,6 +44,8 @@ pub struct Fleet {
     kernel: Arc<dyn Kernel>,
     ground: Arc<Ground>,
     stage: Stage,
+    /// Kept from the first time that they are asked for.
+    trails: Option<Trails>,
     now: i64,
     pub counts: Counts,
     /// The bytes, and the count of meetings with still lifes, at which to build anew.
@@ -86,6 +87,7 @@ impl Fleet {
             ground: Arc::new(Ground::new(still.iter().map(Figure::view))),
             stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel)).into()),
             kernel,
+            trails: None,
             now: 0,
             counts,
             most_bytes: 0,
@@ -101,8 +103,13 @@ impl Fleet {
         self.now
     }
 
+    /// The memory of what outlasts a world.
+    fn lasting_bytes(&self) -> usize {
+        self.ground.bytes() + self.trails.as_ref().map_or(0, Trails::bytes)
+    }
+
     pub fn bytes(&self) -> usize {
-        self.ground.bytes()
+        self.lasting_bytes()
             + match &self.stage {
                 Stage::Packed(figures, library) => bytes_of(figures) + library.bytes(),
                 Stage::Running(world) => world.bytes(),
@@ -116,6 +123,22 @@ impl Fleet {
             Stage::Running(world) => Box::new(world.figures().map(|(figure, _)| figure)),
         };
         pieces.chain(self.ground.tiles().iter().map(Figure::view))
+    }
+
+    /// The cells that have changed since the first call.
+    pub fn trails(&mut self) -> &Trails {
+        let trails = self.trails.get_or_insert_default();
+        if let Stage::Running(world) = &mut self.stage {
+            world.leave_trails(trails);
+        }
+        trails
+    }
+
+    /// Brings the trails up to date, if they are kept.
+    fn update_trails(&mut self) {
+        if self.trails.is_some() {
+            self.trails();
+        }
     }
 
     pub fn population(&self) -> Option<u64> {
@@ -138,7 +161,7 @@ impl Fleet {
         if self.keep_up(afford)? {
             return Ok(());
         }
-        let ground_bytes = self.ground.bytes();
+        let lasting_bytes = self.lasting_bytes();
         let Stage::Running(world) = &mut self.stage else {
             unreachable!("it has been built");
         };
@@ -150,7 +173,7 @@ impl Fleet {
                 None => world.run_until(until, check_at),
             };
             world.tidy();
-            let bytes = ground_bytes + world.bytes();
+            let bytes = lasting_bytes + world.bytes();
             let is_due =
                 bytes > self.most_bytes || world.counts.still_meetings > self.most_meetings;
             // Only the start of a turn may fail, so that is where more memory is asked for.
@@ -203,6 +226,7 @@ impl Fleet {
 
     /// Gives up the world, and keeps up to `learned` bytes of the courses that are used most.
     pub fn pack(&mut self, learned: usize) {
+        self.update_trails();
         let empty = Stage::Packed(Vec::new(), Library::new(Arc::clone(&self.kernel)).into());
         let (figures, mut library) = match std::mem::replace(&mut self.stage, empty) {
             Stage::Packed(figures, library) => (figures, *library),
@@ -226,11 +250,12 @@ impl Fleet {
     }
 
     fn build(&mut self, afford: Afford<'_>) -> Result<()> {
+        let lasting_bytes = self.lasting_bytes();
         let Stage::Packed(figures, library) = &mut self.stage else {
             return Ok(());
         };
         let library = std::mem::replace(&mut **library, Library::new(Arc::clone(&self.kernel)));
-        let held = self.ground.bytes() + bytes_of(figures);
+        let held = lasting_bytes + bytes_of(figures);
         let ground = Arc::clone(&self.ground);
         let mut afford_more = |bytes| afford(held + bytes);
         let world = World::new(
@@ -246,12 +271,13 @@ impl Fleet {
         self.least_cost = self.counts.cost() + cost / 8;
         self.most_meetings =
             self.counts.still_meetings + (self.patience * (cost + RELINKING) as f64) as u64;
-        let needed = self.ground.bytes() + world.bytes() - world.library.bytes();
+        let needed = lasting_bytes + world.bytes() - world.library.bytes();
         self.most_bytes = needed
             + MOST_LEARNED
                 .max(2 * needed)
                 .max(world.library.bytes() * 5 / 4);
         self.stage = Stage::Running(Box::new(world));
+        self.update_trails();
         Ok(())
     }
 }

@@ -28,8 +28,8 @@ pub const GRAINS: [Grain; 3] = [
     Grain {
         length: 32,
         shortest: 8,
-        look: 16,
-        gap: 6,
+        look: 8,
+        gap: 12,
         width: 60,
         hop: 0,
         ends: if cfg!(test) { 3 } else { 64 },

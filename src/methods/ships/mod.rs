@@ -24,6 +24,7 @@
 //! | `contact`, `pairs` | Whether two pieces come near |
 //! | `queue`, `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
 //! | `agenda`, `tally`, `world` | The events |
+//! | `wear`, `trails`, `marks` | The cells that have changed, for History rules |
 //! | `fleet`, `convert`, `run` | Upkeep, memory, and the way from a tree and back |
 
 mod agenda;
@@ -42,6 +43,7 @@ mod ground;
 mod learner;
 mod library;
 mod lookout;
+mod marks;
 mod octagon;
 mod pairs;
 mod queue;
@@ -51,6 +53,8 @@ mod sites;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod trails;
+mod wear;
 mod world;
 
 pub use run::ShipRun;

@@ -7,11 +7,13 @@ use num_traits::ToPrimitive;
 
 use super::convert::{Blocks, to_tree};
 use super::fleet::Fleet;
+use super::marks;
 use crate::engine::{Engine, State};
-use crate::memory::Charge;
+use crate::kernel::{Backend, kernel};
+use crate::methods::account::Account;
 use crate::methods::{Algorithm, Order, Report};
 use crate::tree::{Space, Store, Tree};
-use crate::{Error, Result, interrupt};
+use crate::{Error, Result};
 
 /// The base-2 logarithm of the greatest width, and of the most generations. Within it, no product
 /// of a distance and a period overflows.
@@ -26,30 +28,11 @@ pub struct ShipRun {
     engine: Engine,
     space: Space,
     origin: (BigInt, BigInt),
+    /// Under a rule with marks, the cells at the start.
+    marked: Option<State>,
     account: Account,
     /// The cost of the work that has been reported.
     reported: u64,
-}
-
-/// Keeps a charge in step with the memory in use, and listens for interrupts meanwhile.
-struct Account {
-    charge: Charge,
-    calls: u32,
-}
-
-impl Account {
-    fn afford(&mut self, bytes: usize) -> Result<()> {
-        self.calls = self.calls.wrapping_add(1);
-        if self.calls.is_multiple_of(64) {
-            interrupt::check()?;
-        }
-        self.charge.resize(bytes)
-    }
-
-    /// The same, but nodes are collected to make room. No store may be locked.
-    fn afford_in(&mut self, engine: &Engine, bytes: usize) -> Result<()> {
-        engine.with_room(|| self.afford(bytes))
-    }
 }
 
 fn too_far(what: &str) -> Error {
@@ -64,15 +47,18 @@ impl ShipRun {
     pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         if !state.space.has_ships() {
             return Err(too_far(
-                "runs only rules of two states and range 1, on a background that stays dead",
+                "runs only two-state, History and Super rules of range 1, on a background that \
+                 stays dead",
             ));
         }
         let engine = state.engine();
-        let mut account = Account {
-            charge: engine.budget().empty_charge(),
-            calls: 0,
+        let mut account = Account::new(engine);
+        let base = state.space.rule.base();
+        let live = match base {
+            Some(_) => state.derive(marks::live_cells)?,
+            None => state.clone(),
         };
-        let (blocks, kernel, origin) = state.inspect(|store, tree| {
+        let (blocks, kernel, origin) = live.inspect(|store, tree| {
             if tree.root.level > MAX_LEVEL {
                 return Err(too_far(&format!(
                     "holds patterns up to 2^{} cells wide",
@@ -88,31 +74,43 @@ impl ShipRun {
                 return Err(engine.budget().exceeded());
             }
             let blocks = Blocks::of(store, tree.root, |bytes| account.afford(bytes))?;
-            Ok((
-                blocks,
-                Arc::clone(store.kernel()),
-                (tree.x.clone(), tree.y.clone()),
-            ))
+            let kernel = match &base {
+                Some(base) => kernel(base, 0, Backend::current(), store.budget()).into(),
+                None => Arc::clone(store.kernel()),
+            };
+            Ok((blocks, kernel, (tree.x.clone(), tree.y.clone())))
         })?;
         let tiles = blocks.len();
         let mut afford = |bytes| account.afford_in(engine, bytes);
-        let fleet = Fleet::new(kernel, blocks.into_figures(&mut afford)?, &mut afford)?;
+        let mut fleet = Fleet::new(kernel, blocks.into_figures(&mut afford)?, &mut afford)?;
+        let marked = base.map(|_| state.clone());
+        if marked.is_some() {
+            fleet.trails();
+        }
         let run = Self {
             fleet,
             engine: engine.clone(),
             space: state.space.clone(),
             origin,
+            marked,
             account,
             reported: 0,
         };
         Ok((run, tiles))
     }
 
-    fn build_state(&self) -> Result<State> {
-        State::build(&self.engine, self.space.clone(), |store: &mut Store| {
-            let Tree { root, x, y } = to_tree(store, self.fleet.figures())?;
+    fn build_state(&mut self) -> Result<State> {
+        let placed = |Tree { root, x, y }| {
             let (x, y) = (x + &self.origin.0, y + &self.origin.1);
-            store.trim(Tree { root, x, y })
+            Tree { root, x, y }
+        };
+        State::build(&self.engine, self.space.clone(), |store: &mut Store| {
+            let mut cells = placed(to_tree(store, self.fleet.figures())?);
+            if let Some(start) = &self.marked {
+                let changed = placed(self.fleet.trails().to_tree(store)?);
+                cells = marks::restore(store, &start.tree.tree(), &changed, &cells)?;
+            }
+            store.trim(cells)
         })
     }
 }
@@ -152,6 +150,7 @@ impl Algorithm for ShipRun {
     }
 
     fn population(&self) -> Option<u64> {
-        self.fleet.population()
+        // Marks count too.
+        self.marked.is_none().then(|| self.fleet.population())?
     }
 }

@@ -17,9 +17,11 @@ use super::library::Library;
 use super::lookout::Lookout;
 use super::octagon::{FOREVER, Octagon, floor_div};
 use super::queue::{Piece, PieceId, SiteId};
-use super::site::{Berth, Sequel};
+use super::site::{Berth, Sequel, Site};
 use super::sites::{Sites, lane_of};
 use super::tally::Tally;
+use super::trails::{Changes, Trails};
+use super::wear::Wear;
 use crate::Result;
 
 /// However small the pattern, a new lane reaches this many cells if nothing is in its way.
@@ -44,6 +46,8 @@ pub struct World {
     pub pieces: usize,
     /// Kept from the first time that a population is asked for.
     tally: OnceCell<Tally>,
+    /// Kept if trails are wanted.
+    wear: Option<Wear>,
 }
 
 impl World {
@@ -80,6 +84,7 @@ impl World {
             counts,
             pieces: 0,
             tally: OnceCell::new(),
+            wear: None,
         };
         let mut ships = Vec::with_capacity(poses.len());
         let held = poses.len() * (size_of::<Pose>() + size_of::<Berth>());
@@ -99,7 +104,12 @@ impl World {
 
     /// The memory in use, but for the ground.
     pub fn bytes(&self) -> usize {
-        self.library.bytes() + self.sites.bytes() + self.agenda.bytes() + map_bytes(&self.unions)
+        let wear = self.wear.as_ref().map_or(0, Wear::bytes);
+        self.library.bytes()
+            + self.sites.bytes()
+            + self.agenda.bytes()
+            + map_bytes(&self.unions)
+            + wear
     }
 
     /// The cells of every piece, and whether it can join the ground. No two overlap.
@@ -113,6 +123,25 @@ impl World {
                 (!figure.shape.is_empty()).then_some((figure, is_settled))
             })
         })
+    }
+
+    /// Adds to `trails` the cells that have changed since the last call. The first starts the record.
+    pub fn leave_trails(&mut self, trails: &mut Trails) {
+        let note_all = |wear: &mut Wear, change| {
+            for (site, id) in self.sites.iter().zip(0..) {
+                let ages = site.pieces.iter().map(|piece| self.now - piece.start);
+                ages.for_each(|age| wear.note(id, site, age, change));
+            }
+        };
+        if let Some(mut wear) = self.wear.take() {
+            note_all(&mut wear, -1);
+            let known = &mut Changes::new();
+            for (id, ages) in wear.into_stretches() {
+                let Site { course, origin, .. } = self.sites[id];
+                trails.add((course, &self.library[course]), origin, ages, known);
+            }
+        }
+        note_all(self.wear.insert(Wear::default()), 1);
     }
 
     pub fn into_library(self) -> Library {
@@ -363,6 +392,9 @@ impl World {
         self.pieces = self.pieces.wrapping_add_signed(change as isize);
         if let Some(tally) = self.tally.get_mut() {
             tally.count(self.sites[id.site].course, id.start, change, &self.library);
+        }
+        if let Some(wear) = &mut self.wear {
+            wear.note(id.site, &self.sites[id.site], self.now - id.start, change);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cell;
 mod classic;
+pub mod gate;
 mod hutton;
 
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -55,6 +56,13 @@ impl Variant {
             Self::Hutton => hutton::next(cell, Cell::from_state(ahead), contacts),
         };
         next.state()
+    }
+
+    /// The same, from the five cells that matter.
+    pub fn next_in(self, cross: gate::Cross) -> u8 {
+        let mut block = [cross[4]; 9];
+        (0..4).for_each(|side| block[SIDES[side]] = cross[side]);
+        self.next_state(block)
     }
 
     pub fn diagram(self) -> Diagram {
