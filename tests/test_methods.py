@@ -240,7 +240,7 @@ def test_tiles_do_not_move_ships_past_what_they_would_hit():
 
 def test_a_method_that_cannot_run_says_why_and_auto_can():
     for rule in ("QuadLife", "B03/S23"):
-        with pytest.raises(ValueError, match="two-state rule without B0"):
+        with pytest.raises(ValueError, match="two-state, History or Super rule without B0"):
             ll.soup(8, 8, seed=1, rule=rule).advance(8, method="streamlife")
     soup = ll.soup(40, 40, seed=1)
     apart = soup | soup.shift(10**30, 0)
