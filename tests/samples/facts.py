@@ -33,6 +33,12 @@ FIELDS = {
     "SweepError": "results failures",
     "Animation": "data path",
 }
+# Fields that the facts of 0.1.0 lack.
+LATER_FIELDS = {
+    "Classification": "reason",
+    "Replication": "onset pattern orientations phases reason",
+    "Settlement": "ash reason",
+}
 
 
 def cells_of(pattern):
@@ -42,13 +48,14 @@ def cells_of(pattern):
     return hashlib.sha256(repr(cells).encode()).hexdigest()[:16]
 
 
-def facts_of(value):
+def facts_of(value, later_fields=True):
     kind = type(value).__name__
     if kind not in FIELDS:
         if isinstance(value, list | tuple):
-            return {kind: [facts_of(item) for item in value]}
+            return {kind: [facts_of(item, later_fields) for item in value]}
         return hex(value) if kind == "int" and abs(value) > 10**99 else repr(value)
-    facts = {"type": kind} | {name: facts_of(getattr(value, name)) for name in FIELDS[kind].split()}
+    names = FIELDS[kind].split() + (LATER_FIELDS.get(kind, "").split() if later_fields else [])
+    facts = {"type": kind} | {name: facts_of(getattr(value, name)) for name in names}
     if kind == "Rule":
         facts["spelling"] = str(value)
         if value.family == "table":
@@ -79,6 +86,9 @@ def checkpoint_starts():
         "generations.mc": ll.soup(9, 9, seed=5, rule="345/2/4"),
         "hensel.mc": ll.soup(9, 9, seed=5, rule="B2-a/S12:K31*,20"),
         "background.mc": ll.soup(9, 9, seed=3, rule="B013/S23", background=1),
+        "history.mc": ll.Pattern(".A$2.C$3A!", rule="LifeHistory"),
+        "hexagonal.mc": ll.soup(9, 9, seed=3, rule="B2o/S2m34H"),
+        "ranged.mc": ll.soup(9, 9, seed=4, rule="R2,C0,M1,S5..9,B7..8,NM"),
     }
 
 

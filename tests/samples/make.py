@@ -1,6 +1,6 @@
 """Writes a sample of everything that the installed lifeleap stores, and what each one holds.
 
-    cd tests && python -m samples.make
+    cd tests && python -m samples.make 0.2.0
 
 Run it once with each release, and commit the new folder. `test_samples.py` opens them all.
 """
@@ -8,6 +8,7 @@ Run it once with each release, and commit the new folder. `test_samples.py` open
 import json
 import os
 import pickle
+import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,6 +44,10 @@ def patterns():
         "generations": ll.soup(6, 6, seed=2, rule="345/2/4").advance(3),
         "function": ll.Pattern("AB$B!", rule=mod3()),
         "table": ll.Pattern("BA4C!", rule=ll.Rule.from_source(WIRES)),
+        "history": ll.Pattern(".A$2.C$3A!", rule="LifeHistory").advance(9),
+        "hexagonal": ll.soup(6, 6, seed=3, rule="B2o/S2m34H").shift(5, -9),
+        "ranged": ll.soup(9, 9, seed=4, rule="R2,C0,M1,S5..9,B7..8,NM"),
+        "von-neumann": ll.Pattern("MIIL!", rule="JvN29"),
     }
 
 
@@ -52,6 +57,17 @@ def findings():
         *(glider.classify(), ll.named("diehard").classify(), gun.classify(max_generations=9)),
         *(replicator.replication(), ll.named("r-pentomino").settle()),
         gun.settle(max_generations=600),
+    ]
+
+
+def measurements():
+    glider, ash = ll.named("glider"), ll.named("r-pentomino").advance(1103)
+    seed = ll.Pattern("b3o$o$o$o!", rule="HighLife")
+    return [
+        *(ll.named("gosper-gun").classify(), seed.replication(), glider.replication(explain=True)),
+        *(ll.named("pulsar").analyse(), glider.rule_range(), ll.Census(ash.settle().census)),
+        min(ash.find(glider, all_orientations=True, phases=True)),
+        glider.objects()[0],
     ]
 
 
@@ -72,6 +88,7 @@ def pickles(executor):
         "rules": [*map(ll.Rule, spellings), mod3(), ll.Rule.from_source(WIRES).with_grid("T8,8")],
         "boards": [board, ll.Board([[0, 1, 2]], rule=mod3())],
         "findings": findings(),
+        "measurements": measurements(),
         "box": ll.Box(-1, 2, 3, 10**30),
         "stats": ll.stats(),
         "animation": ll.named("glider").animate(frames=2, size=(8, 8), caption=False),
@@ -106,12 +123,13 @@ def write_all(executor):
     for name, function, inputs in [
         ("values.jsonl", lambda value: value, sweep_inputs()),
         ("findings.jsonl", findings().__getitem__, range(6)),
+        ("measurements.jsonl", measurements().__getitem__, range(8)),
     ]:
         yield name, ll.sweep(function, inputs, executor=executor, results=name)
 
 
 if __name__ == "__main__":
-    folder = Path(__file__).parent / ll.__version__
+    folder = Path(__file__).parent / sys.argv[1]
     folder.mkdir()
     os.chdir(folder)
     warnings.simplefilter("ignore", UserWarning)
