@@ -5,14 +5,18 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 
-.PHONY: demo test bench lint cross clean
+.PHONY: demo test test-slow bench lint cross clean
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/demo.py
 
 test: $(VENV)/.built $(VENV)/.tools
 	cargo test --locked
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto -m "not slow"
+
+# Browsers, notebooks and peers.
+test-slow: $(VENV)/.built $(VENV)/.tools
+	$(BIN)/python -m pytest -m slow
 
 # make bench PATTERNS=folder ARGS="--rows pi,gemini"; ARGS=--help lists the options.
 bench: $(VENV)/.built $(VENV)/.tools

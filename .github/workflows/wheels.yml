@@ -39,7 +39,7 @@ jobs:
       - name: Test the wheel
         run: |
           python -m pip install dist/*.whl pandas pytest
-          python -m pytest tests/test_samples.py tests/test_pattern.py tests/test_sweep.py
+          python -m pytest tests/stored tests/guide/test_pattern.py tests/sweeps/test_sweep.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.target }}

@@ -14,7 +14,7 @@ import lifeleap as ll
 
 pytestmark = golly.needs_golly
 
-COLOUR_TABLES = Path(__file__).parent / "rules"
+COLOUR_TABLES = Path(__file__).parents[1] / "data"
 
 
 def soup(seed, states, side=36):
@@ -218,7 +218,7 @@ def test_gollys_collection(path, tmp_path, monkeypatch):
 def test_the_example_of_langtons_loops(monkeypatch):
     """The page skips it, since it needs Golly's rule file."""
     monkeypatch.setenv("LIFELEAP_RULE_PATH", str(golly.RULES))
-    page = (Path(__file__).parent.parent / "docs/rules.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
     example = re.search(r"(?s)>>> loop = .*?(?=```)", page)[0].replace("+SKIP", "+ELLIPSIS")
     test = doctest.DocTestParser().get_doctest(example, {"ll": ll}, "rules.md", None, 0)
     assert tuple(doctest.DocTestRunner().run(test)) == (0, 3)

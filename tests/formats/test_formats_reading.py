@@ -10,7 +10,7 @@ import pytest
 
 import lifeleap as ll
 
-CASES = json.loads((Path(__file__).parent / "data/reading-cases.json").read_text())
+CASES = json.loads((Path(__file__).parents[1] / "data/reading-cases.json").read_text())
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 
 

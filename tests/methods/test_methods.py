@@ -11,7 +11,7 @@ import lifeleap as ll
 from rule_samples import FAMILIES, assert_plain_stepper_agrees, cases, methods
 
 METHODS = ["auto", "hashlife", "tiles", "streamlife"]
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("simd", ["avx512", "avx512vl", "avx2", "neon", "portable"])

@@ -21,7 +21,7 @@ import pytest
 
 import lifeleap as ll
 
-SAMPLE = Path(__file__).parent / "samples" / "sweep-1.jsonl"
+SAMPLE = Path(__file__).parents[1] / "samples" / "sweep-1.jsonl"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pytest
 
 import lifeleap as ll
 
-CASES = json.loads((Path(__file__).parent / "data/rule-cases.json").read_text())
+CASES = json.loads((Path(__file__).parents[1] / "data/rule-cases.json").read_text())
 BUGS = "R5,C0,M1,S34..58,B34..45,NM"
 SAMPLES = [
     *["LifeHistory", "B2-a/S12History", "LifeSuper", "B2/S34HSuper", "B2o/S2m34H"],

@@ -11,7 +11,7 @@ import pytest
 import lifeleap as ll
 from samples.facts import checkpoint_starts, facts_of, sweep_inputs
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 FACTS = {
     index.parent / name: facts
     for index in sorted(SAMPLES.glob("*/facts.json"))
@@ -25,19 +25,23 @@ def each(*globs):
     return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.name}")
 
 
+def holds_its_facts(value, path):
+    return facts_of(value, later_fields=path.parent.name != "0.1.0") == FACTS[path]
+
+
 @each("*.pickle")
 def test_a_pickle_opens(path):
-    assert facts_of(pickle.loads(path.read_bytes())) == FACTS[path]
+    assert holds_its_facts(pickle.loads(path.read_bytes()), path)
 
 
 @each("*.rle", "*.mc", "*.cells", "*.lif", "*.gz")
 def test_a_pattern_or_a_checkpoint_loads(path):
-    assert facts_of(ll.load(path)) == FACTS[path]
+    assert holds_its_facts(ll.load(path), path)
 
 
 @each("*.rule")
 def test_a_rule_loads(path):
-    assert facts_of(ll.Rule.load(path)) == FACTS[path]
+    assert holds_its_facts(ll.Rule.load(path), path)
 
 
 @each("checkpoint-*")
@@ -55,9 +59,9 @@ def test_a_sweep_resumes(path, tmp_path):
     def never(value):
         raise AssertionError("this result was already in the file")
 
-    inputs = sweep_inputs() if path.stem == "values" else range(6)
+    inputs = sweep_inputs() if path.stem == "values" else range(len(FACTS[path]["list"]))
     copy = shutil.copy(path, tmp_path)
     for keep in True, False:
         with ThreadPoolExecutor(1) as executor:
             results = ll.sweep(never, inputs, executor=executor, results=copy, keep_results=keep)
-        assert facts_of(results) == FACTS[path]
+        assert holds_its_facts(results, path)

@@ -186,7 +186,7 @@ def sample_board():
 
 def test_copies_and_pickles():
     board = sample_board()
-    stored = (Path(__file__).parent / "data" / "board-v1.pickle").read_bytes()
+    stored = (Path(__file__).parents[1] / "data" / "board-v1.pickle").read_bytes()
     clones = [copy.copy(board), copy.deepcopy(board), pickle.loads(pickle.dumps(board))]
     for clone in [*clones, pickle.loads(stored)]:
         assert (clone, clone.generation) == (board, 2)

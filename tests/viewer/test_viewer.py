@@ -249,7 +249,7 @@ def test_a_notebook_gets_the_widget_and_then_a_still_picture(glider, monkeypatch
 
 
 def test_the_manual_lists_every_key():
-    manual = (Path(__file__).parent.parent / "docs/viewer.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/viewer.md").read_text(encoding="utf-8")
     table = manual.partition("## Keys")[2].partition("\n## ")[0]
     listed = {key for row in table.splitlines() for key in re.findall("`(.+?)`", row)}
     lists = re.findall(r'keys: \[(".*?")\]', (PAGE / "actions.js").read_text())

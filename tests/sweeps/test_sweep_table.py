@@ -10,7 +10,7 @@ import pytest
 
 import lifeleap as ll
 
-SAMPLES = Path(__file__).parent / "samples" / "0.1.0"
+SAMPLES = Path(__file__).parents[1] / "samples" / "0.1.0"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -15,7 +15,7 @@ import golly
 import lifeleap as ll
 from lifeleap import _long_run
 
-SAMPLE = Path(__file__).parent / "samples" / "checkpoint-1.mc"
+SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-1.mc"
 ACORN = "bo$3bo$2o2b3o!"
 
 
@@ -254,7 +254,7 @@ def test_a_checkpoint_reopens_under_its_own_table(tmp_path, name, file):
 
 def test_version_1_resumes_under_a_rule_that_is_now_spelt_with_letters(tmp_path, resumed_from):
     path = tmp_path / "run.mc"
-    path.write_bytes((Path(__file__).parent / "samples/checkpoint-hexagonal-1.mc").read_bytes())
+    path.write_bytes((Path(__file__).parents[1] / "samples/checkpoint-hexagonal-1.mc").read_bytes())
     start = ll.Pattern("2o$obo$3o$bo!", rule="B2o/S2m34H")
     assert start.advance(20, checkpoint=path) == start.advance(20)
     assert resumed_from == [10]

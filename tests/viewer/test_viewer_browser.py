@@ -6,10 +6,11 @@ import os
 
 import nbformat
 import pytest
+from jupyter_lab import CHROMIUM, Notebook, start_jupyter
 from nbconvert import HTMLExporter
 from PIL import Image
 
-from jupyter_lab import CHROMIUM, Notebook, start_jupyter
+pytestmark = pytest.mark.slow
 
 GONE = "The kernel is gone. Run this cell"
 

@@ -14,7 +14,7 @@ DRIFT = "@RULE Drift\n@TABLE\nn_states:{}\nneighborhood:vonNeumann\nsymmetries:n
 
 
 def listed_names():
-    lines = (Path(__file__).parents[1] / "src/rule/names.txt").read_text().splitlines()
+    lines = (Path(__file__).parents[2] / "src/rule/names.txt").read_text().splitlines()
     spellings = defaultdict(list)
     for spelling, names in (line.split(" ", 1) for line in lines if line and line[0] != "#"):
         for name in names.split("; "):

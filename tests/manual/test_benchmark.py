@@ -10,7 +10,7 @@ import pytest
 
 import golly
 
-BENCHES = Path(__file__).parent.parent / "benches"
+BENCHES = Path(__file__).parents[2] / "benches"
 
 WITH_TINY_ROWS = """
 import sys, run

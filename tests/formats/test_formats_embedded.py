@@ -9,7 +9,7 @@ import pytest
 
 import lifeleap as ll
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 EXTENSIONS = ["rle", "mc", "cells", "lif"]
 TABLE = "@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n"
 MAZE = "@RULE Maze\n" + TABLE
@@ -49,7 +49,7 @@ def test_a_colour_rule_carries_a_table_for_golly_and_stays_built_in(name, tmp_pa
     soup = ll.soup(40, 40, seed=1, rule=name)
     ll.Rule(name).save(tmp_path / "colours.rule")
     table = ll.Rule.load(tmp_path / "colours.rule")
-    assert table == ll.Rule.load(TESTS / f"rules/{name}.rule")
+    assert table == ll.Rule.load(TESTS / f"data/{name}.rule")
     assert soup.to_rle().endswith(f"!\n\n{table.source}")
     assert ll.Pattern(soup.to_rle()) == soup
     assert ll.Pattern(soup.with_rule(table).to_rle()).rule == table

@@ -316,7 +316,7 @@ def results():
 
 def test_results_pickle_and_old_pickles_open():
     fresh = results()
-    stored = pickle.loads((Path(__file__).parent / "samples/research-1.pickle").read_bytes())
+    stored = pickle.loads((Path(__file__).parents[1] / "samples/research-1.pickle").read_bytes())
     for copies in (pickle.loads(pickle.dumps(fresh)), stored):
         assert [[a == b for a in copies] for b in fresh] == [[a is b for a in fresh] for b in fresh]
     assert repr(pickle.loads(pickle.dumps(fresh))) == repr(fresh)

@@ -46,7 +46,7 @@ def test_a_tiny_budget_gives_the_same_cells(rule, run_python):
         assert list(outcomes()) == expected
         print(ll.stats().collections - before)
     """
-    assert int(run_python(code, Path(__file__).parent, rule)) >= 6
+    assert int(run_python(code, Path(__file__).parents[1], rule)) >= 6
 
 
 @pytest.mark.parametrize("method", ["hashlife", "streamlife", "auto"])

@@ -11,6 +11,8 @@ import pytest
 
 import lifeleap as ll
 
+pytestmark = pytest.mark.slow
+
 VARIABLE = "LIFELEAP_BENCH_LIFELIB_PYTHON"
 
 

@@ -18,7 +18,7 @@ import pytest
 
 import lifeleap as ll
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 RULES = {"B3/S23": 2, "B2-a/S12": 2, "B2/S34H": 2, "QuadLife": 5, "345/2/4": 4, "/2/256": 256}
 EXTENSIONS = ["rle", "mc", "cells", "lif"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")

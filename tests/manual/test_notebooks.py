@@ -9,7 +9,7 @@ import pytest
 
 from golly import RULES, needs_golly
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(ROOT.glob("examples/*.ipynb"))
 NOTEBOOKS = [*sorted(ROOT.glob("docs/notebooks/*.ipynb")), *EXAMPLES]
 # The loops' rule tables come with Golly.
@@ -21,6 +21,7 @@ def test_there_are_notebooks():
     assert len(NOTEBOOKS) > len(EXAMPLES) >= 3
 
 
+@pytest.mark.slow
 @each_notebook
 def test_it_runs(path, tmp_path, monkeypatch):
     # Gemini is not ours to ship. A glider is also itself, moved, after a cycle.

@@ -10,7 +10,7 @@ import pytest
 
 import lifeleap as ll
 
-COLOUR_TABLES = Path(__file__).parent / "rules"
+COLOUR_TABLES = Path(__file__).parents[1] / "data"
 HEADER = "@RULE Sample\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n"
 DRIFT = HEADER + "0,1,0,0,0,1\n1,0,0,0,0,2\n"
 TREE = "@RULE Sample\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n"

@@ -173,7 +173,7 @@ def test_pickles_and_copies_are_equal(text):
 
 
 def test_the_first_pickle_format_still_opens():
-    built_in, table = pickle.loads((Path(__file__).parent / "data/rule-v1.pickle").read_bytes())
+    built_in, table = pickle.loads((Path(__file__).parents[1] / "data/rule-v1.pickle").read_bytes())
     assert built_in == ll.Rule("HighLife:T8,8")
     assert (str(table), table.states) == ("Fade:P4,4", 3)
     assert ll.Pattern("AB!", rule=table).advance(1).state_counts() == {2: 1}
