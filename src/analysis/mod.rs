@@ -2,7 +2,7 @@
 
 mod apgcode;
 mod blocks;
-mod census;
+pub mod census;
 mod classify;
 mod components;
 mod copies;
@@ -15,7 +15,7 @@ mod metafy;
 mod objects;
 mod orientation;
 mod replication;
-mod settle;
+pub mod settle;
 mod shape;
 mod states;
 
@@ -25,4 +25,3 @@ pub use copies::{Copies, Found, Image, Options, Search};
 pub use limits::{Limits, OutOfTime, Reason};
 pub use orientation::Orientation;
 pub use replication::{Child, Replication};
-pub use settle::{Outcome, Settlement};

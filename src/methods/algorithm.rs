@@ -8,6 +8,7 @@ use rayon::ThreadPool;
 use super::work::{Prices, Work};
 use crate::Result;
 use crate::engine::State;
+use crate::tree::Rect;
 
 /// A pattern on its way through time.
 pub trait Algorithm: Send {
@@ -17,6 +18,18 @@ pub trait Algorithm: Send {
 
     /// The cells after all the generations reported so far. The run may go on afterwards.
     fn state(&mut self) -> Result<State>;
+
+    /// Those of them that are in `rect`.
+    fn crop(&mut self, rect: &Rect) -> Result<State> {
+        self.state()?.derive(|store, tree| store.crop(tree, rect))
+    }
+
+    /// Starts again from `state`, another generation of the same run, and keeps what it has learnt
+    /// that holds at any time. It returns the tiles made, and fails, as on entering, or gives `None`
+    /// if it has nothing to keep. After a failure it is dropped.
+    fn reenter(&mut self, _state: &State, _most_tiles: Option<usize>) -> Option<Result<usize>> {
+        None
+    }
 
     /// Their population, if that is known without a tree.
     fn population(&self) -> Option<u64> {

@@ -1,8 +1,8 @@
 //! The research methods of `Pattern`, and `soup`.
 
 mod copies;
-mod limits;
-mod results;
+pub mod limits;
+pub mod results;
 mod soup;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,14 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_bigint::BigUint;
 use pyo3::prelude::*;
 
-use self::limits::{PyLimits, limits};
-use self::results::{PyClassification, PyReplication, PySettlement};
-use super::call::{call, engine};
+use self::limits::PyLimits;
+use self::results::{PyClassification, PyReplication};
+use super::call::call;
 use super::convert::{Int, Point};
 use super::pattern::PyPattern;
 use crate::Rule;
 use crate::analysis::{Components, Orientation};
-use crate::pattern::Pattern;
 
 // The package builds its public methods on those whose names start with an underscore.
 #[pymethods]
@@ -37,10 +36,6 @@ impl PyPattern {
             found: limits.call(py, |limits| self.0.replication(limits))?,
             start: Some(self.0.clone()),
         })
-    }
-
-    fn _settle(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PySettlement> {
-        (limits.call(py, |limits| self.0.settle(limits))).map(PySettlement)
     }
 
     fn _components(&self, py: Python<'_>, reach: Int) -> PyResult<PyComponents> {
@@ -105,25 +100,6 @@ impl PyPattern {
         call(py, || self.0.transform(orientation.parse()?)).map(Self)
     }
 
-    /// Catagolue's name for this still life, oscillator or spaceship, such as "xq4_153".
-    ///
-    /// It is a ValueError if the pattern does not come back within `max_generations`.
-    #[pyo3(
-        signature = (*, max_generations=10_000.into()),
-        text_signature = "($self, *, max_generations=10000)"
-    )]
-    fn apgcode(&self, py: Python<'_>, max_generations: Int) -> PyResult<String> {
-        let limits = limits(&max_generations, None)?;
-        call(py, || self.0.apgcode(&limits))
-    }
-
-    /// The object that an apgcode such as "xq4_153" spells.
-    #[staticmethod]
-    #[pyo3(signature = (code, *, rule=Rule::life()), text_signature = "(code, *, rule='B3/S23')")]
-    fn from_apgcode(py: Python<'_>, code: &str, rule: Rule) -> PyResult<Self> {
-        call(py, || Pattern::from_apgcode(engine(), code, &rule)).map(Self)
-    }
-
     /// A hash of the cells that ignores position, orientation, generation and rule.
     ///
     /// It is 32 hexadecimal digits, and the same on every platform and in every release.
@@ -170,6 +146,5 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<copies::PyCopies>()?;
     module.add_class::<PyComponents>()?;
     module.add_class::<PyClassification>()?;
-    module.add_class::<PyReplication>()?;
-    module.add_class::<PySettlement>()
+    module.add_class::<PyReplication>()
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod board;
 mod call;
+mod census;
 mod convert;
 mod engine;
 mod format;
@@ -21,5 +22,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     board::register(module)?;
     format::register(module)?;
     analysis::register(module)?;
+    census::register(module)?;
     render::register(module)
 }

@@ -42,6 +42,14 @@ fn too_far(what: &str) -> Error {
 }
 
 impl ShipRun {
+    /// Why ships are not worth a try on `state`, if they are not.
+    pub fn declines(state: &State, is_counting: bool) -> Option<&'static str> {
+        if !state.space.has_ships() {
+            return Some("they need a two-state, History or Super rule on a dead background");
+        }
+        (is_counting && state.space.rule.base().is_some()).then_some("they do not count marks")
+    }
+
     /// The cells as ships and sites, and the number of tiles that they cover. With `most_tiles`
     /// this is only an option, and refuses more than that many.
     pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {

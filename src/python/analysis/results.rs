@@ -1,4 +1,4 @@
-//! What `classify`, `replication` and `settle` return.
+//! What `classify` and `replication` return, and what results have in common.
 //!
 //! Their constructors are for pickles and results files, and take the format's version first.
 //! Version 2 added the arguments that have defaults. A `reason` is not compared by `==`.
@@ -8,14 +8,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use num_bigint::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyType};
+use pyo3::types::PyType;
 
-use crate::analysis::{Child, Fate, Kind, Orientation, Outcome, Reason, Replication, Settlement};
+use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication};
 use crate::pattern::Pattern;
 use crate::python::call::call;
 use crate::python::pattern::PyPattern;
 
-const VERSION: u32 = 2;
+pub const VERSION: u32 = 2;
 
 const KINDS: [(Kind, &str); 7] = [
     (Kind::Dies, "dies"),
@@ -27,7 +27,7 @@ const KINDS: [(Kind, &str); 7] = [
     (Kind::Rake, "rake"),
 ];
 
-const REASONS: [(Reason, &str); 6] = [
+pub const REASONS: [(Reason, &str); 6] = [
     (Reason::Generations, "max_generations"),
     (Reason::Population, "max_population"),
     (Reason::Timeout, "timeout"),
@@ -36,12 +36,15 @@ const REASONS: [(Reason, &str); 6] = [
     (Reason::NoRoom, "no room"),
 ];
 
-fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: Option<T>) -> Option<&'static str> {
+pub fn name_of<T: PartialEq>(
+    names: &[(T, &'static str)],
+    value: Option<T>,
+) -> Option<&'static str> {
     let value = value?;
     Some(names.iter().find(|known| known.0 == value)?.1)
 }
 
-fn named<T: Copy>(names: &[(T, &str)], name: &str) -> PyResult<T> {
+pub fn named<T: Copy>(names: &[(T, &str)], name: &str) -> PyResult<T> {
     let known = names.iter().find(|known| known.1 == name);
     let unknown = || PyValueError::new_err(format!("no result has the field {name:?}"));
     known.map(|known| known.0).ok_or_else(unknown)
@@ -52,9 +55,9 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 type Shift = (BigInt, BigInt);
-type Reduced<'py, Arguments> = (Bound<'py, PyType>, Arguments);
+pub type Reduced<'py, Arguments> = (Bound<'py, PyType>, Arguments);
 
-fn check_version(version: u32) -> PyResult<()> {
+pub fn check_version(version: u32) -> PyResult<()> {
     if (1..=VERSION).contains(&version) {
         return Ok(());
     }
@@ -64,7 +67,7 @@ fn check_version(version: u32) -> PyResult<()> {
 }
 
 /// `Name(field=value, ...)`, of the fields that are marked to be shown.
-fn describe(object: &Bound<'_, PyAny>, fields: &[(&str, bool)]) -> PyResult<String> {
+pub fn describe(object: &Bound<'_, PyAny>, fields: &[(&str, bool)]) -> PyResult<String> {
     let show =
         |&(field, _): &(&str, bool)| Ok(format!("{field}={}", object.getattr(field)?.repr()?));
     let fields = fields.iter().filter(|field| field.1).map(show);
@@ -78,7 +81,7 @@ pub struct PyClassification(pub Result<Fate, Option<Reason>>);
 
 /// The kind, period, displacement and onset.
 type StoredFate = (String, u64, Shift, u64);
-type StoredReason = Option<&'static str>;
+pub type StoredReason = Option<&'static str>;
 
 #[pymethods]
 impl PyClassification {
@@ -324,121 +327,6 @@ impl PyReplication {
             ("phases", any(|child| child.phase != 0)),
             ("onset", result.onset() > Some(0)),
             ("reason", !is_found),
-        ];
-        describe(this, &fields)
-    }
-}
-
-/// What `Pattern.settle` found.
-#[pyclass(name = "Settlement", module = "lifeleap", frozen)]
-pub struct PySettlement(pub Settlement);
-
-/// The count of each object, if the pattern settled.
-type StoredCensus = Option<Vec<(String, u64)>>;
-
-#[pymethods]
-impl PySettlement {
-    #[new]
-    #[pyo3(signature = (version, start, generations, census, growing, reason=None, /))]
-    fn restore(
-        version: u32,
-        start: &PyPattern,
-        generations: u64,
-        census: StoredCensus,
-        growing: bool,
-        reason: Option<&str>,
-    ) -> PyResult<Self> {
-        check_version(version)?;
-        let reason = reason.map(|name| named(&REASONS, name)).transpose()?;
-        let outcome = census.map_or(Outcome::Unsettled { reason, growing }, Outcome::Settled);
-        Ok(Self(Settlement {
-            start: start.0.clone(),
-            generations,
-            outcome,
-        }))
-    }
-
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> Reduced<'py, (u32, PyPattern, u64, StoredCensus, bool, StoredReason)> {
-        let (start, census) = (
-            PyPattern(self.0.start.clone()),
-            self.0.census().map(<[_]>::to_vec),
-        );
-        (
-            py.get_type::<Self>(),
-            (
-                VERSION,
-                start,
-                self.0.generations,
-                census,
-                self.growing(),
-                self.reason(),
-            ),
-        )
-    }
-
-    /// Whether the pattern was proved to become objects that repeat and never meet.
-    #[getter]
-    fn settled(&self) -> bool {
-        self.0.census().is_some()
-    }
-
-    /// Whether it did not settle, and its population was still rising.
-    #[getter]
-    fn growing(&self) -> bool {
-        matches!(self.0.outcome, Outcome::Unsettled { growing: true, .. })
-    }
-
-    /// The limit that it did not settle within: "max_generations", "max_population" or "timeout".
-    #[getter]
-    fn reason(&self) -> StoredReason {
-        match self.0.outcome {
-            Outcome::Unsettled { reason, .. } => name_of(&REASONS, reason),
-            Outcome::Settled(_) => None,
-        }
-    }
-
-    /// The number of generations after which the population is periodic; None if not settled.
-    #[getter]
-    fn lifespan(&self) -> Option<u64> {
-        self.settled().then_some(self.0.generations)
-    }
-
-    /// The count of each object by apgcode, the commonest first. Empty if not settled.
-    #[getter]
-    fn census<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.0.census().unwrap_or_default().into_py_dict(py)
-    }
-
-    /// The pattern after `lifespan` generations, or else where the run gave up.
-    #[getter]
-    fn pattern(&self, py: Python<'_>) -> PyResult<PyPattern> {
-        call(py, || self.0.pattern()).map(PyPattern)
-    }
-
-    /// The pattern once it has become the objects of the census; None if not settled.
-    #[getter]
-    fn ash(&self, py: Python<'_>) -> PyResult<Option<PyPattern>> {
-        Ok(call(py, || self.0.ash())?.map(PyPattern))
-    }
-
-    fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        let (ours, theirs) = (&self.0, &other.0);
-        let same_end = (ours.generations, ours.census(), self.growing())
-            == (theirs.generations, theirs.census(), other.growing());
-        Ok(same_end && call(py, || ours.start.same_cells(&theirs.start))?)
-    }
-
-    fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
-        let settled = this.get().settled();
-        let fields = [
-            ("settled", true),
-            ("lifespan", settled),
-            ("census", settled),
-            ("growing", !settled),
-            ("reason", this.get().reason().is_some()),
         ];
         describe(this, &fields)
     }
