@@ -29,6 +29,7 @@ mod interrupt;
 mod kernel;
 mod memory;
 mod methods;
+mod objects;
 mod pattern;
 mod platform;
 mod policy;

@@ -1,11 +1,10 @@
 //! How much of Hashlife's work goes on ships in flight, judged from a sample of its new nodes.
 
-use ahash::AHashSet;
-use bytemuck::Zeroable;
+use ahash::{AHashMap, AHashSet};
 
 use crate::Result;
 use crate::engine::State;
-use crate::kernel::Plane;
+use crate::objects::{Bitmap, BitmapStepper, Orbit, Search, Shape, TOUCH};
 use crate::tree::{Id, LEAF_LEVEL, Node, Store};
 
 /// The level whose nodes fill a kernel's window.
@@ -24,6 +23,7 @@ pub struct Sampler {
     at_base: u64,
     solved_before: u64,
     sizes: Vec<usize>,
+    spotter: Option<Spotter>,
 }
 
 impl Sampler {
@@ -40,7 +40,13 @@ impl Sampler {
         let (share, sizes) = cells.inspect(|store, _| {
             let sizes = level_sizes(store);
             let is_warm = self.solved_before > 0;
-            let share = is_warm.then(|| share_of_new_nodes(store, &self.sizes, &sizes));
+            let share = is_warm.then(|| {
+                let spotter = self.spotter.get_or_insert_with(|| Spotter {
+                    stepper: BitmapStepper::for_rule(&cells.space.rule, 0, store.budget()),
+                    known: AHashMap::new(),
+                });
+                share_of_new_nodes(store, &self.sizes, &sizes, spotter)
+            });
             Ok((share.transpose()?, sizes))
         })?;
         // The sample leaves out the base level.
@@ -59,7 +65,12 @@ fn level_sizes(store: &Store) -> Vec<usize> {
 }
 
 /// The share of the nodes made since `earlier` that hold nothing but ships.
-fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result<f64> {
+fn share_of_new_nodes(
+    store: &Store,
+    earlier: &[usize],
+    now: &[usize],
+    spotter: &mut Spotter,
+) -> Result<f64> {
     let made = |index: usize| now[index].saturating_sub(earlier.get(index).copied().unwrap_or(1));
     let total: usize = (0..now.len()).map(made).sum();
     let (mut ships, mut sampled) = (0u32, 0u32);
@@ -76,8 +87,8 @@ fn share_of_new_nodes(store: &Store, earlier: &[usize], now: &[usize]) -> Result
         if has_life(store, node, lifeless) {
             let mut only_ships = true;
             for turn in 0..WINDOWS_PER_SAMPLE {
-                only_ships =
-                    only_ships && holds_only_ships(store, pick(store, node, at + turn, lifeless))?;
+                only_ships = only_ships
+                    && spotter.sees_only_ships(store, pick(store, node, at + turn, lifeless))?;
             }
             (ships, sampled) = (ships + u32::from(only_ships), sampled + 1);
         }
@@ -110,25 +121,51 @@ fn pick(store: &Store, mut node: Node, seed: usize, lifeless: &mut AHashSet<Node
     node
 }
 
-/// Whether, 12 generations on, each cell of a window's middle is where a c/4 diagonal or a c/2
-/// orthogonal ship would be.
-fn holds_only_ships(store: &Store, window: Node) -> Result<bool> {
-    let mut plane = vec![Plane::zeroed(); store.planes()];
-    store.for_each_leaf(window, |x, y, id| {
-        for (row, &cells) in plane[0].0[y as usize..]
-            .iter_mut()
-            .zip(&store.leaf_planes(id)[0])
-        {
-            *row |= u64::from(cells) << x;
+/// Tells ships from other things by running them.
+struct Spotter {
+    stepper: BitmapStepper,
+    /// Whether each shape is a ship. Samples are few, so this stays small.
+    known: AHashMap<Shape, bool>,
+}
+
+impl Spotter {
+    /// The ships that tapes are made of are small, and of low period.
+    const MAX_SIDE: u32 = 20;
+    const MAX_PERIOD: usize = 16;
+    /// What lies this near a window's edge may be part of something outside.
+    const MARGIN: i64 = 12;
+
+    /// Whether all that reaches into the middle of a window is ships.
+    fn sees_only_ships(&mut self, store: &Store, window: Node) -> Result<bool> {
+        let (mut rows, mut cells) = ([0; 64], Bitmap::<Vec<u64>>::default());
+        store.for_each_leaf(window, |x, y, id| {
+            for (row, &cells) in rows[y as usize..].iter_mut().zip(&store.leaf_planes(id)[0]) {
+                *row |= u64::from(cells) << x;
+            }
+            Ok(())
+        })?;
+        cells.cut_from(&rows, rows.len(), [0, 0]);
+        for object in cells.view().components(TOUCH) {
+            let is_in_middle = (0..2).all(|axis| {
+                object.end()[axis] > Self::MARGIN && object.corner[axis] < 64 - Self::MARGIN
+            });
+            if is_in_middle && !self.is_ship(object)? {
+                return Ok(false);
+            }
         }
-        Ok(())
-    })?;
-    let before = plane[0].0;
-    store.kernel().step(&mut plane, 0..12);
-    let middle = u64::MAX >> 24 << 12;
-    Ok((12..52).all(|y| {
-        let diagonal = before[y - 3] | before[y + 3];
-        let orthogonal = before[y - 6] | before[y + 6] | before[y] << 6 | before[y] >> 6;
-        plane[0].0[y] & middle & !(diagonal << 3 | diagonal >> 3 | orthogonal) == 0
-    }))
+        Ok(true)
+    }
+
+    fn is_ship(&mut self, object: Bitmap) -> Result<bool> {
+        if object.shape.width.max(object.shape.height) > Self::MAX_SIDE {
+            return Ok(false);
+        } else if let Some(&is_ship) = self.known.get(&object.shape) {
+            return Ok(is_ship);
+        }
+        let search = &mut Search::up_to(Self::MAX_PERIOD);
+        let orbit = Orbit::find(object.view(), &mut self.stepper, search)?;
+        let is_ship = orbit.is_some_and(|orbit| orbit.moves());
+        self.known.insert(object.shape, is_ship);
+        Ok(is_ship)
+    }
 }

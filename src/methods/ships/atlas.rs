@@ -1,6 +1,6 @@
 //! Finding the areas that overlap a given one: a balanced binary tree of bounds.
 
-use super::octagon::Octagon;
+use crate::objects::Octagon;
 
 /// A node's index. A leaf keeps its own for as long as it is in the tree.
 type Entry = u32;
@@ -119,7 +119,7 @@ impl Atlas {
         while self.node(sibling).height > 0 {
             let cost = |child| {
                 let old = &self.node(child).bounds;
-                2 * old.union(&bounds).girth() - old.girth()
+                2 * old.union(&bounds).perimeter() - old.perimeter()
             };
             let [first, second] = self.node(sibling).children;
             sibling = if cost(first) <= cost(second) {

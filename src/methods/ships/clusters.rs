@@ -3,78 +3,31 @@
 //! Any division is exact so long as its parts do not touch. The choice only decides how many
 //! events there are, and how often a shape has been seen before.
 
-use super::figure::{Figure, View, Word, plus};
 use super::grain::Grain;
-use super::octagon::{Octagon, Point, TOUCH};
+use crate::objects::{Bitmap, BitmapView, Octagon, Point, TOUCH, UnionFind, Word, plus};
+use crate::{Error, Result};
 
-/// Fills `cluster` with `seed` and all the cells that are joined to it through cells that touch.
-/// `take` removes the cells of a word from their source, and returns those that were there. It is
-/// asked only for words whose `x` differs from the seed's by a multiple of 64.
-pub fn flood(seed: Word, mut take: impl FnMut(Word) -> u64, cluster: &mut Vec<Word>) {
-    cluster.clear();
-    let bits = take(seed);
-    cluster.push(Word { bits, ..seed });
-    let mut done = 0;
-    while let Some(&Word { x, y, bits }) = cluster.get(done) {
-        done += 1;
-        let smear = |wide: u128, _| wide | wide << 1 | wide >> 1;
-        let wide = (0..TOUCH).fold(u128::from(bits) << 32, smear);
-        let masks = [
-            (wide << 32) as u64,
-            (wide >> 32) as u64,
-            (wide >> 96) as u64,
-        ];
-        for (x, bits) in [x - 64, x, x + 64].into_iter().zip(masks) {
-            if bits != 0 {
-                for y in y - TOUCH..=y + TOUCH {
-                    let bits = take(Word { x, y, bits });
-                    if bits != 0 {
-                        cluster.push(Word { x, y, bits });
-                    }
-                }
-            }
-        }
+/// Fails if a bitmap of this size would be too large.
+pub fn check_size([width, height]: Point) -> Result<()> {
+    const MOST_WORDS: i64 = 1 << 20;
+    if (width / 64 + 1).saturating_mul(height) > MOST_WORDS {
+        return Err(Error::Limit(format!(
+            "one connected part of the pattern spans {width} x {height} cells, which is too large \
+             for the method \"ships\": use the method \"auto\" or \"hashlife\""
+        )));
     }
+    Ok(())
 }
 
-/// The lowest of `bits`.
-pub fn first_cell(bits: u64) -> u64 {
-    bits & bits.wrapping_neg()
-}
-
-fn islands(figure: View<'_>) -> Vec<Figure> {
-    let height = figure.shape.size()[1];
-    let mut rest = figure.shape.words.to_vec();
-    let (mut found, mut cluster) = (Vec::new(), Vec::with_capacity(2 * rest.len()));
-    for index in 0..rest.len() {
-        while rest[index] != 0 {
-            let seed = Word {
-                x: index as i64 / height * 64,
-                y: index as i64 % height,
-                bits: first_cell(rest[index]),
-            };
-            let take = |Word { x, y, bits }| match rest.get_mut(((x >> 6) * height + y) as usize) {
-                Some(word) if (0..height).contains(&y) => {
-                    let taken = *word & bits;
-                    *word ^= taken;
-                    taken
-                }
-                _ => 0,
-            };
-            flood(seed, take, &mut cluster);
-            if found.is_empty() && rest.iter().all(|&word| word == 0) {
-                return vec![figure.kept()];
-            }
-            found.push(Figure::new(&cluster).moved(figure.corner));
-        }
-    }
-    found
+/// The cells of `words`, unless their bitmap would be too large.
+pub fn within_limit(words: &[Word]) -> Result<Bitmap> {
+    check_size(Word::bounding_box(words).1).map(|()| Bitmap::new(words))
 }
 
 /// Some islands, and the box round them.
 #[derive(Clone, Copy)]
 struct Group {
-    /// Itself, or a group that it has joined.
+    /// Its first island.
     leader: usize,
     low: Point,
     high: Point,
@@ -103,11 +56,11 @@ impl Group {
 
 /// The parts of `figure` that are best followed one by one. `step_of` knows some ships.
 pub fn divide(
-    figure: View<'_>,
+    figure: BitmapView<'_>,
     grain: &Grain,
-    step_of: impl Fn(View<'_>) -> Option<Point>,
-) -> Vec<Figure> {
-    let islands = islands(figure);
+    step_of: impl Fn(BitmapView<'_>) -> Option<Point>,
+) -> Vec<Bitmap> {
+    let islands = figure.components(TOUCH);
     if islands.len() <= 1 {
         return islands;
     }
@@ -130,7 +83,7 @@ pub fn divide(
         let is_leaving = |step| {
             island
                 .bounds()
-                .laps_over(step, &rest)
+                .steps_to_overlap(step, &rest)
                 .is_none_or(|[_, last]| last < 0)
         };
         if step.is_some_and(is_leaving) {
@@ -142,7 +95,7 @@ pub fn divide(
     }
     let leaders = leaders(&kept, grain);
     if parts.is_empty() && leaders.iter().all(|&leader| leader == 0) {
-        return vec![figure.kept()];
+        return vec![figure.owned()];
     }
     let mut members: Vec<_> = leaders.into_iter().zip(&kept).collect();
     members.sort_by_key(|&(leader, _)| leader);
@@ -151,14 +104,14 @@ pub fn divide(
             .iter()
             .flat_map(|(_, island)| island.words())
             .collect();
-        parts.push(Figure::new(&words));
+        parts.push(Bitmap::new(&words));
     }
     parts
 }
 
 /// Groups islands, the closest first, and gives the first member of each one's group.
-fn leaders(islands: &[Figure], grain: &Grain) -> Vec<usize> {
-    let alone = |(leader, island): (usize, &Figure)| Group {
+fn leaders(islands: &[Bitmap], grain: &Grain) -> Vec<usize> {
+    let alone = |(leader, island): (usize, &Bitmap)| Group {
         leader,
         low: island.corner,
         high: plus(island.corner, island.shape.size()),
@@ -177,21 +130,16 @@ fn leaders(islands: &[Figure], grain: &Grain) -> Vec<usize> {
         );
     }
     gaps.sort_unstable();
-    let leader = |groups: &mut [Group], mut member: usize| {
-        while groups[member].leader != member {
-            groups[member].leader = groups[groups[member].leader].leader;
-            member = groups[member].leader;
-        }
-        member
-    };
+    let mut partition = UnionFind::new(groups.len());
     for (_, a, b) in gaps {
-        let [a, b] = [a, b].map(|member| leader(&mut groups, member));
+        let [a, b] = [a, b].map(|member| partition.leader(member));
         let both = groups[a].with(&groups[b]);
         if both.width() <= grain.width.max(groups[a].width()).max(groups[b].width()) {
-            (groups[a], groups[b]) = (both, both);
+            groups[both.leader] = both;
+            partition.join(a, b);
         }
     }
     (0..groups.len())
-        .map(|member| leader(&mut groups, member))
+        .map(|member| partition.leader(member))
         .collect()
 }

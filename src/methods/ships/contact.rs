@@ -3,12 +3,11 @@
 //! The method is exact if these functions never miss a contact. They know nothing of the rest of
 //! it, and their tests compare them with a search through every cell of every generation.
 
+use crate::objects::{BitmapView, FOREVER, Octagon, Point, Span, TOUCH, minus};
 use num_integer::lcm;
 
 use super::course::{Course, Fate};
-use super::figure::{View, minus};
 use super::ground::Ground;
-use super::octagon::{FOREVER, Octagon, Point, Span, TOUCH};
 
 /// The generations until two pieces of these `ages` first touch, if they do before either ends.
 /// `offset` leads from the origin of the first course to that of the second.
@@ -44,7 +43,7 @@ pub fn landfall(ship: &Course, origin: Point, ages: Span, ground: &Ground) -> Op
 /// The first of some times at which two `figures` touch.
 fn first_touch<'a>(
     [mut time, last]: Span,
-    mut figures: impl FnMut(i64) -> [View<'a>; 2],
+    mut figures: impl FnMut(i64) -> [BitmapView<'a>; 2],
 ) -> Option<i64> {
     while time <= last {
         let [a, b] = figures(time);
@@ -80,7 +79,7 @@ fn delays_to_try([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<
     let (hull, moved) = in_a_period(a, ages[0]);
     let (other, other_moved) = in_a_period(b, ages[1]);
     let drift = minus(other_moved, moved);
-    let [first, last] = other.moved(offset).laps_over(drift, &hull.halo())?;
+    let [first, last] = other.moved(offset).steps_to_overlap(drift, &hull.halo())?;
     let [first, last] = if drift == [0, 0] {
         [0, 0]
     } else {
@@ -92,7 +91,7 @@ fn delays_to_try([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<
 /// The ages at which a piece whose course has its origin at `origin` may touch a cell in `area`.
 pub fn ages_near(course: &Course, origin: Point, area: &Octagon) -> Option<Span> {
     let hull = course.hull.moved(origin);
-    let [first, last] = hull.laps_over(course.step(), &area.halo())?;
+    let [first, last] = hull.steps_to_overlap(course.step(), &area.halo())?;
     Some(match course.fate {
         Fate::Rests => [-FOREVER, FOREVER],
         Fate::Ends => [0, course.length - 1],
@@ -111,6 +110,6 @@ pub fn lags_near([a, b]: [&Course; 2], offset: Point) -> Option<Span> {
     // whole number of laps adds less than one more.
     let hull = a.hull.swept(a.step(), [-1, 0]);
     let other = b.hull.moved(offset).swept(b.step(), [-1, 1]);
-    let [first, last] = other.laps_over(b.step(), &hull.halo())?;
+    let [first, last] = other.steps_to_overlap(b.step(), &hull.halo())?;
     Some([-(last + 1) * b.length, -first * b.length])
 }

@@ -1,13 +1,12 @@
 //! Figures from a tree, and a tree from figures.
 
+use crate::objects::{Bitmap, BitmapView, Point, Word};
 use ahash::AHashMap;
 
-use super::clusters::{first_cell, flood};
 use super::counts::map_bytes;
-use super::figure::{Figure, View, Word};
-use super::octagon::Point;
 use crate::Result;
 use crate::kernel::LeafPlane;
+use crate::objects::{TOUCH, flood};
 use crate::tree::{Builder, Node, Store, Tree};
 
 /// Cells in blocks that are a word wide and a leaf high.
@@ -51,7 +50,7 @@ impl Blocks {
     pub fn into_figures(
         mut self,
         mut afford: impl FnMut(usize) -> Result<()>,
-    ) -> Result<Vec<Figure>> {
+    ) -> Result<Vec<Bitmap>> {
         let (mut figures, mut cluster, mut bytes) = (Vec::new(), Vec::new(), self.bytes());
         for index in 0..self.blocks.len() {
             let corner = self.blocks[index].0;
@@ -59,7 +58,7 @@ impl Blocks {
                 let seed = Word {
                     x: corner[0],
                     y: corner[1] + row as i64,
-                    bits: first_cell(self.blocks[index].1[row]),
+                    bits: self.blocks[index].1[row],
                 };
                 let take = |Word { x, y, bits }| {
                     let place = [x, y & !15];
@@ -74,8 +73,8 @@ impl Blocks {
                         taken
                     })
                 };
-                flood(seed, take, &mut cluster);
-                let figure = Figure::within_limit(&cluster)?;
+                flood(seed, TOUCH, take, &mut cluster);
+                let figure = super::clusters::within_limit(&cluster)?;
                 bytes += figure.bytes();
                 afford(bytes)?;
                 figures.push(figure);
@@ -100,11 +99,11 @@ impl Canvas {
         self.0.leaf_count() * 4 * size_of::<LeafPlane>()
     }
 
-    pub fn paint(&mut self, figure: View<'_>) {
+    pub fn paint(&mut self, figure: BitmapView<'_>) {
         self.draw(figure, |row, cells| row | cells);
     }
 
-    fn draw(&mut self, figure: View<'_>, combine: impl Fn(u16, u16) -> u16) {
+    fn draw(&mut self, figure: BitmapView<'_>, combine: impl Fn(u16, u16) -> u16) {
         for Word { x, y, bits } in figure.words() {
             let (mut rest, mut column) = (u128::from(bits) << (x & 15), x >> 4);
             while rest != 0 {
@@ -124,7 +123,10 @@ impl Canvas {
 }
 
 /// The tree of the cells that are in an odd number of `figures`.
-pub fn to_tree<'a>(store: &mut Store, figures: impl Iterator<Item = View<'a>>) -> Result<Tree> {
+pub fn to_tree<'a>(
+    store: &mut Store,
+    figures: impl Iterator<Item = BitmapView<'a>>,
+) -> Result<Tree> {
     let (mut canvas, mut charge) = (Canvas::default(), store.budget().empty_charge());
     for figure in figures {
         store.tick()?;

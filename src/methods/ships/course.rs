@@ -1,12 +1,10 @@
 //! What a shape does with nothing else on the plane but the ground.
 
+use crate::objects::{Bitmap, BitmapView, Frames, Octagon, Point, Span, Word, floor_div};
 use std::cell::OnceCell;
 
-use super::figure::{Figure, View, Word};
-use super::frames::Frames;
 use super::grain::GRAINS;
 use super::ground::Ground;
-use super::octagon::{Octagon, Point, Span, floor_div};
 
 pub type CourseId = u32;
 
@@ -42,7 +40,7 @@ pub struct Course {
     /// The bounds of all frames before `length`.
     pub hull: Octagon,
     /// The ground in the box round all that it could touch.
-    ground: Figure,
+    ground: Bitmap,
     /// Its index in [`GRAINS`].
     pub grain: usize,
     /// About how many times it has been followed to its end.
@@ -118,13 +116,13 @@ impl Course {
 
     /// The cells at `age`, from `origin`.
     #[inline]
-    pub fn at(&self, origin: Point, age: i64) -> View<'_> {
+    pub fn at(&self, origin: Point, age: i64) -> BitmapView<'_> {
         let (phase, moved) = self.phase(age);
         self.frames.get(phase as usize).moved(moved).moved(origin)
     }
 
     /// The cells that are not the same at all `ages`, from the origin.
-    pub fn changes(&self, [first, last]: Span) -> Figure {
+    pub fn changes(&self, [first, last]: Span) -> Bitmap {
         let frames = || (first..=last).map(|age| self.at([0, 0], age));
         let boxes = frames().filter(|frame| !frame.shape.is_empty());
         let boxes = boxes.map(|frame| Octagon::of_box(frame.corner, frame.shape.size()));
@@ -144,7 +142,7 @@ impl Course {
             words.extend(changed.zip(low[1]..).map(|(bits, y)| Word { x, y, bits }));
         }
         words.retain(|word| word.bits != 0);
-        Figure::new(&words)
+        Bitmap::new(&words)
     }
 
     /// How many more cells are alive at `age` than in the bare ground.

@@ -1,5 +1,6 @@
 //! A coarse grid, in which each square lists the pieces in it that do not move.
 
+use crate::objects::{Octagon, PackedOctagon, Point, TOUCH};
 use std::ops::{Index, IndexMut};
 
 use ahash::AHashMap;
@@ -7,7 +8,6 @@ use smallvec::SmallVec;
 
 use super::atlas::{Atlas, Listing};
 use super::counts::map_bytes;
-use super::octagon::{Octagon, Patch, Point, TOUCH};
 use super::queue::PieceId;
 
 /// The base-2 logarithm of a district's side.
@@ -22,14 +22,14 @@ pub struct Plot {
     /// A lane's plot is void once the district's [`Listing`] has another number.
     pub listing: u32,
     /// Its bounds, grown so that those of pieces that may touch overlap.
-    pub patch: Patch,
+    pub patch: PackedOctagon,
     /// The age before which its pieces are not in the district.
     pub first_age: i64,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Occupant {
-    pub patch: Patch,
+    pub patch: PackedOctagon,
     pub id: PieceId,
     /// The last generation of its course.
     pub until: i64,
@@ -90,7 +90,7 @@ impl Districts {
         Plot {
             district,
             listing: self[district].listing.number,
-            patch: area.grown(TOUCH / 2).patch(self[district].corner),
+            patch: area.grown(TOUCH / 2).packed(self[district].corner),
             first_age,
         }
     }

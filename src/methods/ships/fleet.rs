@@ -3,12 +3,12 @@
 //! Both are done in one way. The pieces are taken off the plane as plain cells, and a new world is
 //! built from those. The cells are whole at every moment, so any step of that may fail.
 
+use crate::objects::{Bitmap, BitmapView};
 use std::sync::Arc;
 
 use ahash::AHashMap;
 
 use super::counts::Counts;
-use super::figure::{Figure, View};
 use super::ground::Ground;
 use super::learner::Learner;
 use super::library::Library;
@@ -36,7 +36,7 @@ const SMALL_FIGURE_BYTES: usize = 96;
 
 enum Stage {
     /// What differs from the ground, and what is worth remembering.
-    Packed(Vec<Figure>, Box<Library>),
+    Packed(Vec<Bitmap>, Box<Library>),
     Running(Box<World>),
 }
 
@@ -58,15 +58,15 @@ pub struct Fleet {
     afforded: usize,
 }
 
-fn bytes_of(figures: &[Figure]) -> usize {
-    figures.iter().map(Figure::bytes).sum()
+fn bytes_of(figures: &[Bitmap]) -> usize {
+    figures.iter().map(Bitmap::bytes).sum()
 }
 
 impl Fleet {
     /// The plane at generation 0. No two `islands` may touch.
     pub fn new(
         kernel: Arc<dyn Kernel>,
-        mut islands: Vec<Figure>,
+        mut islands: Vec<Bitmap>,
         afford: Afford<'_>,
     ) -> Result<Self> {
         let bytes = bytes_of(&islands);
@@ -82,9 +82,9 @@ impl Fleet {
                 still.push(islands.swap_remove(index));
             }
         }
-        afford(bytes + Ground::bytes_to_make(still.iter().map(Figure::view)))?;
+        afford(bytes + Ground::bytes_to_make(still.iter().map(Bitmap::view)))?;
         Ok(Self {
-            ground: Arc::new(Ground::new(still.iter().map(Figure::view))),
+            ground: Arc::new(Ground::new(still.iter().map(Bitmap::view))),
             stage: Stage::Packed(islands, Library::new(Arc::clone(&kernel)).into()),
             kernel,
             trails: None,
@@ -117,12 +117,12 @@ impl Fleet {
     }
 
     /// The live cells are those in an odd number of these.
-    pub fn figures(&self) -> impl Iterator<Item = View<'_>> {
-        let pieces: Box<dyn Iterator<Item = View<'_>>> = match &self.stage {
-            Stage::Packed(figures, _) => Box::new(figures.iter().map(Figure::view)),
+    pub fn figures(&self) -> impl Iterator<Item = BitmapView<'_>> {
+        let pieces: Box<dyn Iterator<Item = BitmapView<'_>>> = match &self.stage {
+            Stage::Packed(figures, _) => Box::new(figures.iter().map(Bitmap::view)),
             Stage::Running(world) => Box::new(world.figures().map(|(figure, _)| figure)),
         };
-        pieces.chain(self.ground.tiles().iter().map(Figure::view))
+        pieces.chain(self.ground.tiles().iter().map(Bitmap::view))
     }
 
     /// The cells that have changed since the first call.
@@ -233,12 +233,12 @@ impl Fleet {
             Stage::Running(world) => {
                 let (mut figures, mut still) = (Vec::with_capacity(world.pieces), Vec::new());
                 for (figure, is_still) in world.figures() {
-                    if is_still { &mut still } else { &mut figures }.push(figure.kept());
+                    if is_still { &mut still } else { &mut figures }.push(figure.owned());
                 }
                 let library = world.into_library();
                 if !still.is_empty() {
                     self.ground = Arc::new(Ground::new(
-                        self.ground.tiles().iter().chain(&still).map(Figure::view),
+                        self.ground.tiles().iter().chain(&still).map(Bitmap::view),
                     ));
                     self.counts.lookups += self.ground.tiles().len() as u64;
                 }

@@ -3,17 +3,16 @@
 //! A piece holds the cells that *differ* from the ground. A catalyst that is disturbed and recovers
 //! is then no event at all, and two signals in one circuit are two pieces that never meet.
 
+use crate::objects::{Bitmap, BitmapView, Octagon, Point, TOUCH, Word, minus, plus};
 use ahash::AHashMap;
 
 use super::atlas::Atlas;
 use super::counts::map_bytes;
-use super::figure::{Figure, View, Word, minus, plus};
-use super::octagon::{Octagon, Point, TOUCH};
 
 /// Cells that the rule leaves as they are, in tiles of 64 x 64.
 #[derive(Default)]
 pub struct Ground {
-    tiles: Vec<Figure>,
+    tiles: Vec<Bitmap>,
     bounds: Vec<Octagon>,
     places: AHashMap<Point, u32>,
     atlas: Atlas,
@@ -23,9 +22,9 @@ pub struct Ground {
 
 impl Ground {
     /// The cells that are in an odd number of `figures`. The caller knows that they are still.
-    pub fn new<'a>(figures: impl Iterator<Item = View<'a>>) -> Self {
+    pub fn new<'a>(figures: impl Iterator<Item = BitmapView<'a>>) -> Self {
         let mut words = Vec::new();
-        for Word { x, y, bits } in figures.flat_map(Figure::into_words) {
+        for Word { x, y, bits } in figures.flat_map(Bitmap::into_words) {
             let wide = u128::from(bits) << (x & 63);
             let halves = [
                 (x & !63, wide as u64),
@@ -48,7 +47,7 @@ impl Ground {
         let place = |word: &Word| [word.x >> 6, word.y >> 6];
         let mut ground = Self::default();
         for (words, index) in words.chunk_by(|a, b| place(a) == place(b)).zip(0..) {
-            let tile = Figure::new(words);
+            let tile = Bitmap::new(words);
             ground.places.insert(place(&words[0]), index);
             ground.bounds.push(tile.bounds());
             ground.atlas.insert(ground.bounds[index as usize], index);
@@ -60,7 +59,7 @@ impl Ground {
     }
 
     /// About how much memory [`Self::new`] takes while it works.
-    pub fn bytes_to_make<'a>(figures: impl Iterator<Item = View<'a>>) -> usize {
+    pub fn bytes_to_make<'a>(figures: impl Iterator<Item = BitmapView<'a>>) -> usize {
         figures
             .map(|figure| 2 * size_of::<Word>() * figure.shape.words.len())
             .sum()
@@ -70,19 +69,19 @@ impl Ground {
         self.tile_bytes + map_bytes(&self.places) + self.atlas.bytes()
     }
 
-    pub fn tiles(&self) -> &[Figure] {
+    pub fn tiles(&self) -> &[Bitmap] {
         &self.tiles
     }
 
     /// The tiles in the box from `low` to `high`, both included.
-    pub fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Figure> {
+    pub fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Bitmap> {
         let columns = low[0] >> 6..=high[0] >> 6;
         let places = columns.flat_map(move |x| (low[1] >> 6..=high[1] >> 6).map(move |y| [x, y]));
         places.filter_map(|place| Some(&self.tiles[*self.places.get(&place)? as usize]))
     }
 
     /// The cells in the box from `low` to `high`, both included, as seen from `origin`.
-    pub fn crop(&self, [low, high]: [Point; 2], origin: Point) -> Figure {
+    pub fn crop(&self, [low, high]: [Point; 2], origin: Point) -> Bitmap {
         let [low, high] = [low, high].map(|corner| plus(corner, origin));
         let from = |column: i64| u64::MAX.unbounded_shl(column.clamp(0, 64) as u32);
         let mut words = Vec::new();
@@ -97,11 +96,11 @@ impl Ground {
                 }
             }
         }
-        Figure::new(&words)
+        Bitmap::new(&words)
     }
 
     /// A hash of the cells near `figure`, as seen from there.
-    pub fn digest_round(&self, figure: View<'_>) -> u64 {
+    pub fn digest_round(&self, figure: BitmapView<'_>) -> u64 {
         let near = self.crop(
             [[-TOUCH; 2], plus(figure.shape.size(), [TOUCH - 1; 2])],
             figure.corner,
@@ -109,7 +108,7 @@ impl Ground {
         near.shape.digest() ^ (near.corner[0] << 32 ^ near.corner[1]) as u64
     }
 
-    pub fn touches(&self, figure: View<'_>) -> bool {
+    pub fn touches(&self, figure: BitmapView<'_>) -> bool {
         let (low, high) = (
             minus(figure.corner, [TOUCH; 2]),
             plus(figure.end(), [TOUCH - 1; 2]),
@@ -118,7 +117,7 @@ impl Ground {
     }
 
     /// The tiles that may touch a cell in `area`, with their bounds.
-    pub fn tiles_near(&self, area: &Octagon) -> impl Iterator<Item = (&Figure, &Octagon)> {
+    pub fn tiles_near(&self, area: &Octagon) -> impl Iterator<Item = (&Bitmap, &Octagon)> {
         let mut found = Vec::new();
         self.atlas.search(&area.halo(), &mut found);
         found

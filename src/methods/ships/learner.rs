@@ -1,13 +1,12 @@
 //! Running a figure on the ground, to learn its course.
 
+use crate::objects::{BitmapStepper, BitmapView, Frames, minus};
 use std::sync::Arc;
 
 use super::course::{Course, Fate};
-use super::figure::{Figure, View, minus};
-use super::frames::Frames;
 use super::grain::GRAINS;
 use super::ground::Ground;
-use crate::kernel::{Kernel, Plane};
+use crate::kernel::Kernel;
 
 /// The longest period that is noticed. Anything slower is followed as a cycle of reactions.
 const LONGEST_PERIOD: usize = 128;
@@ -19,8 +18,7 @@ const MOST_WORDS: u64 = 192;
 /// A kernel, and scratch space.
 pub struct Learner {
     kernel: Arc<dyn Kernel>,
-    strips: Vec<u64>,
-    next: Figure<Vec<u64>>,
+    stepper: BitmapStepper,
     frames: Frames,
     digests: Vec<u64>,
 }
@@ -28,9 +26,8 @@ pub struct Learner {
 impl Learner {
     pub fn new(kernel: Arc<dyn Kernel>) -> Self {
         Self {
+            stepper: BitmapStepper::new(Arc::clone(&kernel)),
             kernel,
-            strips: Vec::new(),
-            next: Figure::default(),
             frames: Frames::default(),
             digests: Vec::new(),
         }
@@ -41,31 +38,23 @@ impl Learner {
     }
 
     /// What differs from the ground a generation after only `figure` does.
-    pub fn next(&mut self, figure: View<'_>, ground: &Ground) -> View<'_> {
-        step(
-            figure,
-            ground,
-            &*self.kernel,
-            &mut self.strips,
-            &mut self.next,
-        );
-        self.next.view()
+    pub fn next(&mut self, figure: BitmapView<'_>, ground: &Ground) -> BitmapView<'_> {
+        step(&mut self.stepper, figure, ground)
     }
 
     /// Runs `figure` until it repeats, dies, `is_apart` or has run for long enough.
     pub fn run(
         &mut self,
-        figure: View<'_>,
+        figure: BitmapView<'_>,
         grain: usize,
         ground: &Ground,
-        mut is_apart: impl FnMut(View<'_>) -> bool,
+        mut is_apart: impl FnMut(BitmapView<'_>) -> bool,
     ) -> Course {
         let Self {
-            kernel,
-            strips,
-            next,
+            stepper,
             frames,
             digests,
+            ..
         } = self;
         let (origin, back, limits) = (figure.corner, minus([0, 0], figure.corner), &GRAINS[grain]);
         frames.truncate(0);
@@ -74,14 +63,8 @@ impl Learner {
         digests.push(figure.shape.digest());
         let (fate, length) = loop {
             let age = digests.len();
-            step(
-                frames.get(age - 1).moved(origin),
-                ground,
-                &**kernel,
-                strips,
-                next,
-            );
-            let (next, digest) = (next.view(), next.shape.digest());
+            let next = step(stepper, frames.get(age - 1).moved(origin), ground);
+            let digest = next.shape.digest();
             frames.push(next.moved(back));
             let frame = |age| frames.get(age).moved(origin);
             let is_same = |&age: &usize| digests[age] == digest && frame(age).shape == next.shape;
@@ -118,47 +101,15 @@ impl Learner {
     }
 }
 
-fn step(
-    figure: View<'_>,
+fn step<'a>(
+    stepper: &'a mut BitmapStepper,
+    figure: BitmapView<'_>,
     ground: &Ground,
-    kernel: &dyn Kernel,
-    strips: &mut Vec<u64>,
-    next: &mut Figure<Vec<u64>>,
-) {
-    // A step spoils the window's outer ring, and cells may change one place out.
-    const INNER: u64 = u64::MAX >> 2 << 1;
-    let ([west, north], [east, south]) = (minus(figure.corner, [2, 2]), figure.end());
-    let height = (south + 2 - north) as usize;
-    strips.clear();
-    strips.resize(((east + 1 - west) as usize).div_ceil(64) * height, 0);
-    for x in (west..east).step_by(62) {
-        let columns = INNER & !u64::MAX.unbounded_shl((east + 1 - x).min(64) as u32);
-        let (strip, shift) = ((x - west) as usize / 64, (x - west) % 64);
-        for y in (north..south).step_by(62) {
-            let rows = (south + 2 - y).min(64) as usize;
-            let mut still = [0; 64];
-            for tile in ground.tiles_in([x, y], [(x + 63).min(east + 1), y + rows as i64 - 1]) {
-                tile.toggle_in(&mut still[..rows], [x, y]);
-            }
-            let mut window = [Plane(still)];
-            figure.toggle_in(&mut window[0].0[..rows], [x, y]);
-            kernel.step(&mut window, 0..1);
-            let changes = || {
-                window[0].0[1..rows - 1]
-                    .iter()
-                    .zip(&still[1..])
-                    .map(|(row, still)| (row ^ still) & columns)
-            };
-            let start = strip * height + (y + 1 - north) as usize;
-            for (word, cells) in strips[start..].iter_mut().zip(changes()) {
-                *word |= cells << shift;
-            }
-            if let Some(beside) = strips.get_mut(start + height..).filter(|_| shift > 0) {
-                for (word, cells) in beside.iter_mut().zip(changes()) {
-                    *word |= cells >> (64 - shift);
-                }
-            }
-        }
-    }
-    next.cut_from(strips, height, [west, north]);
+) -> BitmapView<'a> {
+    stepper.step_among(figure, 0, |rows, [x, y]| {
+        let far = [(x + 63).min(figure.end()[0] + 1), y + rows.len() as i64 - 1];
+        ground
+            .tiles_in([x, y], far)
+            .for_each(|tile| tile.toggle_in(rows, [x, y]));
+    })
 }

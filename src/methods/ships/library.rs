@@ -1,5 +1,6 @@
 //! All the courses that have been learned. Nothing here depends on a place or a time.
 
+use crate::objects::{Bitmap, BitmapView, Point, minus, plus};
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::ops::Index;
@@ -7,15 +8,13 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use super::clusters::divide;
+use super::clusters::{check_size, divide};
 use super::contact::{first_contact, landfall};
 use super::counts::{Counts, map_bytes};
 use super::course::{Course, CourseId, Fate, Pose};
-use super::figure::{Figure, View, check_size, minus, plus};
 use super::grain::GRAINS;
 use super::ground::Ground;
 use super::learner::Learner;
-use super::octagon::Point;
 use super::pairs::Pairs;
 use crate::Result;
 use crate::kernel::Kernel;
@@ -27,13 +26,13 @@ struct Notes {
     /// For each frame by which the course can be entered, its key among the entrances.
     keys: Box<[u64]>,
     /// What a reaction leaves, once one has ended.
-    remains: Option<Box<[Figure]>>,
+    remains: Option<Box<[Bitmap]>>,
 }
 
 impl Notes {
     /// What they hold on the heap, with their course's entrances.
     fn bytes(&self) -> usize {
-        let remains = self.remains.iter().flatten().map(Figure::bytes);
+        let remains = self.remains.iter().flatten().map(Bitmap::bytes);
         self.keys.len() * 10 * size_of::<u64>() + remains.sum::<usize>()
     }
 }
@@ -96,7 +95,7 @@ impl Library {
     /// The pose of a figure that is not empty. Its course is run unless one is known that fits.
     pub fn identify(
         &mut self,
-        figure: View<'_>,
+        figure: BitmapView<'_>,
         ground: &Ground,
         counts: &mut Counts,
     ) -> Result<Pose> {
@@ -117,7 +116,7 @@ impl Library {
     /// The poses that show `figure`, among some `entrances`.
     fn poses(
         &self,
-        figure: View<'_>,
+        figure: BitmapView<'_>,
         entrances: Option<&Vec<(CourseId, u16)>>,
     ) -> impl Iterator<Item = Pose> {
         entrances
@@ -134,14 +133,19 @@ impl Library {
             })
     }
 
-    fn in_flight(&self, figure: View<'_>, ground: &Ground) -> Option<Pose> {
+    fn in_flight(&self, figure: BitmapView<'_>, ground: &Ground) -> Option<Pose> {
         let pose = self
             .poses(figure, self.ships.get(&figure.shape.digest()))
             .next();
         pose.filter(|_| !ground.touches(figure))
     }
 
-    fn in_place(&self, figure: View<'_>, ground: &Ground, counts: &mut Counts) -> Option<Pose> {
+    fn in_place(
+        &self,
+        figure: BitmapView<'_>,
+        ground: &Ground,
+        counts: &mut Counts,
+    ) -> Option<Pose> {
         let key = figure.shape.digest() ^ ground.digest_round(figure);
         self.poses(figure, self.others.get(&key)).find(|pose| {
             counts.lookups += 1;
@@ -150,14 +154,14 @@ impl Library {
     }
 
     /// The step of a known ship that will not soon touch the ground.
-    fn step_away(&self, figure: View<'_>, grain: usize, ground: &Ground) -> Option<Point> {
+    fn step_away(&self, figure: BitmapView<'_>, grain: usize, ground: &Ground) -> Option<Point> {
         let pose = self.in_flight(figure, ground)?;
         let (ship, age, hop) = (&self[pose.course], pose.phase.into(), GRAINS[grain].hop);
         let lands = hop > 0 && landfall(ship, pose.origin, [age, age + hop], ground).is_some();
         (!lands).then(|| ship.step())
     }
 
-    fn divide(&self, figure: View<'_>, grain: usize, ground: &Ground) -> Vec<Figure> {
+    fn divide(&self, figure: BitmapView<'_>, grain: usize, ground: &Ground) -> Vec<Bitmap> {
         divide(figure, &GRAINS[grain], |part| {
             self.step_away(part, grain, ground)
         })
@@ -165,7 +169,7 @@ impl Library {
 
     fn learn(
         &mut self,
-        figure: View<'_>,
+        figure: BitmapView<'_>,
         grain: usize,
         ground: &Ground,
         counts: &mut Counts,
@@ -173,8 +177,8 @@ impl Library {
         check_size(figure.shape.size())?;
         // Usually the course ends where it was last divided.
         let mut divided = None;
-        let is_apart = |frame: View<'_>| {
-            let parts = divided.insert((frame.kept(), self.divide(frame, grain, ground)));
+        let is_apart = |frame: BitmapView<'_>| {
+            let parts = divided.insert((frame.owned(), self.divide(frame, grain, ground)));
             parts.1.len() > 1 || self.step_away(frame, grain, ground).is_some()
         };
         let course = self
@@ -252,11 +256,11 @@ impl Library {
     }
 
     /// What is left when a reaction at `origin` ends.
-    pub fn remains(&mut self, id: CourseId, origin: Point, ground: &Ground) -> Vec<Figure> {
+    pub fn remains(&mut self, id: CourseId, origin: Point, ground: &Ground) -> Vec<Bitmap> {
         if self.notes[id as usize].remains.is_none() {
             let course = &self[id];
             let parts = self.divide(course.at(origin, course.length), course.grain, ground);
-            self.heap_bytes += parts.iter().map(Figure::bytes).sum::<usize>();
+            self.heap_bytes += parts.iter().map(Bitmap::bytes).sum::<usize>();
             self.notes[id as usize].remains = Some(seen_from(origin, parts));
         }
         let parts = self.notes[id as usize].remains.iter().flatten();
@@ -279,7 +283,7 @@ impl Library {
     }
 }
 
-fn seen_from(origin: Point, parts: Vec<Figure>) -> Box<[Figure]> {
+fn seen_from(origin: Point, parts: Vec<Bitmap>) -> Box<[Bitmap]> {
     parts
         .into_iter()
         .map(|part| part.moved(minus([0, 0], origin)))

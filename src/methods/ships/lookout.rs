@@ -2,10 +2,10 @@
 
 use super::counts::Counts;
 use super::library::Library;
-use super::octagon::FOREVER;
 use super::queue::{Piece, PieceId};
 use super::site::Link;
 use super::sites::Sites;
+use crate::objects::FOREVER;
 
 /// After this many ships of one lane have been found to pass, the rest are left until they are near.
 const MOST_MISSES: usize = 4;

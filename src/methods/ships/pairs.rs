@@ -1,8 +1,7 @@
 //! Remembered contacts. A newer answer takes an older one's slot.
 
 use super::course::Pose;
-use super::figure::minus;
-use super::octagon::Point;
+use crate::objects::{Point, minus};
 
 const MOST_SLOTS: usize = 1 << 16;
 

@@ -4,6 +4,7 @@
 //! a piece is a site and a time. Machines use the same sites over and over, so whatever follows
 //! from geometry is worked out once and kept with the site.
 
+use crate::objects::{FOREVER, Octagon, Point, Span, minus};
 use std::num::NonZeroU16;
 
 use smallvec::SmallVec;
@@ -13,9 +14,7 @@ use super::contact::{ages_near, lags_near};
 use super::counts::spilled_bytes;
 use super::course::{Course, CourseId, Fate};
 use super::districts::Plot;
-use super::figure::minus;
 use super::library::Library;
-use super::octagon::{FOREVER, Octagon, Point, Span};
 use super::queue::{Queue, SiteId};
 
 /// A site, and the age at which a piece enters it.

@@ -8,6 +8,7 @@
 //! An empty lane or district costs its neighbours a glance each time, and is closed when those
 //! have added up. It opens again when a piece enters it.
 
+use crate::objects::{Octagon, Point, floor_div, minus};
 use std::ops::{Index, IndexMut};
 
 use ahash::AHashMap;
@@ -18,10 +19,8 @@ use super::contact::{ages_near, landfall};
 use super::counts::{Counts, map_bytes, spilled_bytes};
 use super::course::{CourseId, Fate, Pose};
 use super::districts::{DistrictId, Districts, Plot};
-use super::figure::minus;
 use super::ground::Ground;
 use super::library::Library;
-use super::octagon::{Octagon, Point, floor_div};
 use super::queue::{Piece, PieceId, Queue, SiteId};
 use super::site::{Berth, Link, Site};
 

@@ -1,11 +1,10 @@
 //! Every cell that has changed since a run began.
 
+use crate::objects::{Bitmap, Point, Span, floor_div, minus, plus};
 use ahash::{AHashMap, AHashSet};
 
 use super::convert::Canvas;
 use super::course::{Course, CourseId, Fate};
-use super::figure::{Figure, minus, plus};
-use super::octagon::{Point, Span, floor_div};
 use crate::Result;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, SetOp, Store, Tree};
 
@@ -25,7 +24,7 @@ struct Track {
 }
 
 /// The cells that a ship changes in one period, and its step.
-type Print = (Figure, Point);
+type Print = (Bitmap, Point);
 
 #[derive(Default)]
 pub struct Trails {
@@ -35,7 +34,7 @@ pub struct Trails {
 }
 
 /// What courses change between two ages, for as long as their ids hold.
-pub type Changes = AHashMap<(CourseId, Span), Figure>;
+pub type Changes = AHashMap<(CourseId, Span), Bitmap>;
 
 impl Trails {
     pub fn bytes(&self) -> usize {

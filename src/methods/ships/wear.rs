@@ -4,10 +4,10 @@
 //! No piece remembers when it came. Counting arrivals and departures by age is enough: an age has
 //! been passed if more pieces have come by then than have left.
 
+use crate::objects::{Span, floor_div};
 use ahash::AHashMap;
 
 use super::counts::map_bytes;
-use super::octagon::{Span, floor_div};
 use super::queue::SiteId;
 use super::site::Site;
 

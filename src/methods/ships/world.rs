@@ -3,6 +3,7 @@
 //! One rule keeps this exact: *of any two pieces that will touch, one has an event due no later
 //! than that.* Each piece looks ahead when it is made, and again at each event that it survives.
 
+use crate::objects::{Bitmap, BitmapView, FOREVER, Octagon, floor_div};
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -11,11 +12,9 @@ use ahash::AHashMap;
 use super::agenda::Agenda;
 use super::counts::{Counts, map_bytes};
 use super::course::Pose;
-use super::figure::{Figure, View};
 use super::ground::Ground;
 use super::library::Library;
 use super::lookout::Lookout;
-use super::octagon::{FOREVER, Octagon, floor_div};
 use super::queue::{Piece, PieceId, SiteId};
 use super::site::{Berth, Sequel, Site};
 use super::sites::{Sites, lane_of};
@@ -38,7 +37,7 @@ pub struct World {
     unions: AHashMap<([SiteId; 2], [i64; 2]), Berth>,
     agenda: Agenda,
     /// A site whose sequel is being worked out: the parts that are left, and those that are done.
-    unfinished: Option<(SiteId, Vec<Figure>, Sequel)>,
+    unfinished: Option<(SiteId, Vec<Bitmap>, Sequel)>,
     /// The generation that the pieces show.
     pub now: i64,
     pub counts: Counts,
@@ -56,7 +55,7 @@ impl World {
     pub fn new(
         mut library: Library,
         ground: Arc<Ground>,
-        figures: &[Figure],
+        figures: &[Bitmap],
         now: i64,
         mut counts: Counts,
         afford: &mut dyn FnMut(usize) -> Result<()>,
@@ -76,7 +75,7 @@ impl World {
         let mut world = Self {
             library,
             ground,
-            sites: Sites::new(corners.girth() / 2 + LEAST_RANGE),
+            sites: Sites::new(corners.perimeter() / 2 + LEAST_RANGE),
             unions: AHashMap::new(),
             agenda: Agenda::new(),
             unfinished: None,
@@ -113,7 +112,7 @@ impl World {
     }
 
     /// The cells of every piece, and whether it can join the ground. No two overlap.
-    pub fn figures(&self) -> impl Iterator<Item = (View<'_>, bool)> {
+    pub fn figures(&self) -> impl Iterator<Item = (BitmapView<'_>, bool)> {
         self.sites.iter().flat_map(move |site| {
             site.pieces.iter().filter_map(move |piece| {
                 let figure = self.library[site.course].at(site.origin, self.now - piece.start);
@@ -258,7 +257,7 @@ impl World {
             .berth(pose, &mut self.library, &self.ground, &mut self.counts)
     }
 
-    fn berth_of(&mut self, figure: &Figure) -> Result<Berth> {
+    fn berth_of(&mut self, figure: &Bitmap) -> Result<Berth> {
         let pose = self
             .library
             .identify(figure.view(), &self.ground, &mut self.counts)?;
@@ -280,8 +279,8 @@ impl World {
             return Ok(berth);
         }
         let figures = ids.map(|id| self.figure(id));
-        let words: Vec<_> = figures.iter().flat_map(Figure::words).collect();
-        let berth = self.berth_of(&Figure::within_limit(&words)?)?;
+        let words: Vec<_> = figures.iter().flat_map(Bitmap::words).collect();
+        let berth = self.berth_of(&super::clusters::within_limit(&words)?)?;
         self.unions.insert(key, berth);
         Ok(berth)
     }
@@ -292,7 +291,7 @@ impl World {
         let site = &self.sites[id.site];
         let (mut parts, mut sequel) = match self.unfinished.take() {
             Some((site, parts, sequel)) if site == id.site => (parts, sequel),
-            _ if site.is_lane => (vec![self.figure(id).kept()], Sequel::new()),
+            _ if site.is_lane => (vec![self.figure(id).owned()], Sequel::new()),
             _ => {
                 self.library.count_ends(site.course, 1);
                 (
@@ -411,7 +410,7 @@ impl World {
         }
     }
 
-    fn figure(&self, id: PieceId) -> View<'_> {
+    fn figure(&self, id: PieceId) -> BitmapView<'_> {
         let site = &self.sites[id.site];
         self.library[site.course].at(site.origin, self.now - id.start)
     }

@@ -1,5 +1,6 @@
 //! Bitmaps, bounds and contacts, against searches through every cell.
 
+use crate::objects::{Octagon, minus, plus};
 use fastrand::Rng;
 
 use super::super::agenda::Agenda;
@@ -7,21 +8,14 @@ use super::super::atlas::{Atlas, Listing};
 use super::super::clusters::divide;
 use super::super::contact::{ages_near, first_contact, lags_near, landfall};
 use super::super::course::{Course, Fate};
-use super::super::figure::{minus, plus};
 use super::super::grain::GRAINS;
 use super::super::ground::Ground;
 use super::super::learner::Learner;
-use super::super::octagon::Octagon;
 use super::super::queue::{Piece, PieceId, Queue};
-use super::scenes::*;
 use crate::Rule;
 use crate::kernel::{Backend, kernel};
 use crate::memory::Budget;
-
-fn touch(a: &Cells, b: &Cells) -> bool {
-    let is_near = |a, b| minus(a, b).iter().all(|along| along.abs() <= 2);
-    a.iter().any(|&a| b.iter().any(|&b| is_near(a, b)))
-}
+use crate::objects::testing::*;
 
 fn life() -> Learner {
     Learner::new(kernel(&Rule::life(), 0, Backend::current(), &Budget::new(1 << 20)).into())
@@ -36,44 +30,17 @@ fn field(rng: &mut Rng, count: i64, spacing: i64) -> Cells {
         .collect()
 }
 
-fn scatter(rng: &mut Rng, most: usize, reach: i64) -> Cells {
-    (0..rng.usize(1..most)).map(|_| place(rng, reach)).collect()
-}
-
-#[test]
-fn shapes_touch_when_cells_are_within_two() {
-    let (mut rng, mut touching) = (Rng::with_seed(1), 0);
-    for round in 0..3000 {
-        let reach = [3, 12, 80][round % 3];
-        let a = scatter(&mut rng, 4 + reach as usize, reach);
-        let b = moved(
-            &scatter(&mut rng, 4 + reach as usize, reach),
-            place(&mut rng, 8),
-        );
-        let (first, second) = (figure(&a), figure(&b));
-        assert_eq!(cells_of(first.view()), a);
-        let touches = first.touches(&second);
-        assert_eq!(touches, touch(&a, &b), "{a:?} {b:?}");
-        assert_eq!(
-            first.shared_cells(&second),
-            a.intersection(&b).count() as u64
-        );
-        touching += usize::from(touches);
-    }
-    assert!((600..2400).contains(&touching));
-}
-
 #[test]
 fn parts_hold_every_cell_and_do_not_touch() {
     let mut rng = Rng::with_seed(2);
     for round in 0..150 {
         let cells = scatter(&mut rng, 200, [15, 50, 150][round / 50]);
-        let parts = divide(figure(&cells).view(), &GRAINS[round % 3], |part| {
+        let parts = divide(bitmap(&cells).view(), &GRAINS[round % 3], |part| {
             (part.corner[0] % 3 == 0).then_some([1, 1])
         });
         let mut all = Cells::new();
         for part in parts.iter().map(|part| cells_of(part.view())) {
-            assert!(!touch(&all, &part));
+            assert!(!are_near(&all, &part, 2));
             all.extend(part);
         }
         assert_eq!(all, cells);
@@ -87,8 +54,8 @@ fn a_difference_from_the_ground_steps_like_the_whole() {
         let still = field(&mut rng, 20, 9);
         let size = [rng.i64(1..135), rng.i64(1..135)];
         let difference = moved(&soup(&mut rng, size, 30), place(&mut rng, 40));
-        let ground = Ground::new([figure(&still).view()].into_iter());
-        let next = learner.next(figure(&difference).view(), &ground);
+        let ground = Ground::new([bitmap(&still).view()].into_iter());
+        let next = learner.next(bitmap(&difference).view(), &ground);
         assert_eq!(
             &cells_of(next) ^ &still,
             step(&Rule::life(), &(&still ^ &difference), 1)
@@ -105,7 +72,7 @@ fn courses(rng: &mut Rng) -> Vec<Course> {
         .collect();
     objects.extend((0..12).map(|_| soup(rng, [6, 6], 50)));
     let (ground, mut learner) = (Ground::default(), life());
-    let run = |cells| learner.run(figure(cells).view(), 1, &ground, |_| false);
+    let run = |cells| learner.run(bitmap(cells).view(), 1, &ground, |_| false);
     objects.iter().map(run).collect()
 }
 
@@ -172,7 +139,7 @@ fn no_contact_is_missed() {
 fn no_landfall_is_missed() {
     let mut rng = Rng::with_seed(9);
     let (courses, still, mut landings) = (courses(&mut rng), field(&mut rng, 9, 23), 0);
-    let whole = figure(&still);
+    let whole = bitmap(&still);
     let ground = Ground::new([whole.view()].into_iter());
     for _ in 0..500 {
         let (ship, origin) = (

@@ -2,4 +2,3 @@
 
 mod geometry;
 mod runs;
-mod scenes;

@@ -1,5 +1,6 @@
 //! Whole runs, against the rule's definition and against Hashlife.
 
+use crate::objects::Point;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -7,9 +8,8 @@ use num_traits::ToPrimitive;
 
 use super::super::convert::Blocks;
 use super::super::fleet::Fleet;
-use super::super::octagon::Point;
-use super::scenes::*;
 use crate::methods::Method;
+use crate::objects::testing::*;
 use crate::{Error, Pattern, Result, Rule};
 
 static ENGINE: std::sync::LazyLock<crate::Engine> = std::sync::LazyLock::new(Default::default);

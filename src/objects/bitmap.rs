@@ -3,8 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::octagon::{Octagon, Point, TOUCH};
-use crate::{Error, Result};
+use super::{Octagon, Point, TOUCH, minus, plus};
 
 /// Up to 64 cells of one row. Bit 0 is the cell at `x`.
 #[derive(Clone, Copy, Debug)]
@@ -30,53 +29,44 @@ pub struct Shape<W = Arc<[u64]>> {
 
 /// A shape in its place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Figure<W = Arc<[u64]>> {
+pub struct Bitmap<W = Arc<[u64]>> {
     /// The north-west corner of the bounding box.
     pub corner: Point,
     pub shape: Shape<W>,
 }
 
-/// A figure whose words are kept elsewhere.
-pub type View<'a> = Figure<&'a [u64]>;
+/// A bitmap whose words are kept elsewhere.
+pub type BitmapView<'a> = Bitmap<&'a [u64]>;
 
-pub fn plus(a: Point, b: Point) -> Point {
-    [a[0] + b[0], a[1] + b[1]]
-}
-
-pub fn minus(a: Point, b: Point) -> Point {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-/// The corner and the size of the box round `words`, none of which may be empty.
-fn bounding_box(words: &[Word]) -> (Point, Point) {
-    let (mut low, mut high) = ([i64::MAX; 2], [i64::MIN; 2]);
-    for &Word { x, y, bits } in words {
-        let (west, east) = (bits.trailing_zeros(), 64 - bits.leading_zeros());
-        low = [low[0].min(x + i64::from(west)), low[1].min(y)];
-        high = [high[0].max(x + i64::from(east)), high[1].max(y + 1)];
+impl Word {
+    /// The corner and the size of the box round `words`, none of which may be empty.
+    pub fn bounding_box(words: &[Word]) -> (Point, Point) {
+        let (mut low, mut high) = ([i64::MAX; 2], [i64::MIN; 2]);
+        for &Word { x, y, bits } in words {
+            let (west, east) = (bits.trailing_zeros(), 64 - bits.leading_zeros());
+            low = [low[0].min(x + i64::from(west)), low[1].min(y)];
+            high = [high[0].max(x + i64::from(east)), high[1].max(y + 1)];
+        }
+        match words {
+            [] => ([0; 2], [0; 2]),
+            _ => (low, minus(high, low)),
+        }
     }
-    match words {
-        [] => ([0; 2], [0; 2]),
-        _ => (low, minus(high, low)),
+
+    /// Its cells, from west to east.
+    pub fn cells(self) -> impl Iterator<Item = Point> {
+        let without_first = |&bits: &u64| Some(bits & bits.wrapping_sub(1));
+        let rests = std::iter::successors(Some(self.bits), without_first);
+        let rests = rests.take_while(|&bits| bits != 0);
+        rests.map(move |bits| [self.x + i64::from(bits.trailing_zeros()), self.y])
     }
 }
 
-/// Fails if a bitmap of this size would be too large.
-pub fn check_size([width, height]: Point) -> Result<()> {
-    const MOST_WORDS: i64 = 1 << 20;
-    if (width / 64 + 1).saturating_mul(height) > MOST_WORDS {
-        return Err(Error::Limit(format!(
-            "one connected part of the pattern spans {width} x {height} cells, which is too large \
-             for the method \"ships\": use the method \"auto\" or \"hashlife\""
-        )));
-    }
-    Ok(())
-}
-
-impl Figure {
-    /// [`Self::new`], unless the bitmap would be too large.
-    pub fn within_limit(words: &[Word]) -> Result<Self> {
-        check_size(bounding_box(words).1).map(|()| Self::new(words))
+impl Bitmap {
+    /// The cells at some places. The bitmap is as large as the box round them.
+    pub fn from_cells(cells: impl IntoIterator<Item = Point>) -> Self {
+        let words = cells.into_iter().map(|[x, y]| Word { x, y, bits: 1 });
+        Self::new(&words.collect::<Vec<_>>())
     }
 
     /// The cells of `words`, none of which may be empty.
@@ -84,7 +74,7 @@ impl Figure {
         if words.is_empty() {
             return Self::default();
         }
-        let (corner, size) = bounding_box(words);
+        let (corner, size) = Word::bounding_box(words);
         let [width, height] = size.map(|length| length as usize);
         let mut strips: Arc<[u64]> = std::iter::repeat_n(0, width.div_ceil(64) * height).collect();
         let cells = Arc::get_mut(&mut strips).expect("it is new");
@@ -114,7 +104,7 @@ impl Figure {
     }
 }
 
-impl Figure<Vec<u64>> {
+impl Bitmap<Vec<u64>> {
     /// Becomes the cells of whole strips of `height` rows, whose north-west cell is at `corner`.
     pub fn cut_from(&mut self, strips: &[u64], height: usize, corner: Point) {
         let (mut top, mut bottom, mut west, mut east) = (height, 0, usize::MAX, 0);
@@ -147,7 +137,7 @@ impl Figure<Vec<u64>> {
     }
 }
 
-impl View<'_> {
+impl BitmapView<'_> {
     pub fn into_words(self) -> impl Iterator<Item = Word> {
         let strips = self.shape.words.chunks(self.shape.height.max(1) as usize);
         strips.zip(0..).flat_map(move |(strip, column)| {
@@ -159,10 +149,10 @@ impl View<'_> {
     }
 }
 
-impl<W: Words> Figure<W> {
-    fn with_words<V>(&self, words: V) -> Figure<V> {
+impl<W: Words> Bitmap<W> {
+    fn with_words<V>(&self, words: V) -> Bitmap<V> {
         let Shape { width, height, .. } = self.shape;
-        Figure {
+        Bitmap {
             corner: self.corner,
             shape: Shape {
                 width,
@@ -173,12 +163,12 @@ impl<W: Words> Figure<W> {
     }
 
     #[inline]
-    pub fn view(&self) -> View<'_> {
+    pub fn view(&self) -> BitmapView<'_> {
         self.with_words(&*self.shape.words)
     }
 
     /// A copy that keeps its own words.
-    pub fn kept(&self) -> Figure {
+    pub fn owned(&self) -> Bitmap {
         self.with_words(Arc::from(&*self.shape.words))
     }
 
@@ -199,6 +189,11 @@ impl<W: Words> Figure<W> {
         self.view().into_words()
     }
 
+    /// The live cells, in strips of 64 columns, each in reading order.
+    pub fn cells(&self) -> impl Iterator<Item = Point> {
+        self.words().flat_map(Word::cells)
+    }
+
     pub fn bounds(&self) -> Octagon {
         self.words()
             .fold(Octagon::EMPTY, |bounds, Word { x, y, bits }| {
@@ -208,7 +203,7 @@ impl<W: Words> Figure<W> {
     }
 
     /// The number of cells that are in `other` too.
-    pub fn shared_cells(&self, other: &Figure) -> u64 {
+    pub fn shared_cells(&self, other: &Bitmap) -> u64 {
         let shared = |Word { x, y, bits }| {
             let mut row = [0];
             other.toggle_in(&mut row, [x, y]);
@@ -244,7 +239,7 @@ impl<W: Words> Figure<W> {
     /// The least distance, along the further axis, that their bounding boxes allow between a cell
     /// of each.
     #[inline]
-    pub fn distance(&self, other: &Figure<impl Words>) -> i64 {
+    pub fn distance(&self, other: &Bitmap<impl Words>) -> i64 {
         let [after, before] = [
             minus(other.corner, self.end()),
             minus(self.corner, other.end()),
@@ -253,7 +248,7 @@ impl<W: Words> Figure<W> {
     }
 
     /// Whether any cell is within [`TOUCH`] of a cell of `other`.
-    pub fn touches(&self, other: &Figure<impl Words>) -> bool {
+    pub fn touches(&self, other: &Bitmap<impl Words>) -> bool {
         const MARGINS: usize = 2 * TOUCH as usize;
         const ROWS: usize = 32;
         let [columns, rows] = [0, 1].map(|axis| {

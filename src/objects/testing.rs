@@ -1,12 +1,11 @@
 //! Cells as plain sets, a stepper for them, and random arrangements of known objects.
 
+use crate::objects::{Bitmap, BitmapView, Point, minus, plus};
 use std::collections::BTreeSet;
 
 use ahash::AHashMap;
 use fastrand::Rng;
 
-use super::super::figure::{Figure, View, Word, minus, plus};
-use super::super::octagon::Point;
 use crate::Rule;
 
 pub type Cells = BTreeSet<Point>;
@@ -99,18 +98,22 @@ pub fn turned(cells: &Cells, way: u8) -> Cells {
         .collect()
 }
 
-pub fn figure(cells: &Cells) -> Figure {
-    let words: Vec<_> = cells.iter().map(|&[x, y]| Word { x, y, bits: 1 }).collect();
-    Figure::new(&words)
+pub fn bitmap(cells: &Cells) -> Bitmap {
+    Bitmap::from_cells(cells.iter().copied())
 }
 
-pub fn cells_of(figure: View<'_>) -> Cells {
-    let cells = |Word { x, y, bits }| {
-        (0..64)
-            .filter(move |bit| bits >> bit & 1 == 1)
-            .map(move |bit| [x + bit, y])
-    };
-    figure.words().flat_map(cells).collect()
+pub fn cells_of(bitmap: BitmapView<'_>) -> Cells {
+    bitmap.cells().collect()
+}
+
+/// Whether a cell of each is within `reach` of the other, by a search of all pairs.
+pub fn are_near(a: &Cells, b: &Cells, reach: i64) -> bool {
+    let is_near = |a, b| minus(a, b).iter().all(|along| along.abs() <= reach);
+    a.iter().any(|&a| b.iter().any(|&b| is_near(a, b)))
+}
+
+pub fn scatter(rng: &mut Rng, most: usize, reach: i64) -> Cells {
+    (0..rng.usize(1..most)).map(|_| place(rng, reach)).collect()
 }
 
 pub fn place(rng: &mut Rng, reach: i64) -> Point {

@@ -1,9 +1,8 @@
-//! Many figures in one allocation.
+//! Many bitmaps in one allocation.
 
-use super::figure::{Figure, Shape, View, minus};
-use super::octagon::Octagon;
+use super::{Bitmap, BitmapView, Octagon, Shape, minus};
 
-/// Figures near the origin, one for each generation.
+/// Bitmaps near the origin, one for each generation.
 #[derive(Clone, Debug, Default)]
 pub struct Frames {
     heads: Vec<Head>,
@@ -23,11 +22,15 @@ impl Frames {
         size_of_val(&*self.heads) + size_of_val(&*self.words)
     }
 
+    pub fn len(&self) -> usize {
+        self.heads.len()
+    }
+
     pub fn word_count(&self) -> usize {
         self.words.len()
     }
 
-    pub fn push(&mut self, View { corner, shape }: View<'_>) {
+    pub fn push(&mut self, BitmapView { corner, shape }: BitmapView<'_>) {
         let start = self.words.len();
         self.words.extend_from_slice(shape.words);
         self.heads.push(Head {
@@ -44,14 +47,14 @@ impl Frames {
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> View<'_> {
+    pub fn get(&self, index: usize) -> BitmapView<'_> {
         let Head {
             corner,
             size: [width, height],
             words: [start, end],
         } = self.heads[index];
         let words = &self.words[start as usize..end as usize];
-        Figure {
+        Bitmap {
             corner: corner.map(i64::from),
             shape: Shape {
                 width,
@@ -62,7 +65,7 @@ impl Frames {
     }
 
     /// All the cells that are in any of the first `count`, none of which is empty.
-    pub fn overlaid(&self, count: usize) -> Figure<Vec<u64>> {
+    pub fn overlaid(&self, count: usize) -> Bitmap<Vec<u64>> {
         let frames = || (0..count).map(|index| self.get(index));
         let boxes = frames().map(|frame| Octagon::of_box(frame.corner, frame.shape.size()));
         let [low, high] = boxes
@@ -76,7 +79,7 @@ impl Frames {
         {
             frames().for_each(|frame| frame.paint(strip, [x, low[1]], |row, cells| row | cells));
         }
-        Figure {
+        Bitmap {
             corner: low,
             shape: Shape {
                 width,

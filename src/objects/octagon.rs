@@ -7,8 +7,18 @@ pub const FOREVER: i64 = 1 << 60;
 /// both, so they take the next step as if the other were not there.
 pub const TOUCH: i64 = 2;
 
-/// A place, or a move.
+/// A place or a move, as `[x, y]`.
 pub type Point = [i64; 2];
+
+#[inline]
+pub fn plus(a: Point, b: Point) -> Point {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+#[inline]
+pub fn minus(a: Point, b: Point) -> Point {
+    [a[0] - b[0], a[1] - b[1]]
+}
 
 /// The integers from the first to the second, both included.
 pub type Span = [i64; 2];
@@ -22,13 +32,13 @@ pub struct Octagon {
 
 /// An [`Octagon`] in few bits. Two from one corner overlap if the octagons do.
 #[derive(Clone, Copy, Debug)]
-pub struct Patch {
+pub struct PackedOctagon {
     /// Four numbers of 15 bits, each with a spare bit above it, so that one subtraction compares all.
     low: u64,
     high: u64,
 }
 
-impl Patch {
+impl PackedOctagon {
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         const SPARE: u64 = 0x8000_8000_8000_8000;
@@ -56,6 +66,11 @@ impl Octagon {
         low: [FOREVER; 4],
         high: [-FOREVER; 4],
     };
+
+    /// The bounds of one cell.
+    pub fn of_cell([x, y]: Point) -> Self {
+        Self::of_row([x, x], y)
+    }
 
     /// The bounds of the cells from `west` to `east` in row `y`.
     pub fn of_row([west, east]: Span, y: i64) -> Self {
@@ -92,6 +107,13 @@ impl Octagon {
         }
     }
 
+    /// The bounds with every coordinate multiplied by `factor`, which is positive.
+    #[inline]
+    pub fn scaled(&self, factor: i64) -> Self {
+        let [low, high] = [self.low, self.high].map(|bounds| bounds.map(|bound| bound * factor));
+        Self { low, high }
+    }
+
     /// All that it covers while it is moved by `laps` times `step`.
     pub fn swept(&self, step: Point, laps: Span) -> Self {
         let [first, last] = laps.map(|lap| self.moved(step.map(|along| along * lap)));
@@ -115,11 +137,11 @@ impl Octagon {
     }
 
     /// The same bounds as seen from `corner`, but for what is far from there.
-    pub fn patch(&self, corner: Point) -> Patch {
+    pub fn packed(&self, corner: Point) -> PackedOctagon {
         let Self { low, high } = self.moved(corner.map(|at| -at));
         let narrow = |all: u64, bound: i64| all << 16 | (bound + 0x4000).clamp(0, 0x7fff) as u64;
         let [low, high] = [low, high].map(|bounds| bounds.into_iter().fold(0, narrow));
-        Patch { low, high }
+        PackedOctagon { low, high }
     }
 
     #[inline]
@@ -134,12 +156,12 @@ impl Octagon {
 
     /// A measure of size, for comparing bounds.
     #[inline]
-    pub fn girth(&self) -> i64 {
+    pub fn perimeter(&self) -> i64 {
         (0..4).map(|axis| self.high[axis] - self.low[axis]).sum()
     }
 
     /// How many times it can be moved by `step`, forward or back, so that it overlaps `target`.
-    pub fn laps_over(&self, step: Point, target: &Self) -> Option<Span> {
+    pub fn steps_to_overlap(&self, step: Point, target: &Self) -> Option<Span> {
         let [mut first, mut last] = [-FOREVER, FOREVER];
         for (axis, step) in project(step).into_iter().enumerate() {
             let least = target.low[axis] - self.high[axis];

@@ -1,0 +1,73 @@
+//! Whether two things that move steadily will ever come near, in integers.
+
+use num_integer::lcm;
+
+use super::{FOREVER, Octagon, Point, Span};
+
+/// Bounds that move at a steady velocity, and hold some cells in every generation.
+///
+/// Distances are multiplied by the period, which makes the move of one generation a whole number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Track {
+    /// At generation 0.
+    bounds: Octagon,
+    velocity: Point,
+    period: i64,
+}
+
+impl Track {
+    /// For cells that have these bounds in each generation of a period, which moves them by
+    /// `displacement`.
+    pub fn new(phases: impl IntoIterator<Item = Octagon>, displacement: Point) -> Self {
+        let phases: Vec<_> = phases.into_iter().collect();
+        let period = match displacement {
+            [0, 0] => 1,
+            _ => phases.len() as i64,
+        };
+        let at_start = |(bounds, generation): (&Octagon, i64)| {
+            (bounds.scaled(period)).moved(displacement.map(|along| -along * generation))
+        };
+        let bounds = phases.iter().zip(0..).map(at_start);
+        Self {
+            bounds: bounds.fold(Octagon::EMPTY, |all, one| all.union(&one)),
+            velocity: displacement,
+            period,
+        }
+    }
+
+    /// For cells that stay within `bounds`.
+    pub fn at_rest(bounds: Octagon) -> Self {
+        Self {
+            bounds,
+            velocity: [0, 0],
+            period: 1,
+        }
+    }
+
+    pub fn moved(self, by: Point) -> Self {
+        let bounds = self.bounds.moved(by.map(|along| along * self.period));
+        Self { bounds, ..self }
+    }
+
+    /// The same track, with what was generation `generations` as its generation 0.
+    pub fn later(self, generations: i64) -> Self {
+        let bounds = (self.bounds).moved(self.velocity.map(|along| along * generations));
+        Self { bounds, ..self }
+    }
+
+    /// The generations, past or future, in which a cell of each may be within `reach` along both
+    /// axes. Coordinates, multiplied by both periods, must stay below 2^59.
+    pub fn generations_near(&self, other: &Self, reach: i64) -> Option<Span> {
+        let period = lcm(self.period, other.period);
+        let [ours, theirs] = [self, other].map(|track| period / track.period);
+        let drift = [0, 1].map(|axis| other.velocity[axis] * theirs - self.velocity[axis] * ours);
+        let target = self.bounds.scaled(ours).grown(reach * period);
+        other.bounds.scaled(theirs).steps_to_overlap(drift, &target)
+    }
+
+    /// The first generation from 0 on in which they may be that near. `None` means never.
+    pub fn meets(&self, other: &Self, reach: i64) -> Option<i64> {
+        let [first, last] = self.generations_near(other, reach)?;
+        (last >= 0 && first < FOREVER).then_some(first.max(0))
+    }
+}
