@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import math
 import re
 from typing import NoReturn
 
-from ._digits import from_digits
 from ._native import __version__
-
-MOST_DIGITS = 100_000
-DIGITS = r"[0-9]+(?:_[0-9]+|,[0-9]{3}(?![0-9]))*"
-POWER = re.compile(rf"({DIGITS})\^([0-9]+)")
-SCIENTIFIC = re.compile(rf"({DIGITS})(?:\.([0-9]*))?(?:e([0-9]+))?")
+from ._typed_numbers import parse_integer
 
 EXAMPLES = """examples:
   lifeleap run replicator 12e30
@@ -28,43 +22,11 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"lifeleap: {' '.join(message.split())} (see {self.prog} --help)\n")
 
 
-def factor(text: str) -> int:
-    def number(digits: str) -> int:
-        if len(digits) > MOST_DIGITS:
-            raise OverflowError
-        return from_digits(re.sub("[_,]", "", digits))
-
-    def power(base: int, exponent: int) -> int:
-        if base > 1 and exponent > MOST_DIGITS / math.log10(base):
-            raise OverflowError
-        return int(base**exponent)
-
-    if match := POWER.fullmatch(text):
-        return power(number(match[1]), number(match[2]))
-    if match := SCIENTIFIC.fullmatch(text):
-        decimals = match[2] or ""
-        scaled = number(match[1] + decimals) * power(10, number(match[3] or "0"))
-        whole, fraction = divmod(scaled, power(10, len(decimals)))
-        if not fraction:
-            return whole
-    raise ValueError
-
-
 def integer(text: str) -> int:
-    """An exact integer, from sums and products of numbers such as 1000, 1.2e31 and 2^100."""
-    spelling = re.sub(r"\s*([-+*^])\s*", r"\1", text.strip().lower().replace("**", "^"))
-    spelling = spelling.replace("e+", "e")
-    terms = re.split("([-+])", spelling if spelling.startswith(("-", "+")) else f"+{spelling}")
     try:
-        return sum(
-            math.prod(map(factor, term.split("*"))) * (-1 if sign == "-" else 1)
-            for sign, term in zip(terms[1::2], terms[2::2], strict=True)
-        )
-    except OverflowError:
-        fault = f"has more than {MOST_DIGITS:,} digits"
-    except ValueError:
-        fault = "is not a whole number such as 1000, 12e30 or 2^100"
-    raise argparse.ArgumentTypeError(f"{text[:40]!r} {fault}")
+        return parse_integer(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def count(text: str) -> int:
