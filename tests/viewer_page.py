@@ -16,9 +16,9 @@ class Page:
         self.viewer.send = lambda reply, buffers=(): self.sent.append((reply, buffers))
         self.ask()
 
-    def ask(self, *commands, frames=1):
+    def ask(self, *commands, frames=1, exact=False):
         request = {"view": "v", "number": 1, "width": WIDTH, "theme": None, "pageTheme": "light"}
-        request |= {"commands": list(commands), "frames": frames, "stale": False}
+        request |= {"commands": list(commands), "frames": frames, "stale": False, "exact": exact}
         self.viewer._handle_custom_msg(request, [])
         self.reply, buffers = self.sent[-1]
         if buffers:

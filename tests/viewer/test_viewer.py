@@ -1,5 +1,6 @@
 """The viewer's kernel side, given the messages that its page would send."""
 
+import argparse
 import json
 import re
 from pathlib import Path
@@ -8,8 +9,8 @@ import numpy as np
 import pytest
 
 import lifeleap as ll
+from lifeleap._cli_arguments import count
 from lifeleap._viewer import timeline
-from lifeleap._viewer.generations import parse_generation
 from lifeleap._viewer.script import PAGE
 from viewer_page import HEIGHT, MIDDLE, WIDTH, Page
 
@@ -22,22 +23,43 @@ def glider():
 @pytest.mark.parametrize(
     ("text", "generation"),
     [
-        (" 1,234 567_8 ", 12345678),
+        (" 12,345,678 ", 12345678),
+        ("2^64-1", 2**64 - 1),
+        ("3*2^20 + 1_000", 3 * 2**20 + 1000),
         ("12*10^30", 12 * 10**30),
-        ("3 x 2**64", 3 * 2**64),
+        ("3 \N{MULTIPLICATION SIGN} 2**64", 3 * 2**64),
         ("1.2e31", 12 * 10**30),
         ("1E+3", 1000),
         ("+2^10", 1124),
         ("-1", 99),
+        ("-2^4+1", 85),
     ],
 )
-def test_generations_are_read_exactly(text, generation):
-    assert parse_generation(text, 100) == generation
+def test_generations_and_steps_are_read_exactly(glider, text, generation):
+    page = Page(glider, step=100)
+    assert page.do(["step"], ["go", text]).generation == generation
+    page.do(["stride", text])
+    assert page.viewer.step == generation
+
+
+@pytest.mark.parametrize("text", ["1,5", "+1,5", "0,500", "1234,567", "2*1,50", "1.000"])
+def test_an_ambiguous_number_gets_one_message_in_every_field_and_on_the_command_line(text):
+    with pytest.raises(argparse.ArgumentTypeError, match="is ambiguous") as refusal:
+        count(text)
+    page = Page(ll.Pattern("A!", rule="JvN29"), step=7)
+    for field in ("go", "stride", "pen"):
+        assert page.finish([field, text]) == str(refusal.value)
+    assert (page.viewer.pattern.generation, page.viewer.step) == (0, 7)
+    assert page.frame["pen"]["state"] == 1
 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "soon", "1.5", "1.25e1", "9^9^9", "9^99999999", pytest.param("9" * 15_000, id="long")],
+    [
+        *("", "soon", "1.5", "1 5", "1.25e1", "9^9^9", "9^99999999", "10^10000+1"),
+        pytest.param("9" * 15_000, id="long"),
+        pytest.param("9^99999*" * 9999 + "9", id="long product"),
+    ],
 )
 def test_a_wrong_generation_is_explained_and_changes_nothing(glider, text):
     page = Page(glider)
@@ -68,7 +90,7 @@ def test_the_step_is_halved_and_doubled(glider):
 
 def test_exact_numbers_have_all_their_digits_and_can_be_typed_back(glider):
     page = Page(glider.shift(3**90, 0).with_generation(10**5000 + 1))
-    sheet = dict(page.ask(["exact"])["sheet"])
+    sheet = dict(page.ask(exact=True)["numbers"])
     assert sheet["generation"] == "1" + "0" * 4999 + "1"
     assert (sheet["population"], sheet["bounding box"]) == ("5", f"{3**90}, 0, 3, 3")
     assert page.do(["step"], ["go", sheet["generation"]]).generation == 10**5000 + 1
@@ -93,6 +115,17 @@ def test_going_back_replays_edits_and_reset_keeps_those_made_at_the_start(glider
     assert page.do(["go", "-4"]) == start.advance(4)
     assert page.do(["reset"]) == start
     assert "starts at generation 0" in page.ask(["go", "-1"])["message"]
+
+
+@pytest.mark.parametrize("make", [[["draw", 5, 5]], [["paste", "3o!", None], ["place"]]])
+@pytest.mark.parametrize("text", ["!", "2o$2o!"])
+def test_reset_keeps_the_first_cells_put_into_an_empty_viewer_that_was_played(text, make):
+    page = Page(ll.Pattern(text))
+    if page.viewer.pattern:
+        page.do(["select all"], ["clear"])
+    drawn = page.do(["go", "37"], *make)
+    assert drawn and page.do(["reset"]) == drawn
+    assert page.do(["step"], ["reset"]) == drawn
 
 
 @pytest.mark.parametrize("back", [["reset"], ["go", "10"]])
@@ -154,10 +187,10 @@ def test_zooming_by_key_keeps_the_centre_if_cells_are_there():
     assert page.frame["place"].startswith(place)
 
 
-def spots_visited(page, count):
+def spots_visited(page, spots):
     visited = []
-    for _ in range(count):
-        assert f"of {count} where" in page.finish(["activity"])
+    for _ in range(spots):
+        assert f"of {spots} where" in page.finish(["activity"])
         visited.append(page.viewer.pattern.crop(page.viewer.box))
     return visited
 
@@ -250,8 +283,8 @@ def test_a_notebook_gets_the_widget_and_then_a_still_picture(glider, monkeypatch
 
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs/viewer.md").read_text(encoding="utf-8")
-    table = manual.partition("## Keys")[2].partition("\n## ")[0]
-    listed = {key for row in table.splitlines() for key in re.findall("`(.+?)`", row)}
+    rows = manual.partition("| Do | Key |")[2].partition("\n\n")[0].splitlines()
+    listed = {key for row in rows for key in re.findall("`(.+?)`", row)}
     lists = re.findall(r'keys: \[(".*?")\]', (PAGE / "actions.js").read_text())
     keys = {key.removeprefix("Arrow") for each in lists for key in json.loads(f"[{each}]")}
     assert keys == listed - {"0", "9"} and len(keys) > 30

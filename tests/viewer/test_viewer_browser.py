@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import time
 
 import nbformat
 import pytest
@@ -106,13 +107,51 @@ def test_keys_reach_the_viewer_and_not_the_notebook(lab):
     assert lab.page.locator(".jp-Notebook .jp-CodeCell").count() == 1
 
 
+# In command mode these cut, delete, add, merge or retype cells.
+COMMAND_KEYS = [*"xddbmrvzo", "Shift+M", "Control+Backspace", "Control+Shift+M", "Enter", "Escape"]
+
+
+def keys_heard_by_jupyter_after_clicks(lab):
+    """Clicks each kind of place in the viewer, coming from the cell's editor, and presses keys."""
+    lab.page.evaluate("""() => {
+        const heard = (window.heard = []);
+        document.addEventListener("keydown", ({ key }) => heard.push(key), true);
+    }""")
+    places = [".lifeleap-facts", ".lifeleap-bar", "[name=fit]", ".lifeleap-swatch", "canvas"]
+    for place, button in [*((place, "left") for place in places), (".lifeleap-status", "middle")]:
+        lab.page.locator(".jp-CodeCell .cm-content").click()
+        box = lab.viewer.locator(place).last.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        lab.page.mouse.click(x, y, button=button)
+        lab.keys(*COMMAND_KEYS)
+        if heard := lab.page.evaluate("heard"):
+            return place, heard
+    return None
+
+
+def test_no_key_reaches_the_notebook_after_a_click_anywhere_in_the_viewer(lab):
+    lab.show("glider.view()")
+    assert not keys_heard_by_jupyter_after_clicks(lab)
+    assert lab.page.locator(".jp-Notebook .jp-CodeCell").count() == 1
+
+
+def test_no_key_reaches_the_notebook_from_a_viewer_whose_kernel_is_gone(lab):
+    lab.show("glider.view()")
+    lab.viewer.locator("[name=go]").focus()
+    lab.restart_kernel()
+    lab.until(lambda: GONE in lab.note())
+    assert lab.viewer.locator("canvas:focus").count() == 1
+    assert not keys_heard_by_jupyter_after_clicks(lab)
+    assert lab.page.locator(".jp-Notebook .jp-CodeCell").count() == 1
+
+
 def test_going_to_a_huge_generation_is_exact_and_a_wrong_one_is_explained(lab):
     lab.show("ll.named('replicator').view()")
     lab.go_to("12*10^30")
     lab.until(lambda: lab.fact("population") == "1,649,267,441,664")
     lab.run("assert viewer.pattern.generation == 12 * 10**30")
     lab.go_to("<b>soon</b>")
-    lab.until(lambda: "'<b>soon</b>' is not a generation" in lab.note())
+    lab.until(lambda: "'<b>soon</b>' is not a whole number" in lab.note())
 
 
 @pytest.mark.parametrize(
@@ -160,6 +199,61 @@ def test_exact_numbers_can_be_read_and_copied(lab):
     lab.until(lambda: read_clipboard(lab) == "5")
     lab.keys("Escape")
     assert not lab.viewer.locator(".lifeleap-sheet").is_visible()
+
+
+def test_the_open_sheet_shows_and_copies_the_numbers_of_the_frame_on_screen(lab):
+    lab.show("glider.view()")
+    lab.keys("e")
+    generation = lab.viewer.get_by_label("generation", exact=True)
+    assert generation.input_value() == "0"
+    lab.press("step")
+    lab.until(lambda: lab.fact("generation") == "1")
+    assert generation.input_value() == "1"
+    generation.focus()
+    lab.run("viewer.pattern = glider.advance(444)")
+    lab.until(lambda: lab.fact("generation") == "444")
+    lab.keys("Control+c")
+    lab.until(lambda: read_clipboard(lab) == "444")
+
+
+def double_click(lab, place, between):
+    """Two clicks whose time stamps are 0.2 s apart, however long it takes until `between` holds."""
+    browser, began = lab.page.context.new_cdp_session(lab.page), time.time()
+    for clicks in (1, 2):
+        click = {"x": place[0], "y": place[1], "button": "left", "clickCount": clicks}
+        for kind in ("mousePressed", "mouseReleased"):
+            event = click | {"type": kind, "timestamp": began + 0.2 * clicks}
+            browser.send("Input.dispatchMouseEvent", event)
+        lab.until(between)
+
+
+@pytest.mark.parametrize("tool", ["m", "d"])
+def test_a_double_click_that_places_a_paste_or_closes_the_sheet_edits_no_cell(lab, tool):
+    lab.show("ll.Pattern().view()")
+    lab.keys(tool)
+    paste(lab, "3o!")
+    lab.until(lambda: "Click to place" in lab.note())
+    double_click(lab, lab.centre(), between=lambda: "Click to place" not in lab.note())
+    lab.keys("e")
+    close = lab.viewer.locator("[name=close]")
+    close.wait_for()
+    box = close.bounding_box()
+    double_click(lab, (box["x"] + 9, box["y"] + 9), between=close.is_hidden)
+    lab.keys("]")
+    lab.until_true("viewer.step == 2")
+    assert lab.run("print(viewer.pattern.population, *viewer.pattern.bounding_box[2:])") == "3 3 1"
+
+
+def test_the_pens_field_refuses_an_ambiguous_number_and_counts_by_arrow_keys(lab):
+    lab.show("ll.Pattern('A!', rule='JvN29').view()")
+    pen = lab.viewer.locator("[name=pen]")
+    pen.select_text()
+    lab.page.keyboard.type("1,5")
+    assert pen.input_value() == "1,5"
+    lab.keys("Enter")
+    lab.until(lambda: "'1,5' is ambiguous" in lab.note() and pen.input_value() == "1")
+    pen.press("ArrowUp")
+    lab.until(lambda: pen.input_value() == "2")
 
 
 def test_keys_zoom_in_on_cells_and_jump_to_a_reaction(lab):

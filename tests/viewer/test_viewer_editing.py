@@ -32,9 +32,9 @@ def test_a_stroke_stops_at_the_edge_of_a_grid():
 
 def test_the_pen_draws_its_state_and_shows_its_colour():
     page = page_of(rule="QuadLife")
-    assert page.do(["pen", 3], ["draw", 4, 4])[4, 4] == 3
+    assert page.do(["pen", "3"], ["draw", 4, 4])[4, 4] == 3
     assert page.frame["pen"]["colour"] == "#" + bytes(page.image.getpixel((4, 4))).hex()
-    assert "from 0 to 4" in page.finish(["pen", 5])
+    assert "from 0 to 4" in page.finish(["pen", "5"])
 
 
 def test_drawing_does_not_move_a_picture_that_is_kept_fitted():
@@ -135,8 +135,53 @@ def test_a_paste_keeps_the_viewers_rule_and_says_so_unless_the_viewer_is_blank()
     assert page.finish(["paste", text, None]) == "This is for B36/S23, but will run under B3/S23."
     assert page.do(["place"]).rule == ll.Rule("Life")
     assert page_of().do(["paste", text, None], ["place"]).rule == ll.Rule("HighLife")
-    states = page_of(rule="QuadLife").do(["paste", "ABD!", None], ["place"]).state_counts()
-    assert states == {1: 1, 2: 1, 4: 1}
+
+
+@pytest.mark.parametrize("header", ["", "x = 3, y = 1, rule = B3/S23\n", "x=3,y=1,rule=/2/3\n"])
+def test_states_that_the_texts_rule_lacks_are_read_under_the_viewers_with_a_note(header):
+    page = page_of(rule="QuadLife")
+    assert "will run under QuadLife" in page.finish(["paste", f"{header}ABD!", None])
+    assert page.do(["place"]).state_counts() == {1: 1, 2: 1, 4: 1}
+
+
+@pytest.mark.parametrize(
+    ("own_rule", "rule"),
+    [("B3/S23", "B36/S23"), ("B3/S23:T8,8", "B3/S23"), ("B3/S23:T8,8", "B3/S23:P90,90")],
+)
+def test_a_paste_that_loses_its_rule_or_its_grid_gets_a_note(own_rule, rule):
+    note = page_of("o!", rule).finish(["paste", f"x = 3, y = 1, rule = {own_rule}\n3o!", None])
+    assert f"for {own_rule}" in note and note.endswith(f"will run under {rule}.")
+
+
+@pytest.mark.parametrize("rule", ["HighLife", "QuadLife", "B0/S2", "B3/S23:T8,8", "JvN29"])
+def test_an_empty_viewer_takes_the_rule_only_when_the_cells_are_placed(rule):
+    page, text = page_of(), ll.soup(6, 6, seed=1, rule=rule).to_rle()
+    assert page.do(["paste", text, None]).rule == ll.Rule("Life") and page.frame["floating"]
+    assert page.do(["cancel"]).rule == ll.Rule("Life") and not page.frame["undo"]
+    assert page.do(["paste", text, None], ["place"]).rule == ll.Rule(rule)
+    assert page.do(["undo"]) == ll.Pattern() and not page.frame["undo"]
+
+
+@pytest.mark.parametrize("grid", ["T8,8", "P30,20", "K8*,8", "T0,9"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23"])
+def test_an_empty_viewer_takes_a_pasted_grid_with_the_cells_in_their_place(rule, grid):
+    cells = ll.soup(8, 8, seed=1).shift(-4, -4).with_rule(f"{rule}:{grid}")
+    page = page_of(rule=rule)
+    assert page.do(["paste", cells.to_rle(), [300, 200]], ["place", 390, 10]) == cells
+    assert cells.crop(page.viewer.box) == cells
+
+
+def test_a_rule_that_undo_brings_back_under_a_paste_gets_a_note():
+    page = page_of("o!")
+    page.do(["select all"], ["clear"], ["paste", "x = 3, y = 1, rule = B36/S23\n3o!", None])
+    page.do(["undo"])
+    assert page.finish(["place"]) == "This is for B36/S23, but will run under B3/S23."
+
+
+def test_a_click_that_overtakes_a_paste_places_it():
+    page = page_of()
+    placed = page.do(["paste", "3o!", None], ["draw", 11, 5], ["draw to", 11, 9])
+    assert placed == ll.Pattern("3o!").shift(10, 5)
 
 
 @pytest.mark.parametrize(

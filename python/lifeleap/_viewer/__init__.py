@@ -23,7 +23,7 @@ def view(
 ) -> Viewer:
     """A live viewer for Jupyter, whose `.pattern` is what is on screen.
 
-    It needs `pip install 'lifeleap[notebook]'`.
+    It needs `pip install anywidget`.
     """
     try:
         import anywidget  # noqa: F401

@@ -23,31 +23,42 @@ def to_text(cells: Pattern) -> str:
     return "".join(lines[lines[0].startswith("#CXRLE") :])
 
 
-def read(text: str, rule: Rule) -> Pattern:
-    """The pattern in `text`, off any grid. `rule` serves if it has states but names no rule."""
+def read(text: str, rule: Rule) -> tuple[Pattern, str]:
+    """The pattern in `text`, and a note if it took the viewer's `rule` to hold its states."""
     try:
-        cells = Pattern(text)
+        cells, note = Pattern(text), ""
     except ParseError:
         cells = Pattern(text, rule=rule.with_grid(None))
+        note = f"This names no rule that fits its cells, and will run under {_name(rule)}."
     if not cells:
         raise ValueError("the pasted text has no cells")
-    return cells.with_rule(cells.rule.with_grid(None))
+    return cells, note
 
 
-def suited_to(cells: Pattern, pattern: Pattern) -> tuple[Pattern, str]:
-    """The cells with the pattern's rule and background, and what the user should know of that."""
-    rule, own_rule = pattern.rule.with_grid(None), cells.rule
-    # Text without a rule reads as Life, so Life is no news.
-    is_news = own_rule not in (rule, Rule("Life"))
-    names = (shorten(str(each), 40) for each in (own_rule, rule))
-    news = "This is for {}, but will run under {}.".format(*names) if is_news else ""
+def rule_note(own_rule: Rule, rule: Rule) -> str:
+    """What to say of cells that come with `own_rule`, and are to run under `rule`."""
+    if own_rule in (rule, rule.with_grid(None)):
+        return ""
+    # Text without a rule reads as Life.
+    or_none = " or names no rule" if own_rule == Rule("Life") else ""
+    return f"This is for {_name(own_rule)}{or_none}, but will run under {_name(rule)}."
+
+
+def _name(rule: Rule) -> str:
+    return shorten(str(rule), 40)
+
+
+def suited_to(cells: Pattern, pattern: Pattern) -> Pattern:
+    """The cells with the pattern's rule and background, off any grid."""
+    rule, own_rule = pattern.rule.with_grid(None), cells.rule.with_grid(None)
+    cells = cells.with_rule(own_rule)
     if rule.family == "history" and own_rule.family == "super":
         cells = cells.to_history()
     elif rule.base is None:
         cells = cells.to_base_rule()
     if not cells:
         raise ValueError("the pasted text has only marks, and no live cells")
-    return on_background(on_background(cells, 0).with_rule(rule), pattern.background), news
+    return on_background(on_background(cells, 0).with_rule(rule), pattern.background)
 
 
 def on_background(cells: Pattern, background: int) -> Pattern:

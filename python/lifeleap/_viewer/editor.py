@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 from .._native import Pattern, Rule
@@ -20,6 +21,10 @@ class Editor:
         self._stroke: _Stroke | None = None
         self.floating: Pattern | None = None
         """Pasted cells that are not placed yet. Their position means nothing."""
+        self._pasted = Pattern()
+        """The same cells as the text has them, with its rule and grid."""
+        self._noted_rule = timeline.pattern.rule
+        """The rule that they were to run under when they were pasted."""
 
     @property
     def pen(self) -> int:
@@ -64,27 +69,48 @@ class Editor:
 
     def paste(self, text: str) -> str:
         """Makes the text's cells float, and returns what the user should know."""
-        pattern = self._timeline.pattern
-        cells = clipboard.read(text, pattern.rule)
-        if not pattern and pattern.rule == Rule("Life") != cells.rule:
-            pattern = Pattern(rule=cells.rule)
-            self._timeline.restart(pattern)
-        self.floating, news = clipboard.suited_to(cells, pattern)
-        return news
+        pasted, note = clipboard.read(text, self._timeline.pattern.rule)
+        target = self._target(pasted.rule)
+        self.floating = clipboard.suited_to(pasted, target)
+        self._pasted, self._noted_rule = pasted, target.rule
+        self.lift_pen()
+        return note or clipboard.rule_note(pasted.rule, target.rule)
 
-    def floating_at(self, centre: Cell) -> Pattern | None:
+    @property
+    def pinned_at(self) -> Cell | None:
+        """The centre of floating cells that bring their grid, and so keep their place on it."""
+        rule = self._pasted.rule
+        if rule.grid is None or self._target(rule) is self._timeline.pattern:
+            return None
+        x, y, width, height = _box(self._pasted)
+        return x + width // 2, y + height // 2
+
+    def floating_at(self, pointer: Cell) -> Pattern | None:
         if not self.floating:
             return None
-        x, y, width, height = _box(self.floating)
+        centre, (x, y, width, height) = self.pinned_at or pointer, _box(self.floating)
         return self.floating.shift(centre[0] - x - width // 2, centre[1] - y - height // 2)
 
-    def place(self, centre: Cell) -> None:
-        """Lays the floating cells over the pattern, and selects them."""
-        if cells := self.floating_at(centre):
-            pattern = self._timeline.pattern
-            cells, _ = clipboard.suited_to(cells, pattern)
-            self._timeline.edit(pattern | cells.with_rule(pattern.rule))
-            self._timeline.selection, self.floating = _box(cells), None
+    def place(self, pointer: Cell) -> str:
+        """Lays the floating cells over the pattern, selects them, and returns any new note."""
+        timeline, cells = self._timeline, self.floating_at(pointer)
+        if not cells:
+            return ""
+        # Undo may have brought back another rule since the paste.
+        target = self._target(self._pasted.rule)
+        cells = clipboard.suited_to(cells, target).with_rule(target.rule)
+        change = timeline.edit if target is timeline.pattern else timeline.restart
+        change(target | cells)
+        timeline.selection, self.floating = _box(cells), None
+        if target.rule == self._noted_rule:
+            return ""
+        return clipboard.rule_note(self._pasted.rule, target.rule)
+
+    def _target(self, rule: Rule) -> Pattern:
+        """What cells of this rule are laid over. An empty viewer may take the rule for its own."""
+        pattern = self._timeline.pattern
+        gives_way = not pattern and pattern.rule in (Rule("Life"), rule.with_grid(None))
+        return Pattern(rule=rule) if gives_way and pattern.rule != rule else pattern
 
     def turn(self, quarter_turns: Literal[1, -1]) -> None:
         self._transform(lambda cells: cells.rotate(quarter_turns), swaps_sides=True)
@@ -115,9 +141,10 @@ class Editor:
         return self._timeline.selection
 
 
+@dataclass
 class _Stroke:
-    def __init__(self, end: Cell, state: int) -> None:
-        self.end, self.state = end, state
+    end: Cell
+    state: int
 
 
 def _box(cells: Pattern) -> Bounds:

@@ -12,7 +12,7 @@ from .._display import TIMES, pattern_facts, pretty_number, shorten
 from .._pictures.colours import Colour, Palette, state_colours
 from .._pictures.drawing import GRID_FROM, sample
 from .._pictures.still import to_png
-from .generations import spell_step
+from .fields import spell_step
 
 if TYPE_CHECKING:
     from .._pictures.arguments import Bounds
@@ -30,7 +30,9 @@ def frame_of(session: Session, theme: str) -> tuple[dict[str, Any], bytes]:
     image, cell, zoom, left, top = sample(frame, pattern, palette, session.highlight)
     is_blank = image.getcolors(1) == [(image.width * image.height, palette.paper)]
     if floating:
-        _lay_over(image, sample(frame, floating, palette).image, palette.paper)
+        # They may bring their own rule, and so their own colours.
+        colours = Palette(floating, theme, moving=True)
+        _lay_over(image, sample(frame, floating, colours).image, colours.paper)
     facts = pattern_facts(pattern)
     if selection:
         facts["selection"] = f" {TIMES} ".join(map(pretty_number, selection[2:]))
@@ -70,8 +72,8 @@ def exact_numbers(session: Session) -> list[tuple[str, str]]:
         "centre": [math.floor(each) for each in session.camera.centre],
         "step": [session.step],
     }
-    numbers = [(label, ", ".join(map(to_digits, row))) for label, row in rows.items() if row]
-    return [*numbers, ("rule", str(pattern.rule))]
+    numbers = {label: ", ".join(map(to_digits, row or ())) or "None" for label, row in rows.items()}
+    return [*numbers.items(), ("rule", str(pattern.rule))]
 
 
 def _lay_over(image: Image.Image, cells: Image.Image, paper: Colour) -> None:

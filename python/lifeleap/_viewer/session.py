@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from .._pictures.arguments import Bounds, Size
 from .._pictures.frame import middle, padded, union
 from .activity import MOST_SPOTS, find_spots
-from .camera import Camera, Pose
+from .camera import CLOSEST_FIT, Camera, Pose
 from .editor import Cell, Editor
-from .generations import parse_generation
+from .fields import read_field
 from .job import Job, Progress
 from .timeline import Timeline
 
@@ -84,7 +84,7 @@ class Session:
             case ["step"]:
                 self._work(self._job or self.timeline.travel(now + self.step))
             case ["go", text]:
-                self._work(self.timeline.travel(parse_generation(text, now)))
+                self._work(self.timeline.travel(read_field(text, now)))
             case ["continue"]:
                 self._work(self._job)
             case ["pause"]:
@@ -94,7 +94,7 @@ class Session:
             case ["slower"]:
                 self.step = max(self.step // 2, 1)
             case ["stride", text]:
-                step = parse_generation(text, self.step)
+                step = read_field(text, self.step)
                 if step < 1:
                     raise ValueError("the step must be at least 1")
                 self.step = step
@@ -127,8 +127,6 @@ class Session:
                 if self.following and number in self._poses:
                     camera.pose = self._poses[number]
                 self.obey(aimed)
-            case ["exact"]:
-                self.news["exact"] = True
             case _:
                 return False
         return True
@@ -137,8 +135,8 @@ class Session:
         """The same for what prepares an edit."""
         timeline, editor = self.timeline, self.editor
         match command:
-            case ["pen", state]:
-                editor.pen = state
+            case ["pen", text]:
+                editor.pen = read_field(text, editor.pen)
             case ["point", column, row]:
                 self._pointer = column, row
             case ["select", column, row]:
@@ -168,6 +166,9 @@ class Session:
                 timeline.undo()
             case ["redo"]:
                 timeline.redo()
+            case ["draw", column, row] if editor.floating:
+                # The click came before the page had heard of the paste.
+                self._edit(["place", column, row])
             case ["draw", column, row]:
                 editor.lift_pen()
                 editor.start_stroke(self._single_cell_at(column, row))
@@ -184,7 +185,8 @@ class Session:
                 self._make_room_for_floating()
             case ["place", *pointer]:
                 self._pointer = (pointer[0], pointer[1]) if pointer else self._pointer
-                editor.place(self._cell_under_pointer())
+                if note := editor.place(self._cell_under_pointer()):
+                    self.news["message"] = note
             case ["turn", quarter_turns]:
                 editor.turn(quarter_turns)
             case ["mirror", axis]:
@@ -212,8 +214,8 @@ class Session:
 
     def _make_room_for_floating(self) -> None:
         box, view = self.floating.bounding_box if self.floating else None, self.camera.box
-        if box and (box.width > view[2] or box.height > view[3]):
-            self.camera.fit(padded(box))
+        if box and (self.editor.pinned_at or box.width > view[2] or box.height > view[3]):
+            self.camera.fit(padded(box), min(self.camera.level, CLOSEST_FIT))
 
     def _visit_next_spot(self) -> Job:
         """Goes to the nearest spot where cells change or, from one of them, to the next."""

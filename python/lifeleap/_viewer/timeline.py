@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
+from itertools import dropwhile
 from typing import NamedTuple
 
 from .._display import pretty_number
@@ -64,7 +65,9 @@ class Timeline:
 
     def edit(self, pattern: Pattern, gesture: object = None) -> None:
         """Replaces this generation. Edits in a row with one `gesture` are undone together."""
-        earlier = tuple(each for each in self._anchors if each.generation < pattern.generation)
+        # An empty start is nothing to go back to: the first cells drawn are the start.
+        anchors = dropwhile(lambda each: not each, self._anchors)
+        earlier = (each for each in anchors if each.generation < pattern.generation)
         self._change(pattern, (*earlier, pattern), gesture)
 
     def travel(self, generation: int) -> Job:

@@ -153,14 +153,14 @@ class Viewer(anywidget.AnyWidget):
             before = session.pattern, session.camera.pose
             self._obey(request, reply)
             reply["progress"] = session.progress and session.progress._asdict()
-            if reply.pop("exact", False):
-                reply["sheet"] = exact_numbers(session)
             unchanged = session.pattern is before[0] and session.camera.pose == before[1]
             # Drawing the same picture after every slice would slow long work down.
             if unchanged and commands == [["continue"]] and not request["stale"]:
                 return reply, []
             preferred = request["pageTheme"] if self._theme == "auto" else self._theme
             reply["frame"], png = frame_of(session, request["theme"] or preferred)
+            if request["exact"]:
+                reply["numbers"] = exact_numbers(session)
             return reply | {"changed": bool(commands)}, [png]
         except (Exception, KeyboardInterrupt) as error:
             # The page waits for an answer, so it must get one whatever happens.

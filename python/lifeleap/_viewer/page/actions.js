@@ -10,7 +10,7 @@ export const ACTIONS = {
   slower: { title: "Halve the step", keys: ["["], send: ["slower"] },
   faster: { title: "Double the step", keys: ["]"], send: ["faster"] },
   go: { title: "Go to a generation", keys: ["G"] },
-  exact: { title: "Exact numbers", keys: ["E"], send: ["exact"] },
+  exact: { title: "Exact numbers", keys: ["E"] },
 
   left: { keys: ["ArrowLeft"], send: ["pan", -KEY_PAN, 0] },
   right: { keys: ["ArrowRight"], send: ["pan", KEY_PAN, 0] },

@@ -26,9 +26,9 @@ export function listenToPaste(view) {
     if (!view.hasFocus || view.isTyping) return;
     event.preventDefault();
     event.stopPropagation();
-    pasteText(view, event.clipboardData.getData("text/plain"));
+    if (!view.link.closed) pasteText(view, event.clipboardData.getData("text/plain"));
   };
-  window.addEventListener("paste", onPaste, { capture: true, signal: view.signal });
+  window.addEventListener("paste", onPaste, { capture: true, signal: view.removed });
 }
 
 function pasteText(view, text) {

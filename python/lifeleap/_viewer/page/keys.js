@@ -1,4 +1,5 @@
-// The keyboard. The viewer keeps its own keys, and leaves all others to the notebook.
+// The keyboard. While the viewer has the focus, live or dead, it keeps nearly every key from the
+// notebook, where a single letter cuts the cell or changes its type.
 
 import { ACTIONS } from "./actions.js";
 
@@ -6,9 +7,18 @@ const ACTION_OF_KEY = new Map(
   Object.entries(ACTIONS).flatMap(([name, { keys }]) => keys.map((key) => [key, name])),
 );
 
+/** Saving, running the cell, and the command palette. */
+const NOTEBOOKS_KEYS = new Set([
+  ...["Ctrl+S", "Ctrl+Shift+S", "Ctrl+Shift+C"],
+  ...["Shift+Enter", "Ctrl+Enter", "Alt+Enter"],
+]);
+const PEN_CHANGES = { ArrowUp: "+1", ArrowDown: "-1" };
+
 /** A key as `ACTIONS` spells it. A Mac's Command counts as Ctrl. */
 function spell(event) {
-  const key = event.key === " " ? "Space" : event.key.replace(/^.$/, (c) => c.toUpperCase());
+  let key = event.key === " " ? "Space" : event.key.replace(/^.$/, (c) => c.toUpperCase());
+  // A letter of another alphabet stands for the Latin one on the same key.
+  if (/^(?![A-Z])\p{L}$/u.test(key)) key = /^Key(.)$/.exec(event.code)?.[1] ?? key;
   // Keyboards differ in what a sign such as ] takes: Shift, Option, or AltGr, which is Ctrl and Alt.
   const isSign = /^[^A-Z]$/.test(key);
   const ctrl = event.metaKey || (event.ctrlKey && !(isSign && event.altKey));
@@ -16,31 +26,41 @@ function spell(event) {
   return [ctrl && "Ctrl", ...others, key].filter(Boolean).join("+");
 }
 
-/** In a field, keys are the field's, but for the likes of Ctrl+S and Shift+Enter. */
-function keyInField(view, key, event) {
-  if (/^Ctrl\+(?!(Shift\+)?([ACVXYZ]$|Arrow))|\+Enter$/.test(key)) return;
-  event.stopPropagation();
-  if (key === "Enter") view.submit(event.composedPath()[0]);
+function keyInField(view, key, field) {
+  if (key === "Enter") view.submit(field);
   if (key === "Escape") view.sheet.close();
+  if (field.name === "pen" && key in PEN_CHANGES) view.command("pen", PEN_CHANGES[key]);
 }
 
 function keyOnPicture(view, key, event) {
   const name = ACTION_OF_KEY.get(key);
-  if (view.root.querySelector("button:focus") && (key === "Space" || key === "Enter")) {
-    return event.stopPropagation();
-  }
-  if (!name || !view.wantsKeyFor(name)) return;
-  event.stopPropagation();
-  // The browser answers this key with a paste event, which brings the text.
-  if (name === "paste") return;
+  const pressesButton = view.find("button:focus") && (key === "Space" || key === "Enter");
+  // The browser answers Ctrl+V with a paste event, which brings the text.
+  if (!name || pressesButton || name === "paste") return;
   event.preventDefault();
-  view.act(name, key);
+  if (!view.link.closed) view.act(name, key);
 }
 
 export function listenToKeys(view) {
   const onKey = (event) => {
-    if (view.hasFocus) (view.isTyping ? keyInField : keyOnPicture)(view, spell(event), event);
+    if (!view.hasFocus) return;
+    const key = spell(event);
+    if (NOTEBOOKS_KEYS.has(key)) return;
+    event.stopPropagation();
+    if (view.isTyping) keyInField(view, key, view.find(":focus"));
+    else keyOnPicture(view, key, event);
   };
   // Jupyter listens on the document, so only the window hears a key sooner.
-  window.addEventListener("keydown", onKey, { capture: true, signal: view.signal });
+  window.addEventListener("keydown", onKey, { capture: true, signal: view.removed });
+}
+
+/** Makes any click in the viewer give it the keys: to the field clicked, or else the picture. */
+export function focusOnClick(view) {
+  view.root.addEventListener("mousedown", (event) => {
+    // The notebook would take the focus, and with Shift it would select cells.
+    event.stopPropagation();
+    if (event.target.closest("input, select, textarea")) return;
+    event.preventDefault();
+    view.focus();
+  });
 }

@@ -34,7 +34,8 @@ export const LAYOUT = `
     <div class="lifeleap-bar">
       <span>${buttons("move", "draw", "select")}</span>
       <label title="The state that the pen draws"><i>pen</i> <span class="lifeleap-swatch"></span>
-        <input name="pen" type="number" min="0"> <i class="lifeleap-pen-name"></i></label>
+        <input name="pen" inputmode="numeric" autocomplete="off">
+        <i class="lifeleap-pen-name"></i></label>
       <span class="lifeleap-right">${buttons("copy", "cut", "paste")}</span>
       <span>${buttons("anticlockwise", "clockwise", "mirrorX", "mirrorY", "clear")}</span>
       <span>${buttons("undo", "redo")}</span>

@@ -36,7 +36,7 @@ export class Link {
   #nextRequest;
   #patience;
 
-  /** `view` gives `width`, `rate` and `themes`, and takes `show(reply, picture)` and `update()`. */
+  /** `view` gives `width`, `rate` and `wishes`, and takes `show(reply, picture)` and `update()`. */
   constructor(model, view) {
     this.model = model;
     this.view = view;
@@ -116,7 +116,7 @@ export class Link {
     if (!this.#commands.length && !this.#stale) return;
     const request = { view: this.id, number: ++this.#sent, width: this.#width, frames };
     const commands = this.#commands.splice(0);
-    this.model.send({ ...request, ...this.view.themes, commands, stale: this.#stale });
+    this.model.send({ ...request, ...this.view.wishes, commands, stale: this.#stale });
     this.#stale = false;
     if (this.#sent === this.#answered + 1) this.#awaitAnswer();
     if (this.working) this.#request();

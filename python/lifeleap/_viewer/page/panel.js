@@ -31,15 +31,16 @@ export function describeFrame(view, frame) {
 
 function describePen(view, { state, states, colour, name }) {
   const input = view.control("pen");
-  Object.assign(input, { hidden: states === 2, max: states - 1 });
+  input.hidden = states === 2;
   fillIn(input, state);
   view.find(".lifeleap-swatch").style.background = colour;
   view.find(".lifeleap-pen-name").textContent = name;
 }
 
-/** Sets a field, unless the user is typing in it. */
+/** Sets a field, unless the user is typing another value into it. */
 function fillIn(input, value) {
-  if (!input.matches(":focus")) input.value = value;
+  if (input.matches(":focus") && input.value !== input.defaultValue) return;
+  input.value = input.defaultValue = value;
 }
 
 /** Shows what the page itself knows: whether it is playing, the tool, and the note. */

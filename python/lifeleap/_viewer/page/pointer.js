@@ -1,6 +1,7 @@
 // The mouse, pen or finger on the picture. What a drag does is a gesture, chosen when it starts.
 
 const DRAG_FROM = 4;
+const DOUBLE_CLICK_MS = 500;
 const WHEEL_NOTCH = 50;
 const SHIFT_FACTOR = 8;
 
@@ -37,27 +38,30 @@ function gestureFor(view, event, at) {
   return panning(view, at, () => view.edit("draw", ...at));
 }
 
+function isDoubleClick(first, second) {
+  const distance = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
+  return second.timeStamp - first.timeStamp < DOUBLE_CLICK_MS && distance < 2 * DRAG_FROM;
+}
+
 export class Pointer {
   /** The pixel under the pointer, if it is over the picture. */
   position = null;
   #gesture = null;
   #turned = 0;
+  /** The last press, if it was on something that covered the cells: a paste, or the sheet. */
+  #pressOnCover = null;
 
   constructor(view) {
     this.view = view;
+    const { signal } = view;
     const on = (type, handle, options) =>
-      view.canvas.addEventListener(type, handle, { ...options, signal: view.signal });
-    on("pointerdown", (event) => this.#press(event));
+      view.canvas.addEventListener(type, handle, { ...options, signal });
+    view.root.addEventListener("pointerdown", (event) => this.#press(event), { signal });
     on("pointermove", (event) => this.#move(event));
     on("pointerup", () => this.#gesture?.end?.());
     on("lostpointercapture", () => this.#release());
     on("pointerleave", () => (this.position = null));
     on("wheel", (event) => this.#turn(event), { passive: false });
-    // The notebook would take the focus, and with Shift it would select cells.
-    on("mousedown", (event) => {
-      event.preventDefault();
-      event.stopPropagation();
-    });
   }
 
   #pixel(event) {
@@ -66,7 +70,11 @@ export class Pointer {
   }
 
   #press(event) {
-    if (event.button > 1 || !this.view.frame || this.#gesture) return;
+    // The first half of a double click may take a cover away. The second must not edit the cells.
+    const repeats = this.#pressOnCover && isDoubleClick(this.#pressOnCover, event);
+    const onPicture = event.target === this.view.canvas;
+    this.#pressOnCover = repeats || !onPicture || this.view.frame?.floating ? event : null;
+    if (repeats || !onPicture || event.button > 1 || !this.view.frame || this.#gesture) return;
     this.view.focus();
     this.view.canvas.setPointerCapture(event.pointerId);
     // Play waits, so that the cells stay under the pen.

@@ -4,7 +4,7 @@ import { ACTIONS } from "./actions.js";
 import { paint } from "./canvas.js";
 import { copyText, listenToPaste, pasteFromClipboard } from "./clipboard.js";
 import { pageTheme, watchKernel, watchTheme } from "./jupyter.js";
-import { listenToKeys } from "./keys.js";
+import { focusOnClick, listenToKeys } from "./keys.js";
 import { LAYOUT } from "./layout.js";
 import { Link } from "./link.js";
 import { describeFrame, describeView } from "./panel.js";
@@ -33,6 +33,7 @@ export class View {
     this.sheet = new Sheet(this);
     this.still = new Still(model, this);
     this.#listenToControls();
+    focusOnClick(this);
     listenToKeys(this);
     listenToPaste(this);
     watchTheme(() => this.link.refresh(), this.signal);
@@ -54,8 +55,9 @@ export class View {
     return Number(this.control("rate").value);
   }
 
-  get themes() {
-    return { theme: this.#theme, pageTheme: pageTheme() };
+  /** What every request says about the frames that it wants. */
+  get wishes() {
+    return { theme: this.#theme, pageTheme: pageTheme(), exact: this.sheet.followsNumbers };
   }
 
   get hasFocus() {
@@ -114,18 +116,12 @@ export class View {
     this.progress = reply.progress;
     this.message = reply.message || this.message;
     if (reply.clipboard) copyText(this, reply.clipboard);
-    if (reply.sheet) this.sheet.open(reply.sheet);
-  }
-
-  /** Enter and Escape are the notebook's, unless there is something to place or to cancel. */
-  wantsKeyFor(name) {
-    const { floating, selection } = this.frame ?? {};
-    if (name === "place") return Boolean(floating);
-    return name !== "cancel" || Boolean(floating || selection || this.sheet.isOpen);
+    if (reply.numbers) this.sheet.showNumbers(reply.numbers);
   }
 
   act(name, key) {
     const { send, pause } = ACTIONS[name];
+    if (name === "place" && !this.frame?.floating) return;
     if (send) return pause ? this.pause(...send) : this.command(...send);
     switch (name) {
       case "play":
@@ -134,11 +130,13 @@ export class View {
         return this.tell("");
       case "go":
         return this.control("go").select();
+      case "exact":
+        return this.sheet.followNumbers();
       case "theme":
         this.#theme = this.root.dataset.theme === "dark" ? "light" : "dark";
         return this.link.refresh();
       case "pen":
-        return this.command("pen", Number(key));
+        return this.command("pen", key);
       case "paste":
         return pasteFromClipboard(this);
       case "cancel":
@@ -159,20 +157,18 @@ export class View {
 
   #listenToControls() {
     for (const button of this.root.querySelectorAll("fieldset button")) {
-      button.addEventListener("click", (event) => {
-        // After a mouse click, Space should mean play and not this button again.
-        if (event.detail) this.focus();
-        this.act(button.name);
-      });
+      button.addEventListener("click", () => this.act(button.name));
     }
-    const [stride, pen] = [this.control("stride"), this.control("pen")];
-    stride.addEventListener("change", () => this.command("stride", stride.value));
-    pen.addEventListener("input", () => pen.value && this.command("pen", pen.valueAsNumber));
+    for (const field of [this.control("stride"), this.control("pen")]) {
+      field.addEventListener("change", () => this.command(field.name, field.value));
+    }
   }
 
   #end() {
     this.#live.abort();
     this.link.close();
+    // The controls are about to be disabled, which would drop the focus.
+    if (this.find("fieldset :focus")) this.focus();
     this.update();
   }
 }
