@@ -1,7 +1,9 @@
 //! A hash of the cells in place, which does not depend on how the tree is aligned.
 //!
-//! It is the polynomial `sum(state * X^x * Y^y)` at two fixed points, modulo a prime. Checkpoint
-//! files record it, so the constants must never change.
+//! It is the polynomial `sum(state * X^x * Y^y)` at two fixed points, modulo a prime. That needs no
+//! new nodes, but cells that are `2^61 - 2` apart weigh the same, so a match is only a hint: compare
+//! the cells, or use `Pattern::identity`. Old checkpoints and sweep results record it, so the
+//! constants must never change.
 
 use ahash::AHashMap;
 use num_bigint::BigInt;
