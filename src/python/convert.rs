@@ -1,5 +1,7 @@
 //! Arguments, with errors that say what was expected.
 
+use std::path::PathBuf;
+
 use num_bigint::{BigInt, BigUint};
 use pyo3::exceptions::{PyImportError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -95,6 +97,25 @@ pub fn some_ints(value: &Bound<'_, PyAny>, most: usize, shape: &str) -> PyResult
 pub fn wrong_length(value: &Bound<'_, PyAny>, shape: &str) -> PyErr {
     let shown: String = value.to_string().chars().take(80).collect();
     PyValueError::new_err(format!("expected {shape}, not {shown}"))
+}
+
+/// A `str`, `bytes` or path object that names a file.
+pub struct FilePath(pub PathBuf);
+
+impl FromPyObject<'_, '_> for FilePath {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let os = value.py().import("os")?;
+        let text = os.call_method1("fsdecode", (value,))?;
+        if text.contains("\0")? {
+            return Err(PyValueError::new_err("a path cannot hold a null character"));
+        }
+        os.getattr("path")?
+            .call_method1("expanduser", (text,))?
+            .extract()
+            .map(Self)
+    }
 }
 
 /// An `(x, y)` pair.
