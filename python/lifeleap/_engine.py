@@ -3,6 +3,7 @@
 import operator
 import os
 import re
+import time
 from typing import NamedTuple, SupportsIndex
 
 from . import _native
@@ -11,6 +12,9 @@ from ._attach import attach
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _SIZE = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])i?)?b?\s*", re.IGNORECASE)
 _MAX_THREADS = 1024
+
+# A sweep asks whether a module's file was edited after this.
+IMPORTED_AT = time.time()
 
 
 class Stretch(NamedTuple):

@@ -32,6 +32,23 @@ impl Pattern {
             hash[..16].try_into().expect("sixteen bytes"),
         ))
     }
+
+    /// A SHA-256 of the cells that differ from the background, in place, however the tree is
+    /// aligned. Checkpoints and sweeps store it.
+    pub fn identity(&self) -> Result<Hash> {
+        self.inspect(|store, tree| {
+            let Tree { root, x, y } = framed(store, tree)?;
+            let cells = hash(store, root, &mut AHashMap::new())?;
+            let place = match root.is_empty() {
+                true => String::new(),
+                false => format!("{x:x} {y:x}"),
+            };
+            Ok(Sha256::new_with_prefix(cells)
+                .chain_update(place)
+                .finalize()
+                .into())
+        })
+    }
 }
 
 /// The cells in the north-west corner of the least node that holds them and a margin of one cell.

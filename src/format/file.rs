@@ -10,10 +10,12 @@ use flate2::write::GzEncoder;
 use super::atomic::{CHUNK, failed, write_atomically};
 use super::decode::read_up_to;
 use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
+use crate::platform::audit;
 use crate::{Error, Result, Rule, interrupt};
 
 /// The bytes of the file at `path`.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    audit::reading(path)?;
     let file = File::open(path).map_err(failed(path))?;
     if file.metadata().map_err(failed(path))?.len() > MAX_TEXT as u64 {
         return Err(text_too_long());

@@ -169,8 +169,8 @@ impl Pattern {
             .collect())
     }
 
-    /// A hash of the cells that differ from the background, in place. It is the same on every
-    /// platform and in every release.
+    /// A hash of the cells that differ from the background, in place. It is quick, and can
+    /// collide: [`Pattern::identity`] is the one to trust.
     pub fn fingerprint(&self) -> Result<u128> {
         self.inspect(|store, tree| store.fingerprint(tree))
     }

@@ -1,5 +1,6 @@
 //! What differs between systems and processors: pages, free memory and prefetching.
 
+pub mod audit;
 mod available;
 mod words;
 

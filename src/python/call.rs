@@ -1,6 +1,7 @@
 //! Calling the engine from Python: the GIL, signals, and errors as exceptions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use pyo3::PyErrArguments;
@@ -66,6 +67,14 @@ pub fn call<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) ->
 
 fn check_signals() -> Result<()> {
     Python::try_attach(|py| py.check_signals())
+        .unwrap_or(Ok(()))
+        .map_err(carry)
+}
+
+/// Raises the audit event that Python's own `open` would.
+pub fn audit_open(path: &Path, mode: &str) -> Result<()> {
+    let event = ("open", path.as_os_str(), mode, 0);
+    Python::try_attach(|py| py.import("sys")?.call_method1("audit", event).map(drop))
         .unwrap_or(Ok(()))
         .map_err(carry)
 }

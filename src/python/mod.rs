@@ -13,9 +13,11 @@ mod rule;
 
 use pyo3::prelude::*;
 
-#[pymodule]
+// `board/forks.rs` relies on the GIL, so a free-threaded Python must turn it on.
+#[pymodule(gil_used = true)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    crate::platform::audit::observe(call::audit_open);
     rule::register(module)?;
     pattern::register(module)?;
     engine::register(module)?;

@@ -242,6 +242,10 @@ impl PyPattern {
     fn _fingerprint(&self, py: Python<'_>) -> PyResult<u128> {
         call(py, || self.0.fingerprint())
     }
+
+    fn _identity(&self, py: Python<'_>) -> PyResult<[u8; 32]> {
+        call(py, || self.0.identity())
+    }
 }
 
 #[pyclass(name = "_Cells", module = "lifeleap._native")]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::names::{self, is_file_name, is_nickname, is_rule_name};
 use super::table::{self, RuleTable};
 use super::{Family, Rule, notation};
+use crate::platform::audit;
 use crate::{Error, Result};
 
 const PATH_VARIABLE: &str = "LIFELEAP_RULE_PATH";
@@ -116,6 +117,7 @@ fn shared_colours(path: &Path) -> Option<String> {
 
 /// The text of a rule file. Its prose may be in any encoding.
 fn read(path: &Path) -> Result<String> {
+    audit::reading(path)?;
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
@@ -137,11 +139,15 @@ fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Rule>> {
     if !is_rule_name(name) {
         return Ok(None);
     }
-    let paths = folders.iter().map(|at| at.join(format!("{name}.rule")));
-    let files = paths.filter(|path| path.is_file());
-    // A file with only colours or icons leaves the rule to a later folder.
-    let mut rules = files.filter_map(|path| load(&path, Some(name)).transpose());
-    rules.next().transpose()
+    for path in folders.iter().map(|at| at.join(format!("{name}.rule"))) {
+        if !path.is_file() {
+            audit::reading(&path)?;
+        // A file with only colours or icons leaves the rule to a later folder.
+        } else if let Some(rule) = load(&path, Some(name))? {
+            return Ok(Some(rule));
+        }
+    }
+    Ok(None)
 }
 
 fn folders(beside: Option<&Path>, with_golly: bool) -> Vec<PathBuf> {

@@ -94,7 +94,7 @@ impl Search {
                 Ok(near.combine(SetOp::Intersection, &rim)?.population()? == cells.population()?)
             };
             if uses_no_cell_twice
-                && seen.insert(cells.fingerprint()?)
+                && seen.insert(cells.identity()?)
                 && (!is_looser || is_isolated()?)
             {
                 copies.push(copy);
