@@ -89,7 +89,7 @@ def test_endless_comments_are_cut_short():
 )
 def test_a_missing_extra_is_named(monkeypatch, package, use):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(ImportError, match=rf"{package}.*lifeleap\[notebook\]"):
+    with pytest.raises(ImportError, match=f"pip install {package}$"):
         use(ll.Pattern("3o!"))
 
 

@@ -68,8 +68,4 @@ def choice(value: Any, name: str, *choices: str) -> str:
 
 
 def missing_extra(feature: str, package: str) -> ImportError:
-    return ImportError(
-        f"{feature} needs {package}, which comes with the notebook extra: "
-        "pip install 'lifeleap[notebook]'",
-        name=package,
-    )
+    return ImportError(f"{feature} needs {package}: pip install {package}", name=package)
