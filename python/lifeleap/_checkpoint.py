@@ -1,7 +1,7 @@
 """Checkpoints: macrocell files whose second line says which start they belong to.
 
 [M2] (lifeleap ...)
-#C lifeleap checkpoint 1 start=<SHA-256 of the start> sum=<SHA-256 of that and all other lines>
+#C lifeleap checkpoint 2 start=<SHA-256 of the start> sum=<SHA-256 of that and all other lines>
 """
 
 from __future__ import annotations
@@ -18,12 +18,13 @@ import zlib
 from pathlib import Path
 
 from ._digits import legible
-from ._errors import CheckpointError, LifeleapError, ParseError
-from ._lock import sole_writer
+from ._errors import CheckpointError, LifeleapError, ParseError, Timeout
+from ._lock import Lock
 from ._native import Pattern, Rule, _write_atomically
 
-VERSION = 1
+VERSION = 2
 DRAFT_NAME_LENGTH = 50
+OTHER_START = "belongs to another start: the cells, rule or generation differ"
 MARK = re.compile(rb"#C lifeleap checkpoint (\d{1,9}) (.*)\n")
 FIELDS = re.compile(rb"start=([0-9a-f]{64}) sum=([0-9a-f]{64})")
 
@@ -35,17 +36,50 @@ def stored_spelling(rule: Rule) -> str:
     return str(rule)
 
 
-def identity(pattern: Pattern) -> str:
-    """A hash of the cells in place, the rule, the background and the generation."""
+def identity(pattern: Pattern, version: int = VERSION) -> str:
+    """A hash of the cells in place, the rule, the background and the generation.
+
+    Version 1 cannot tell a cell from one that is 2^61 - 2 further on.
+    """
+    cells = pattern._fingerprint() if version == 1 else pattern._identity().hex()
     rule = f"{stored_spelling(pattern.rule)} {pattern.rule._table_digest() or ''}"
-    facts = (pattern._fingerprint(), rule, pattern.background, hex(pattern.generation))
+    facts = (cells, rule, pattern.background, hex(pattern.generation))
     return hashlib.sha256(" ".join(map(str, facts)).encode()).hexdigest()
+
+
+def may_lead_to(start: Pattern, later: Pattern) -> bool:
+    """False if `later` is shown not to come from `start`, which a hash of version 1 leaves open."""
+    box = start.bounding_box
+    # A start this wide may hold a part that has been moved by 2^61 - 2, so it gets the whole run.
+    is_vast = box is not None and max(box.width, box.height) >= 2**60
+    try:
+        generations = later.generation - start.generation
+        return start.advance(generations, progress=False, timeout=None if is_vast else 1) == later
+    except Timeout:
+        end = later.bounding_box
+    if box is None or end is None or start.rule.grid:
+        return True
+    reach = generations * start.rule.range  # Nothing travels faster.
+    across = box.x - reach <= end.x and end.x + end.width <= box.x + box.width + reach
+    return across and box.y - reach <= end.y and end.y + end.height <= box.y + box.height + reach
 
 
 def checksum(start: str, first_line: bytes, rest: bytes) -> str:
     digest = hashlib.sha256(start.encode() + first_line)
     digest.update(rest)
     return digest.hexdigest()
+
+
+class CheckpointBehind(RuntimeWarning):
+    """A run has ended, and its last state, `pattern`, could not be stored."""
+
+    def __init__(self, name: str, pattern: Pattern) -> None:
+        super().__init__(name, pattern)
+        self.pattern = pattern
+
+    def __str__(self) -> str:
+        generation = legible(self.pattern.generation)
+        return f"the checkpoint {self.args[0]} lacks generation {generation}, where the run ended"
 
 
 class Checkpoint:
@@ -60,18 +94,21 @@ class Checkpoint:
         self._start = start
         self._identity = identity(start)
         self._stored_generation: int | None = None
-        self._lock = contextlib.ExitStack()
+        self._unstored: Pattern | None = None
+        self._lock = Lock(self._name, "checkpoint")
         self._unwritable: OSError | None = None
 
     def __enter__(self) -> Checkpoint:
         try:
-            self._lock.enter_context(sole_writer(self._name, "checkpoint"))
+            self._lock.__enter__()
         except OSError as error:
             self._unwritable = error  # No matter if the file is already at the target.
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._lock.close()
+        self._lock.__exit__()
+        if self._unstored is not None:
+            warnings.warn(CheckpointBehind(self._name, self._unstored), stacklevel=2)
 
     def resume(self, target: int) -> Pattern | None:
         """The stored pattern, if there is a file. Fails now if none could be written later."""
@@ -90,8 +127,11 @@ class Checkpoint:
         if pattern.generation == self._stored_generation:
             return
         try:
-            self._write(pattern)
+            self._lock.confirm()
+            self.write(pattern)
+            self._unstored = None
         except (OSError, LifeleapError) as error:
+            self._unstored = pattern
             message = f"the checkpoint {self._name} was not written: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
 
@@ -99,8 +139,8 @@ class Checkpoint:
         advice = "It is left as it was: give another path, or delete it to start again"
         return CheckpointError(f"the checkpoint {self._name} {fault}. {advice}")
 
-    def _read_text(self) -> bytes | None:
-        """The file's macrocell without the mark, once it is proved whole and of this start."""
+    def _read_text(self) -> tuple[int, bytes] | None:
+        """The version and the macrocell, once the file is proved whole and has the start's hash."""
         try:
             with self._path.open("rb") as file:
                 is_gzip = file.peek(2).startswith(b"\x1f\x8b")
@@ -113,23 +153,25 @@ class Checkpoint:
             raise self._refusal(f"is damaged ({error})") from None
         if not mark:
             raise self._refusal("is damaged, or is some other file: it lacks lifeleap's mark")
-        if int(mark[1]) != VERSION:
-            raise self._refusal(f"has version {int(mark[1])}, and this lifeleap reads {VERSION}")
+        if not 1 <= (version := int(mark[1])) <= VERSION:
+            raise self._refusal(f"has version {version}, and this lifeleap reads up to {VERSION}")
         fields = FIELDS.fullmatch(mark[2])
         if not fields or fields[2].decode() != checksum(fields[1].decode(), first_line, rest):
             raise self._refusal("is damaged: its checksum does not match")
-        if fields[1].decode() != self._identity:
-            raise self._refusal("belongs to another start: the cells, rule or generation differ")
-        return first_line + rest
+        if fields[1].decode() != (identity(self._start, 1) if version == 1 else self._identity):
+            raise self._refusal(OTHER_START)
+        return version, first_line + rest
 
     def _read(self) -> Pattern | None:
-        text, start = self._read_text(), self._start
-        if text is None:
+        if (found := self._read_text()) is None:
             return None
+        (version, text), start = found, self._start
         try:
             stored = Pattern(text.decode(), rule=start.rule)
         except (ParseError, UnicodeDecodeError) as error:
             raise self._refusal(f"is damaged ({error})") from None
+        if version == 1 and not may_lead_to(start, stored):
+            raise self._refusal(OTHER_START)
         self._stored_generation = stored.generation
         return stored.with_metadata(name=start.name, author=start.author, comments=start.comments)
 
@@ -148,7 +190,8 @@ class Checkpoint:
                 if draft.fullmatch(path.name) and (len(name) < DRAFT_NAME_LENGTH or is_old):
                     path.unlink()
 
-    def _write(self, pattern: Pattern) -> None:
+    def write(self, pattern: Pattern) -> None:
+        """Writes `pattern`, or raises an error."""
         with warnings.catch_warnings():
             # That Golly would take another background is no news to repeat every minute.
             warnings.filterwarnings("ignore", category=UserWarning, module=re.escape(__name__))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import io
 import itertools
@@ -14,10 +15,11 @@ import tempfile
 import time
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ._checkpoint import Checkpoint, CheckpointBehind
 from ._cli_arguments import build_parser
 from ._engine import configure
 from ._errors import LifeleapError, Timeout
@@ -28,6 +30,14 @@ TIMED_OUT = 124  # As the `timeout` command has it.
 
 class Terminated(BaseException):
     """SIGTERM, which is how a batch system says that time is up."""
+
+
+class NotStored(Exception):
+    """A run's last state is not in a file that was to hold it. `facts` are a finished run's."""
+
+    def __init__(self, message: str, facts: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.facts = facts
 
 
 def read_pattern(source: str, rule: str | None) -> Pattern:
@@ -57,6 +67,7 @@ def facts_about(pattern: Pattern) -> dict[str, Any]:
 def write_pattern(pattern: Pattern, output: str) -> None:
     if output == "-":
         sys.stdout.buffer.write(pattern.to_rle().encode())
+        sys.stdout.buffer.flush()
     else:
         pattern.save(output)
 
@@ -85,6 +96,16 @@ def unused_name(stem: str, suffix: str) -> str:
     return next(name for name in names if not os.path.lexists(name))
 
 
+def rescue(name: str, save: Callable[[str], None]) -> str:
+    """Saves hours of work in the first folder that takes it, and says where."""
+    own, stem = os.path.split(name)
+    for folder in (lambda: own, os.getcwd, Path.home, tempfile.gettempdir):
+        with contextlib.suppress(OSError, RuntimeError, LifeleapError):
+            save(path := unused_name(os.path.join(folder(), stem), ".mc"))
+            return f"The result was saved as {path} instead"
+    return "Nor could the result be saved in the current, the home or the temporary folder"
+
+
 def run(pattern: Pattern, options: Namespace) -> dict[str, Any]:
     output, checkpoint = options.output, options.checkpoint
     if output not in (None, "-"):
@@ -93,26 +114,50 @@ def run(pattern: Pattern, options: Namespace) -> dict[str, Any]:
             raise ValueError("--output would overwrite the checkpoint: give each its own file")
     if options.threads is not None:
         configure(threads=options.threads)
+    behind: list[CheckpointBehind] = []
+
+    def show(message: object, *_: object, **__: object) -> None:
+        if isinstance(message, CheckpointBehind):
+            behind.append(message)
+        else:
+            complain(message)
+
+    def rescue_checkpoint() -> str:
+        copy = rescue(checkpoint, lambda path: Checkpoint(path, pattern).write(behind[0].pattern))
+        return f"{behind[0]}. {copy}"
+
+    warnings.simplefilter("always", CheckpointBehind)
+    warnings.showwarning = show
     began = time.perf_counter()
-    result = pattern.advance(
-        options.generations,
-        method=options.method,
-        progress=False if options.no_progress else None,
-        timeout=options.timeout,
-        checkpoint=checkpoint,
-        checkpoint_every=options.checkpoint_every,
-    )
-    facts = facts_about(result) | {"seconds": round(time.perf_counter() - began, 3)}
-    if output is None:
-        return facts
     try:
-        write_pattern(result, output)
-    except (LifeleapError, ValueError) as error:
-        # The result may have taken hours, and a macrocell can hold any pattern.
-        rescue = unused_name("result" if output == "-" else output, ".mc")
-        result.save(rescue)
-        raise ValueError(f"{error}. The result was saved as {rescue} instead") from None
-    return facts | {"output": output}
+        result = pattern.advance(
+            options.generations,
+            method=options.method,
+            progress=False if options.no_progress else None,
+            timeout=options.timeout,
+            checkpoint=checkpoint,
+            checkpoint_every=options.checkpoint_every,
+        )
+    except BaseException:
+        # The usual status would have a batch job submitted again, only to lose its work again.
+        if behind:
+            raise NotStored(rescue_checkpoint()) from None
+        raise
+    facts = facts_about(result) | {"seconds": round(time.perf_counter() - began, 3)}
+    if output is not None:
+        try:
+            write_pattern(result, output)
+        except BrokenPipeError:
+            raise
+        except (LifeleapError, ValueError, OSError) as error:
+            # A macrocell can hold any pattern.
+            copy = rescue("result" if output == "-" else output, result.save)
+            raise NotStored(f"{explained(error)}. {copy}", facts) from None
+        facts |= {"output": output}
+    if behind:
+        fault = rescue_checkpoint() if output is None else f"{behind[0]}. The output has it"
+        raise NotStored(fault, facts)
+    return facts
 
 
 def info(pattern: Pattern, options: Namespace) -> dict[str, Any]:
@@ -165,8 +210,15 @@ def as_text(facts: dict[str, Any]) -> str:
     )
 
 
+def explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or type(error).__name__
+
+
 def complain(message: object, *_: object, **__: object) -> None:
-    print("lifeleap:", printable(" ".join(str(message).split())), file=sys.stderr)
+    with contextlib.suppress(OSError):  # A full log must not end the run.
+        print("lifeleap:", printable(" ".join(str(message).split())), file=sys.stderr)
 
 
 def terminate(*_: object) -> NoReturn:
@@ -176,8 +228,18 @@ def terminate(*_: object) -> NoReturn:
 def execute(options: Namespace) -> None:
     if options.memory is not None:
         configure(memory=options.memory)
-    facts = COMMANDS[options.command](read_pattern(options.pattern, options.rule), options)
-    stream = sys.stderr if facts.get("output") == "-" else sys.stdout
+    pattern = read_pattern(options.pattern, options.rule)
+    try:
+        report(COMMANDS[options.command](pattern, options), options)
+    except NotStored as error:
+        if error.facts:
+            with contextlib.suppress(OSError):  # A batch job's log may be on the full disk too.
+                report(error.facts, options)
+        raise
+
+
+def report(facts: dict[str, Any], options: Namespace) -> None:
+    stream = sys.stderr if getattr(options, "output", None) == "-" else sys.stdout
     if options.json:
         print(json.dumps(facts), file=stream)
     elif options.command in ("run", "info"):
@@ -211,10 +273,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would complain on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
-        return 1
-    except (LifeleapError, ValueError, OverflowError, MemoryError) as error:
-        complain(str(error) or type(error).__name__)
+    except (NotStored, OSError, LifeleapError, ValueError, OverflowError, MemoryError) as error:
+        complain(explained(error))
         return 1
     return 0

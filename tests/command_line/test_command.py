@@ -124,6 +124,45 @@ def test_a_failed_render_keeps_the_old_picture(run_python, tmp_path):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
+FULL_DISK = """
+import errno, os, sys
+from lifeleap import _checkpoint, _cli
+write = _checkpoint._write_atomically
+def write_unless_full(path, data):
+    if path.parent.name == "full":
+        raise OSError(errno.ENOSPC, "No space left on device")
+    write(path, data)
+_checkpoint._write_atomically, sys.stderr = write_unless_full, sys.stdout
+os.mkdir("full")
+print("status", _cli.main([*sys.argv[1:], "--checkpoint", "full/run"]))
+"""
+
+
+def test_a_run_whose_checkpoint_is_not_stored_fails_and_keeps_its_result(run_python, tmp_path):
+    printed = run_python(FULL_DISK, "run", "acorn", "5206")
+    assert "population    633" in printed
+    assert printed.endswith("run.mc instead\nstatus 1\n")
+    assert ll.load(tmp_path / "run.mc").generation == 5206
+    assert ll.named("acorn").advance(5207, checkpoint=tmp_path / "run.mc").generation == 5207
+
+
+def test_it_fails_too_if_it_has_an_output(run_python, tmp_path):
+    assert run_python(FULL_DISK, "run", "acorn", "5206", "-o", "out.rle").endswith("status 1\n")
+    assert sorted(os.listdir(tmp_path)) == ["full", "out.rle"]
+
+
+def test_a_timeout_that_stored_nothing_does_not_ask_to_be_run_again(run_python, tmp_path):
+    assert run_python(FULL_DISK, *ENDLESS, "--timeout", "0.1").endswith("instead\nstatus 1\n")
+    assert ll.load(tmp_path / "run.mc").generation > 0
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_result_that_a_full_disk_refuses_is_not_lost(lifeleap, tmp_path):
+    (tmp_path / "out.rle").symlink_to("/dev/full")
+    assert "No space left" in lifeleap("run", "acorn", "5206", "-o", "out.rle", status=1)
+    assert ll.load(tmp_path / "out.rle.mc").population == 633
+
+
 def test_a_timeout_leaves_a_checkpoint(lifeleap, tmp_path):
     message = lifeleap(*ENDLESS, "--timeout", "0.1", status=124)
     assert f"at generation {ll.load(tmp_path / 'run.mc').generation};" in message

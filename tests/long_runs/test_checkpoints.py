@@ -117,6 +117,9 @@ def test_another_start_or_an_earlier_target_is_refused(path):
     acorn.advance(100, checkpoint=path)
     for other in (
         acorn.shift(1, 0),
+        acorn.shift(2**61 - 2, 0),
+        acorn.shift(0, 2**61 - 2),
+        acorn.with_cells({(1, 0): 0, (2**61 - 1, 0): 1}),
         acorn.with_cells({(0, 0): 1}),
         acorn.with_rule("HighLife"),
         acorn.with_generation(1),
@@ -178,10 +181,11 @@ def test_a_second_run_is_refused_and_cannot_move_the_file_back(path):
 
 
 def test_a_file_saved_under_the_name_during_the_run_is_not_overwritten(path):
-    with pytest.warns(RuntimeWarning, match="some other file"):
+    with pytest.warns(RuntimeWarning, match="some other file|lacks generation 5") as caught:
         ll.Pattern(ACORN).advance(
             5, checkpoint=path, progress=lambda *_: ll.Pattern("o!").save(path)
         )
+    assert len(caught) == 2
     assert ll.load(path).population == 1
 
 
@@ -211,6 +215,23 @@ def test_version_1_still_resumes(path, resumed_from):
     shutil.copy(SAMPLE, path)
     assert ll.Pattern(ACORN).advance(5206, checkpoint=path).population == 633
     assert resumed_from == [100]
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_version_1_is_refused_to_a_start_that_shares_its_hash(path, monkeypatch, is_slow):
+    def advance(start, n, **options):
+        if is_slow and options.get("timeout"):
+            raise ll.Timeout("the check was too long", start)
+        return whole_advance(start, n, **options)
+
+    whole_advance, acorn, far = ll.Pattern.advance, ll.Pattern(ACORN), 2**61 - 2
+    monkeypatch.setattr(ll.Pattern, "advance", advance)
+    shutil.copy(SAMPLE, path)
+    torn = acorn.with_cells({(1, 0): 0, (1 + far, 0): 1})
+    for other in acorn.shift(far, 0), acorn.shift(0, -far), torn:
+        assert_refused(other, 200, path, "another start")
+    assert acorn.advance(200, checkpoint=path) == acorn.advance(200)
+    assert "lifeleap checkpoint 2 " in path.read_text()
 
 
 KILLED_RUN = """

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from .._errors import LifeleapError
-from .._lock import sole_writer
+from .._lock import Lock
 from .._native import _write_atomically
 from .description import Parts, differences, stamp_of
 from .lines import START_AGAIN, Lines, Record, line_of
@@ -153,7 +153,7 @@ def open_results(
     path: str | os.PathLike[str], inputs: Inputs, parts: Parts, keep_results: bool
 ) -> Iterator[ResultsFile]:
     """Locks the file, and opens it if its results are those of the function that has `parts`."""
-    with sole_writer(path, "results file"):
+    with Lock(path, "results file"):
         open(path, "ab").close()
         lines = Lines(path)
         earlier = Earlier(lines, inputs)

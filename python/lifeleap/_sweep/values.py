@@ -122,7 +122,13 @@ def named_parts(value: Any) -> dict[Any, Any] | None:
 
 def pattern_identity(pattern: _native.Pattern) -> list[Any]:
     """All that a function can learn of a pattern, however its tree happens to be aligned."""
-    return [identity(pattern), pattern.rule.source, pattern.name, pattern.author, pattern.comments]
+    return [
+        identity(pattern, 1),
+        pattern.rule.source,
+        pattern.name,
+        pattern.author,
+        pattern.comments,
+    ]
 
 
 def find_class(module: str, name: str) -> Any:

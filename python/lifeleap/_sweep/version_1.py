@@ -15,7 +15,9 @@ class Identifier(Encoder):
     """Each input as that hash took it in."""
 
     def take_apart(self, value: Any) -> tuple[str, Any]:
-        return ("Pattern", identity(value)) if type(value) is Pattern else super().take_apart(value)
+        return (
+            ("Pattern", identity(value, 1)) if type(value) is Pattern else super().take_apart(value)
+        )
 
     def name_class(self, kind: type) -> list[str]:
         return [kind.__name__]
