@@ -160,6 +160,16 @@ impl Octagon {
         (0..4).map(|axis| self.high[axis] - self.low[axis]).sum()
     }
 
+    /// A bit for each of the eight directions in which it lies beyond `target`, and `step` takes
+    /// it no nearer.
+    pub fn sides_clear_of(&self, step: Point, target: &Self) -> u8 {
+        (project(step).into_iter().enumerate()).fold(0, |sides, (axis, step)| {
+            let above = self.low[axis] > target.high[axis] && step >= 0;
+            let below = self.high[axis] < target.low[axis] && step <= 0;
+            sides << 2 | u8::from(above) << 1 | u8::from(below)
+        })
+    }
+
     /// How many times it can be moved by `step`, forward or back, so that it overlaps `target`.
     pub fn steps_to_overlap(&self, step: Point, target: &Self) -> Option<Span> {
         let [mut first, mut last] = [-FOREVER, FOREVER];

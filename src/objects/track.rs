@@ -55,6 +55,32 @@ impl Track {
         Self { bounds, ..self }
     }
 
+    /// The bounds of both, which must have the same velocity and period.
+    pub fn union(&self, other: &Self) -> Self {
+        debug_assert_eq!((self.velocity, self.period), (other.velocity, other.period));
+        let bounds = self.bounds.union(&other.bounds);
+        Self { bounds, ..*self }
+    }
+
+    /// The same bounds at generation 0, moving by `displacement` in each `period` instead.
+    pub fn with_velocity(self, displacement: Point, period: i64) -> Self {
+        Self {
+            bounds: self.bounds.scaled(period),
+            velocity: displacement.map(|along| along * self.period),
+            period: period * self.period,
+        }
+    }
+
+    /// A bit for each of the eight directions in which it is more than `reach` beyond `other` at
+    /// generation 0, and moves at least as fast.
+    pub fn sides_clear_of(&self, other: &Self, reach: i64) -> u8 {
+        let period = lcm(self.period, other.period);
+        let [ours, theirs] = [self, other].map(|track| period / track.period);
+        let gain = [0, 1].map(|axis| self.velocity[axis] * ours - other.velocity[axis] * theirs);
+        let target = other.bounds.scaled(theirs).grown(reach * period);
+        self.bounds.scaled(ours).sides_clear_of(gain, &target)
+    }
+
     /// The generations, past or future, in which a cell of each may be within `reach` along both
     /// axes. Coordinates, multiplied by both periods, must stay below 2^59.
     pub fn generations_near(&self, other: &Self, reach: i64) -> Option<Span> {
