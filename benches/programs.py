@@ -13,6 +13,14 @@ from process import Process, Result
 from rows import Row
 
 CHILDREN = Path(__file__).parent / "children"
+GOLLY_ALGORITHMS = {
+    "golly-hash": "HashLife",
+    "golly-quick": "QuickLife",
+    "golly-table": "RuleLoader",
+    "golly-generations": "Generations",
+    "golly-jvn": "JvN",
+    "golly-larger": "Larger than Life",
+}
 
 
 @dataclass
@@ -57,11 +65,17 @@ def run_lifelib(layers: int, python: Path, task: Task, limit: float) -> Result:
     return run_script("with_lifelib.py", python, task, limit, layers=layers, rule=rule)
 
 
-def run_golly(algorithm: str, bgolly: Path, task: Task, limit: float) -> Result:
-    row, options = task.row, task.options
+def golly_command(peer: str, bgolly: Path, task: Task, *more: object) -> list[object]:
+    algorithm, options = GOLLY_ALGORITHMS[peer], task.options
     file = task.file(".rle" if algorithm in ("QuickLife", "Larger than Life") else ".mc")
     command = [bgolly, "-b", "-a", algorithm, "-M", options.memory, "-s", f"{options.golly}/Rules/"]
-    command += ["-m", row.size, "-i", 1 if row.job == "series" else row.size, file]
+    return [*command, *more, file]
+
+
+def run_golly(peer: str, bgolly: Path, task: Task, limit: float) -> Result:
+    row = task.row
+    step = 1 if row.job == "series" else row.size
+    command = golly_command(peer, bgolly, task, "-m", row.size, "-i", step)
     # Golly counts the population once before it starts. That is part of loading.
     counted = r"(\S+) pop ([\d,]+)$"
     process = Process(command, task.folder, limit, start=counted)
@@ -88,12 +102,10 @@ def run_gol_engines(engine: str, workers: int, program: Path, task: Task, limit:
 
 # A name's first word is the program. Each has a title, and a function that takes the program.
 PEERS: dict[str, tuple[str, Callable[[Path, Task, float], Result]]] = {
-    "golly-hash": ("Golly HashLife", partial(run_golly, "HashLife")),
-    "golly-quick": ("Golly QuickLife", partial(run_golly, "QuickLife")),
-    "golly-table": ("Golly RuleLoader", partial(run_golly, "RuleLoader")),
-    "golly-generations": ("Golly Generations", partial(run_golly, "Generations")),
-    "golly-jvn": ("Golly JvN", partial(run_golly, "JvN")),
-    "golly-larger": ("Golly Larger than Life", partial(run_golly, "Larger than Life")),
+    **{
+        peer: (f"Golly {algorithm}", partial(run_golly, peer))
+        for peer, algorithm in GOLLY_ALGORITHMS.items()
+    },
     "lifelib-hash": ("lifelib", partial(run_lifelib, 1)),
     "lifelib-stream": ("lifelib StreamLife", partial(run_lifelib, -1)),
     "gol-hash": ("gol_engines", partial(run_gol_engines, "hashlife-st", 1)),

@@ -51,12 +51,15 @@ def means(races: list[Race]) -> list[str]:
     return lines
 
 
+def table(head: list[str], body: list[list[str]]) -> list[str]:
+    return [f"| {' | '.join(cells)} |" for cells in (head, ["---"] * len(head), *body)]
+
+
 def markdown(machine: str, races: list[Race]) -> str:
     has_baseline = any("baseline" in race.results for race in races)
     head = ["Row", "Generations", "lifeleap, s", "MB", "Fastest peer", "Peer, s", "Ratio"]
     head += ["Baseline, s", "Ratio"] if has_baseline else []
     body = [cells_of(race, has_baseline) for race in races if race.results]
-    table = [f"| {' | '.join(cells)} |" for cells in (head, ["---"] * len(head), *body)]
     notes = [f"- Skipped in {r.row.name}: {', '.join(r.skipped)}" for r in races if r.skipped]
     notes += [f"- FAULT in {race.row.name}: {fault}" for race in races for fault in race.faults]
-    return "\n".join([machine, "", *table, "", *means(races), *notes, ""])
+    return "\n".join([machine, "", *table(head, body), "", *means(races), *notes, ""])

@@ -47,8 +47,8 @@ def program(text: str) -> Path:
     return absolute(found)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parser_of(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
 
     def add(name: str, kind: Callable[[str], object], default: object, meaning: str) -> None:
         shown = f"{meaning} (default: %(default)s)" if default else meaning
@@ -73,8 +73,8 @@ def parse_options() -> argparse.Namespace:
     add("--bgolly", program, shutil.which("bgolly"), "Golly's command")
     add("--gol-engines", program, shutil.which("gol_engines_cli"), "the command of gol_engines")
     add("--lifelib-python", program, sys.executable, "a Python that has python-lifelib")
-    add("--output", absolute, "target/bench", "the folder for results.md and results.json")
-    return parser.parse_args()
+    add("--output", absolute, "target/bench", "the folder for the results")
+    return parser
 
 
 def output_of(*command: Path | str) -> str:
@@ -113,7 +113,7 @@ def run_row(row: Row, options: argparse.Namespace) -> Race:
 
 
 def main() -> int:
-    options = parse_options()
+    options = parser_of(__doc__).parse_args()
     machine, races = find_programs(options), list[Race]()
     options.output.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

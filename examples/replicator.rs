@@ -8,10 +8,11 @@ fn main() -> lifeleap::Result<()> {
     let replicator = Pattern::named(&engine, "replicator", None)?;
     let generations = BigUint::from(10u8).pow(30) * 12u8;
 
-    let mut run = Run::new(&replicator, generations, Method::Auto)?;
-    run.work(None)?;
+    let mut run = Run::new(&replicator, Method::Auto)?;
+    let route = run.new_route();
+    run.goto(&generations)?;
     println!("{} cells", run.pattern()?.population()?);
-    for stretch in &run.route().stretches {
+    for stretch in route.stretches() {
         println!(
             "{}: {} generations, {:?}",
             stretch.method, stretch.generations, stretch.work

@@ -42,7 +42,10 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
-    /// The caller asked to stop, for the reason that it gave. See [`crate::interrupt`].
+    /// The deadline of a [`crate::Control`] has passed.
+    #[error("out of time")]
+    Timeout,
+    /// The caller asked to stop, for the reason that it gave. See [`crate::Control`].
     #[error("interrupted")]
     Interrupted(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -45,6 +45,7 @@ pub use dense::Board;
 pub use engine::{Engine, Stats};
 pub use error::{Error, Result};
 pub use format::{Format, Metadata};
+pub use interrupt::Control;
 pub use methods::{Method, Work};
 pub use pattern::{Pattern, Run};
 pub use rule::Rule;

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import operator
 import os
 from collections.abc import Iterable
-from typing import Literal, SupportsIndex
+from typing import TYPE_CHECKING, Literal, SupportsIndex, cast
 
-from ._long_run import HeldRun, finish
+from ._long_run import Control, move, resume, seconds
 from ._native import Pattern, _Run
 from ._progress import Progress
-from ._route import RouteLog, is_logged
+from ._route import is_logged
+
+if TYPE_CHECKING:
+    from ._native import _BoxLike
 
 # Most runs are over in this time, and need nothing to watch them.
 QUICK_SECONDS = 0.02
@@ -35,17 +40,28 @@ def advance(
     is_unattended = (
         timeout is None and checkpoint is None and (progress is None or progress is False)
     )
-    held = HeldRun(_Run(self, n, method))
-    try:
-        if is_unattended and not is_logged() and held.run.work(QUICK_SECONDS):
-            return held.run.pattern
-        return finish(held, progress, timeout, checkpoint, checkpoint_every)
-    finally:
-        del held.run
+    if is_unattended and not is_logged():
+        run = self._advance(n, method, QUICK_SECONDS)
+        if isinstance(run, Pattern):
+            return run
+    else:
+        run = _Run(self, method)
+    with contextlib.closing(run):
+        run.expect(n)
+        with Control(timeout, progress, operator.index(n)) as control:
+            interval = seconds("checkpoint_every", checkpoint_every)
+            if checkpoint is None:
+                has_arrived, reached = move(run, control.total, control), run.finish()
+            else:
+                has_arrived, reached = resume(run, method, control, checkpoint, interval)
+    if not has_arrived:
+        raise control.timeout("advance", reached.generation - self.generation, reached)
+    return reached
 
 
-def populations(self: Pattern, generations: Iterable[SupportsIndex]) -> list[int]:
-    """The population after each count of generations in `generations`."""
-    counts = self._populations(generations)
-    RouteLog().update(is_over=True)
-    return counts
+def populations(
+    self: Pattern, generations: Iterable[SupportsIndex], *, box: _BoxLike | None = None
+) -> list[int]:
+    """The population, or that of `box`, after each count of generations in `generations`."""
+    with contextlib.closing(_Run(self)) as run, Control(None, False, 0) as control:
+        return cast("list[int]", run.populations(generations, box, control.for_engine()))

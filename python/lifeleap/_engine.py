@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
     method: str
     """A `method` of `advance`, or "dense" for a grid that was stepped whole."""
     generations: int
-    """How far it went: 0 if it was given up first."""
+    """How far it took the run: 0 while it was behind another method."""
     lookups: int
     """Lookups in hash tables."""
     new_nodes: int
@@ -103,7 +103,7 @@ def configure(
 
 def stats() -> Stats:
     """Report nodes, bytes, hit rate, collections, and the route of the latest run."""
-    return Stats(*_native._stats(), tuple(Stretch(*fields) for fields in _native._route()[1]))
+    return Stats(*_native._stats(), tuple(Stretch(*fields) for fields, _ in _native._route()[1]))
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,4 +1,4 @@
-"""The part of `advance` that watches a run: progress, timeout, checkpoints and log."""
+"""Watching a long call: its timeout, its progress, its log and its checkpoints."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 import numbers
 import os
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ._digits import legible
@@ -18,85 +19,96 @@ from ._route import RouteLog, is_logged
 if TYPE_CHECKING:
     from ._checkpoint import Checkpoint
 
-SECONDS_BETWEEN_REPORTS = 0.2
-LONGEST_STRETCH = 3600.0
-SHORTEST_JUMP = 0.02
+# A little less than the engine waits, so that none of its reports is dropped.
+SECONDS_BETWEEN_REPORTS = 0.19
 
 
-class HeldRun:
-    """The only reference to a run, so that a traceback's frames need not keep its memory."""
+class Control:
+    """The `timeout` and `progress` of one call of `total` generations, as a context manager.
 
-    def __init__(self, run: _Run) -> None:
-        self.run = run
+    The call may be made of many calls of the engine, each of which is handed `for_engine()`.
+    """
+
+    def __init__(self, timeout: float | None, progress: Progress, total: int) -> None:
+        self._allowed = math.inf if timeout is None else seconds("timeout", timeout)
+        self._deadline = time.monotonic() + self._allowed
+        self._reporter = Reporter(progress, total, "generations")
+        self.total = total
+        self._log = RouteLog()
+        self._done, self._report_due = 0, time.monotonic() + SECONDS_BETWEEN_REPORTS
+
+    def __enter__(self) -> Control:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._reporter.__exit__()
+        self._log.update(is_over=True)
+
+    def for_engine(self, origin: int = 0) -> tuple[float, Callable[[int], None] | None]:
+        """The seconds that are left, and what to tell of the run's generation.
+
+        The call's progress is that less `origin`.
+        """
+        is_heard = self._reporter.is_wanted or is_logged()
+        report = (lambda at: self.report(at - origin)) if is_heard else None
+        return self._deadline - time.monotonic(), report
+
+    def report(self, done: int, is_last: bool = False) -> None:
+        """Passes on how much is done, if it is time to. The count never goes down."""
+        self._done = min(max(done, self._done), self.total)
+        if is_last or time.monotonic() >= self._report_due:
+            self._report_due = time.monotonic() + SECONDS_BETWEEN_REPORTS
+            self._reporter.report(self._done)
+            self._log.update(is_over=False)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    def timeout(self, call: str, done: int, reached: Pattern) -> Timeout:
+        """The error for a `call` that has got to the pattern `reached`."""
+        extent = f"{legible(done)} of {legible(self.total)} generations"
+        message = f"{call} ran out of its {self._allowed:g} s after {extent}"
+        return Timeout(f"{message}; .pattern holds that state", reached)
 
 
-def finish(
-    held: HeldRun,
-    progress: Progress,
-    timeout: float | None,
-    checkpoint: str | os.PathLike[str] | None,
-    checkpoint_every: float,
-) -> Pattern:
-    """Works on the run until it ends, and returns its last generation."""
-    allowed = math.inf if timeout is None else seconds("timeout", timeout)
-    deadline = time.monotonic() + allowed
-    interval = seconds("checkpoint_every", checkpoint_every)
-    start, total = held.run.start, held.run.total
-    reporter = Reporter(progress, total, "generations")
-
-    with contextlib.ExitStack() as stack:
-        file, skipped = None, 0
-        if checkpoint is not None:
-            from ._checkpoint import Checkpoint
-
-            file = stack.enter_context(Checkpoint(checkpoint, start))
-            stored = file.resume(target=start.generation + total)
-            if stored is not None:
-                skipped = stored.generation - start.generation
-                held.run = _Run(stored, total - skipped, held.run.method)
-
-        # A jump shows nothing until it lands, so whoever is waiting sets how long one may take.
-        patience = min(reporter.patience, allowed / 8, math.inf if file is None else interval / 4)
-        held.run.show_progress(max(patience, SHORTEST_JUMP))
-
-        try:
-            with reporter:
-                finished = work(held, skipped, deadline, reporter, file, interval)
-        finally:
-            if file is not None:
-                file.store(held.run.pattern)
-    if not finished:
-        extent = f"{legible(skipped + held.run.done)} of {legible(total)} generations"
-        message = f"advance ran out of its {allowed:g} s after {extent}; .pattern holds that state"
-        raise Timeout(message, held.run.pattern)
-    return held.run.pattern
-
-
-def work(
-    held: HeldRun,
-    skipped: int,
-    deadline: float,
-    reporter: Reporter,
-    file: Checkpoint | None,
-    interval: float,
+def move(
+    run: _Run,
+    goal: int,
+    control: Control,
+    origin: int = 0,
+    file: Checkpoint | None = None,
+    interval: float = math.inf,
 ) -> bool:
-    """Returns whether the run ended before the deadline."""
-    stretch = SECONDS_BETWEEN_REPORTS if reporter.is_wanted or is_logged() else LONGEST_STRETCH
+    """Takes `run` to `goal`, storing it at each `interval`. Returns whether it got there in time."""
     # Each pause costs the engine a little, so a tiny interval must not leave it no time to work.
-    interval = math.inf if file is None else max(interval, 0.01)
-    store_due = time.monotonic() + interval
-    log = RouteLog()
-    while True:
-        now = time.monotonic()
-        finished = held.run.work(max(0.0, min(stretch, deadline - now, store_due - now)))
-        reporter.report(skipped + held.run.done)
-        is_over = finished or time.monotonic() >= deadline
-        log.update(is_over)
-        if is_over:
-            return finished
-        if file is not None and time.monotonic() >= store_due:
-            file.store(held.run.pattern)
-            store_due = time.monotonic() + interval
+    pause = None if file is None else max(interval, 0.01)
+    while not run.goto(goal, control.for_engine(origin), pause):
+        control.report(run.done - origin, is_last=control.is_out_of_time)
+        if control.is_out_of_time:
+            return False
+        if file is not None:
+            file.store(run.pattern)
+    control.report(goal - origin, is_last=True)
+    return True
+
+
+def resume(
+    run: _Run, method: str, control: Control, path: str | os.PathLike[str], interval: float
+) -> tuple[bool, Pattern]:
+    """Does a new run's work from its checkpoint. Returns whether it ended in time, and where."""
+    from ._checkpoint import Checkpoint
+
+    start, skipped = run.pattern, 0
+    with Checkpoint(path, start) as file:
+        if (stored := file.resume(target=start.generation + control.total)) is not None:
+            run, skipped = _Run(stored, method), stored.generation - start.generation
+        with contextlib.closing(run):
+            try:
+                has_arrived = move(run, control.total - skipped, control, -skipped, file, interval)
+            finally:
+                file.store(run.pattern)
+            return has_arrived, run.finish()
 
 
 def seconds(name: str, value: object) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import math
 import sys
 import time
 from collections.abc import Callable
@@ -38,8 +37,6 @@ class Reporter:
             raise TypeError(f"progress is None, True, False or a callable, not {kind}")
         automatic = progress is None and automatic_bars and someone_is_watching()
         self.is_wanted = automatic or progress is True or callable(progress)
-        # How long the count may stand still.
-        self.patience = QUIET_SECONDS if self.is_wanted else math.inf
         self._callback = progress if callable(progress) else None
         self._bar_due = time.monotonic() + (QUIET_SECONDS if automatic else 0)
         self._bar: Any = None

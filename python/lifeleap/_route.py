@@ -22,14 +22,18 @@ class RouteLog:
     def update(self, is_over: bool) -> None:
         if not is_logged():
             return
-        dropped, stretches = _route()
+        log = sys.modules["logging"].getLogger("lifeleap").debug
+        dropped, stretches, absentees = _route()
         ended = stretches if is_over else stretches[:-1]
-        for fields in ended[max(0, self._logged - dropped) :]:
-            sys.modules["logging"].getLogger("lifeleap").debug("%s", describe(Stretch(*fields)))
+        if ended and not self._logged:
+            for method, reason in absentees:
+                log("%s take no part: %s", method, reason)
+        for fields, reason in ended[max(0, self._logged - dropped) :]:
+            log("%s", describe(Stretch(*fields), reason))
         self._logged = dropped + len(ended)
 
 
-def describe(stretch: Stretch) -> str:
+def describe(stretch: Stretch, reason: str) -> str:
     counts = zip(stretch._fields[2:], stretch[2:], strict=True)
     work = "".join(f", {count:,} {name.replace('_', ' ')}" for name, count in counts if count)
-    return f"{stretch.method}: {legible(stretch.generations)} generations{work}"
+    return f"{stretch.method}: {legible(stretch.generations)} generations{work} ({reason})"

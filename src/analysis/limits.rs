@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use num_bigint::BigUint;
 
+use crate::interrupt::{self, Control};
 use crate::{Error, Result};
 
 /// Why a search has no answer.
@@ -13,7 +14,7 @@ pub enum Reason {
     Generations,
     /// The population passed its limit.
     Population,
-    /// It was interrupted with [`OutOfTime`].
+    /// Its deadline passed.
     Timeout,
     /// The pattern died before it replicated.
     Dies,
@@ -23,18 +24,11 @@ pub enum Reason {
     NoRoom,
 }
 
-/// The cause of an [`Error::Interrupted`] that a search takes as one more limit.
-#[derive(Debug, thiserror::Error)]
-#[error("out of time")]
-pub struct OutOfTime;
-
-type Progress = Box<dyn Fn(u64) -> Result<()> + Send + Sync>;
-
 /// When an open-ended search gives up.
 pub struct Limits {
     pub(super) generations: u64,
     population: Option<BigUint>,
-    progress: Option<Progress>,
+    pub control: Control,
     reached: AtomicU64,
 }
 
@@ -50,17 +44,8 @@ impl Limits {
         Self {
             generations,
             population,
-            progress: None,
+            control: Control::default(),
             reached: AtomicU64::new(0),
-        }
-    }
-
-    /// Tells `progress` of [`Self::reached`] as the search goes, while no store is locked. An
-    /// error from it stops the search.
-    pub fn watched(self, progress: impl Fn(u64) -> Result<()> + Send + Sync + 'static) -> Self {
-        Self {
-            progress: Some(Box::new(progress)),
-            ..self
         }
     }
 
@@ -72,9 +57,8 @@ impl Limits {
     pub(super) fn reach(&self, generation: u64) -> Result<()> {
         self.reached
             .fetch_max(generation.min(self.generations), Relaxed);
-        self.progress
-            .as_ref()
-            .map_or(Ok(()), |progress| progress(self.reached()))
+        self.control.report(|| self.reached().into())?;
+        interrupt::check()
     }
 
     pub(super) fn population(&self, start: &BigUint) -> BigUint {
@@ -87,7 +71,7 @@ impl Limits {
 /// The outcome of a search, or what `instead` gives if it ran out of time.
 pub(super) fn unless_timed_out<T>(outcome: Result<T>, instead: impl FnOnce() -> T) -> Result<T> {
     match outcome {
-        Err(Error::Interrupted(cause)) if cause.is::<OutOfTime>() => Ok(instead()),
+        Err(Error::Timeout) => Ok(instead()),
         outcome => outcome,
     }
 }

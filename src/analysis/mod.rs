@@ -22,6 +22,6 @@ mod states;
 pub use classify::{Fate, Kind};
 pub use components::Components;
 pub use copies::{Copies, Found, Image, Options, Search};
-pub use limits::{Limits, OutOfTime, Reason};
+pub use limits::{Limits, Reason};
 pub use orientation::Orientation;
 pub use replication::{Child, Replication};

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::edges::{Ghosts, Stuck};
-use super::{Bytes, Course, Edges, Field, Method, Packed, Repeats, Stepper, checked_size};
+use super::{Bytes, CycleSkipper, Edges, Field, Method, Packed, Repeats, Stepper, checked_size};
 use crate::kernel::Backend;
 use crate::rule::Grid;
 use crate::threads::Threads;
@@ -28,7 +28,7 @@ pub struct Steps {
     pub(super) backend: Backend,
     threads: Threads,
     /// What the board's stepper has seen of cycles.
-    course: Course,
+    cycles: CycleSkipper,
     repeats: Repeats,
 }
 
@@ -36,7 +36,7 @@ impl Steps {
     /// This many generations, none of them taken.
     pub fn new(generations: BigUint, method: Method, threads: &Threads) -> Self {
         Self {
-            course: Course::new(generations.clone()),
+            cycles: CycleSkipper::default(),
             left: generations,
             method,
             backend: Backend::current(),
@@ -265,6 +265,7 @@ impl Board {
 
     fn run(&mut self, steps: &mut Steps, deadline: Option<Instant>) -> Result<()> {
         let left = &mut steps.left;
+        let is_due = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         match &mut self.cells {
             Cells::Bytes(bytes) => loop {
                 bytes.step(&self.rule, &self.grid, 0)?;
@@ -272,15 +273,12 @@ impl Board {
                     bytes.row_mut(y)[x] = state;
                 }
                 *left -= 1u8;
-                if left.is_zero() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                if left.is_zero() || is_due() {
                     return Ok(());
                 }
             },
             Cells::Packed(packed, stepper) => {
-                let before = steps.course.done();
-                let outcome = stepper.run(packed, &mut steps.course, deadline);
-                *left -= steps.course.done() - before;
-                outcome.map(drop)
+                stepper.run(packed, &mut steps.cycles, left, |_| is_due())
             }
             Cells::Ranged(field) => field.run(left, &mut steps.repeats, deadline, |_| Ok(())),
         }

@@ -5,7 +5,7 @@
 //! runs the vector kernel over them; under Larger than Life it keeps them in a [`Field`].
 
 mod board;
-mod course;
+mod cycles;
 mod edges;
 mod options;
 mod packed;
@@ -19,7 +19,7 @@ mod sweep;
 pub(crate) mod tests;
 
 pub use board::{Board, Steps, no_state};
-pub(crate) use course::Course;
+pub(crate) use cycles::CycleSkipper;
 pub use options::{Edges, Method};
 pub(crate) use packed::Packed;
 pub(crate) use plain::Bytes;

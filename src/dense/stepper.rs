@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
 
+use num_bigint::BigUint;
+use num_traits::Zero;
 use rayon::ThreadPool;
 
-use super::course::Course;
+use super::cycles::CycleSkipper;
 use super::edges::{Ghosts, Stuck};
 use super::packed::Packed;
 use super::share::share;
@@ -67,28 +68,34 @@ impl Stepper {
         })
     }
 
-    /// Works until `course` is finished, which it returns, or until about `deadline`. After an
-    /// error too, `cells` are at the generation that `course` reports.
+    /// Takes generations off `left` until there are none, or until `is_enough`, which is told now
+    /// and then how many were stepped. After an error too, `left` is true of `cells`.
     pub fn run(
         &mut self,
         cells: &mut Packed,
-        course: &mut Course,
-        deadline: Option<Instant>,
-    ) -> Result<bool> {
-        let mut pool = None;
+        cycles: &mut CycleSkipper,
+        left: &mut BigUint,
+        mut is_enough: impl FnMut(u64) -> bool,
+    ) -> Result<()> {
+        let (mut pool, mut stepped) = (None, 0);
         let generations_per_look = (1 << 12) / cells.words().len() as u64 + 1;
         self.ghosts.fill(cells);
-        while course.taken < course.end {
+        cycles.skip(left);
+        while !left.is_zero() {
             self.generation(cells, &mut pool)?;
-            course.count(cells);
-            if course.taken.is_multiple_of(generations_per_look) {
+            *left -= 1u8;
+            stepped += 1;
+            if cycles.count(cells) {
+                cycles.skip(left);
+            }
+            if (stepped % generations_per_look == 0 || left.is_zero()) && is_enough(stepped) {
+                break;
+            }
+            if stepped % generations_per_look == 0 {
                 interrupt::check()?;
-                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                    break;
-                }
             }
         }
-        Ok(course.taken == course.end)
+        Ok(())
     }
 
     fn generation(&mut self, cells: &mut Packed, pool: &mut Option<Arc<ThreadPool>>) -> Result<()> {

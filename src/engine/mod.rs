@@ -1,6 +1,7 @@
 //! The engine: the stores of all rules, and the memory budget and threads that they share.
 
 mod locks;
+mod spare;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,10 +16,15 @@ use crate::tree::{Keep, Space, Store, with_enough_stack};
 use crate::{Error, Result, platform};
 pub use locks::Paused;
 use locks::{Held, Stores};
+pub use spare::Spare;
+use spare::Spares;
 pub use state::State;
 
 /// The least budget that can be set, in bytes.
 const MIN_BUDGET: usize = 1 << 16;
+
+/// How many finished runs wait to be continued: enough for loops over a few patterns in step.
+const SPARE_RUNS: usize = 8;
 
 /// Holds patterns, and all that has been worked out about them. Clones are the same engine.
 ///
@@ -30,6 +36,8 @@ struct Shared {
     stores: Stores,
     budget: Budget,
     threads: Threads,
+    spare_runs: Spares,
+    spare_states: Spares,
     collections: AtomicU64,
     /// How often Hashlife asked for a result, and how often it had to work one out.
     requests: AtomicU64,
@@ -79,6 +87,8 @@ impl Engine {
             stores: Stores::default(),
             budget: Budget::new(bytes.max(MIN_BUDGET)),
             threads: Threads::new(threads),
+            spare_runs: Spares::new(SPARE_RUNS),
+            spare_states: Spares::new(usize::MAX),
             collections: 0.into(),
             requests: 0.into(),
             misses: 0.into(),
@@ -152,6 +162,14 @@ impl Engine {
         &self.0.threads
     }
 
+    pub(crate) fn spare_runs(&self) -> &Spares {
+        &self.0.spare_runs
+    }
+
+    pub(crate) fn spare_states(&self) -> &Spares {
+        &self.0.spare_states
+    }
+
     pub(crate) fn count_requests(&self, requests: u64, misses: u64) {
         self.0.requests.fetch_add(requests, Relaxed);
         self.0.misses.fetch_add(misses, Relaxed);
@@ -216,7 +234,9 @@ impl Engine {
 
     fn collect_in(&self, all: &mut Held, keep: Keep) -> Result<()> {
         self.0.collections.fetch_add(1, Relaxed);
+        self.0.spare_runs.clear();
         if keep == Keep::Least {
+            self.0.spare_states.clear();
             all.iter().for_each(|store| store.forget_memos());
         }
         all.drop_unused();

@@ -1,7 +1,9 @@
 //! A tree that lives in an engine.
 
+use num_bigint::BigUint;
+
 use super::Engine;
-use crate::tree::{Pinned, Space, Store, Tree};
+use crate::tree::{Pinned, Rect, Space, Store, Tree};
 use crate::{Error, Result};
 
 /// The cells of a pattern at one generation.
@@ -62,6 +64,26 @@ impl State {
         Self::build(self.engine(), self.space.clone(), |store| {
             change(store, &self.tree.tree())
         })
+    }
+
+    /// Another tree of the same store.
+    pub fn with_tree(&self, tree: Pinned) -> Self {
+        let (engine, space) = (self.engine.clone(), self.space.clone());
+        Self {
+            engine,
+            space,
+            tree,
+        }
+    }
+
+    /// The cells inside `rect`, unmoved.
+    pub fn crop(&self, rect: &Rect) -> Result<Self> {
+        self.derive(|store, tree| store.crop(tree, rect))
+    }
+
+    /// The number of cells that differ from the background.
+    pub fn population(&self) -> Result<BigUint> {
+        self.inspect(|store, tree| store.population(tree.root))
     }
 
     /// The cells as they belong some generations on from their space. A method's tree stays in

@@ -6,9 +6,9 @@ use num_bigint::BigUint;
 use rayon::ThreadPool;
 
 use super::work::{Prices, Work};
-use crate::Result;
 use crate::engine::State;
 use crate::tree::Rect;
+use crate::{Error, Result};
 
 /// A pattern on its way through time.
 pub trait Algorithm: Send {
@@ -19,9 +19,9 @@ pub trait Algorithm: Send {
     /// The cells after all the generations reported so far. The run may go on afterwards.
     fn state(&mut self) -> Result<State>;
 
-    /// Those of them that are in `rect`.
+    /// Those of them that are in `rect`, under a tight root.
     fn crop(&mut self, rect: &Rect) -> Result<State> {
-        self.state()?.derive(|store, tree| store.crop(tree, rect))
+        self.state()?.crop(rect)
     }
 
     /// Starts again from `state`, another generation of the same run, and keeps what it has learnt
@@ -45,13 +45,12 @@ pub trait Algorithm: Send {
 /// One turn's work.
 #[derive(Clone, Copy)]
 pub struct Order<'a> {
-    /// The most generations to go on by. A method that jumps takes all of them or none.
+    /// The most generations to go on by.
     pub generations: &'a BigUint,
     /// The turn ends once its work costs about this much at `prices`.
     pub effort: f64,
     pub prices: &'a Prices,
-    /// Whether to report the population at every generation. If so, `generations` is a multiple
-    /// of 8.
+    /// Whether to report the population at every generation.
     pub is_counting: bool,
     pub pool: Option<&'a ThreadPool>,
 }
@@ -60,14 +59,29 @@ pub struct Order<'a> {
 #[derive(Debug, Default)]
 pub struct Report {
     pub generations: BigUint,
+    /// About how many more an unfinished jump has covered.
+    pub under_way: f64,
     pub work: Work,
+    /// The method that did the work, if this one only passed it on.
+    pub by: Option<&'static str>,
     /// The population after each of those generations, if the order was to count.
     pub populations: Vec<u64>,
     pub signs: Signs,
-    /// Whether the signs should be looked at now.
-    pub has_news: bool,
     /// The time in which threads could not help, as tables grew or were collected.
     pub stalled: Duration,
+    /// What stopped the turn after it had gained generations.
+    pub failure: Option<Error>,
+}
+
+impl Report {
+    /// The report of a turn that gained `generations`, which count even if it then failed.
+    pub fn with_progress(generations: BigUint, outcome: Result<()>) -> Self {
+        Self {
+            generations,
+            failure: outcome.err(),
+            ..Self::default()
+        }
+    }
 }
 
 /// What a method happened to learn about the pattern.
@@ -75,17 +89,10 @@ pub struct Report {
 pub struct Signs {
     /// The share of Hashlife's recent work that was on nothing but ships in flight.
     pub ship_share: Option<f64>,
+    /// Hashlife's recent kernel calls for each lookup.
+    pub kernel_share: Option<f64>,
     /// The number of tiles, awake or asleep.
     pub tiles: Option<u64>,
-    /// Whether the population looks periodic.
-    pub is_periodic: bool,
-}
-
-impl Signs {
-    /// Adds what a later turn has learnt.
-    pub fn update(&mut self, later: Self) {
-        self.ship_share = later.ship_share.or(self.ship_share);
-        self.tiles = later.tiles.or(self.tiles);
-        self.is_periodic |= later.is_periodic;
-    }
+    /// Whether the population is falling, as a soup's does until it is ash.
+    pub is_dying_down: bool,
 }

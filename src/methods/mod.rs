@@ -2,7 +2,10 @@
 
 mod account;
 mod algorithm;
+mod entrant;
 pub mod hashlife;
+pub mod packed;
+pub mod ranged;
 pub mod ships;
 pub mod tiles;
 pub mod wires;
@@ -12,7 +15,8 @@ use std::str::FromStr;
 
 use crate::{Error, Result};
 pub use algorithm::{Algorithm, Order, Report, Signs};
-pub use work::{Prices, Work};
+pub use entrant::{Entrant, SHIPS, Task, entered};
+pub use work::{Prices, Work, about};
 
 /// A way of advancing a pattern. All give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,13 +38,7 @@ pub enum Method {
 
 impl Method {
     /// The methods proper, in their order.
-    pub(crate) const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::Wires];
-
-    /// Whether it is ships or wires. Both take the pattern apart, then pay only for what happens in
-    /// it, and never leap.
-    pub(crate) fn follows_events(self) -> bool {
-        matches!(self, Self::Ships | Self::Wires)
-    }
+    const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::Wires];
 
     /// The name that [`FromStr`] takes.
     pub fn name(self) -> &'static str {

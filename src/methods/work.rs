@@ -2,6 +2,14 @@
 
 use std::ops::AddAssign;
 
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+/// A count of generations for estimates, which stay finite whatever is done with it.
+pub fn about(generations: &BigUint) -> f64 {
+    generations.to_f64().map_or(1e100, |count| count.min(1e100))
+}
+
 /// What some stretch of a run took. On one thread the counts are the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {

@@ -1,12 +1,12 @@
 //! The public value: an immutable pattern on the infinite plane.
 
-mod advance;
 mod cells;
 mod dense;
 mod edit;
 mod files;
 mod marks;
 mod named;
+mod run;
 mod soup;
 
 use std::collections::BTreeMap;
@@ -15,10 +15,11 @@ use std::sync::{Arc, OnceLock};
 use num_bigint::{BigInt, BigUint};
 
 pub use crate::format::Metadata;
-pub use advance::Run;
 pub use cells::Cells;
+pub use run::Run;
 
-use crate::engine::{Engine, State};
+use crate::engine::{Engine, Spare, State};
+use crate::run::Race;
 use crate::tree::{Rect, Space, Store, Tree};
 use crate::{Error, Result, Rule};
 
@@ -30,6 +31,8 @@ pub struct Pattern {
     generation: BigUint,
     metadata: Arc<Metadata>,
     population: OnceLock<BigUint>,
+    /// The race that ended here, which a run from here can go on with.
+    made_by: Option<Spare<Box<Race>>>,
 }
 
 /// The space of a rule's patterns with this background.
@@ -65,6 +68,7 @@ impl Pattern {
             generation: BigUint::ZERO,
             metadata: Arc::default(),
             population: OnceLock::new(),
+            made_by: None,
         };
         pattern.check_inside_grid()?;
         Ok(pattern)
@@ -99,6 +103,7 @@ impl Pattern {
             generation,
             metadata: self.metadata.clone(),
             population: OnceLock::new(),
+            made_by: None,
         }
     }
 
@@ -143,7 +148,7 @@ impl Pattern {
         if let Some(population) = self.population.get() {
             return Ok(population.clone());
         }
-        let population = self.inspect(|store, tree| store.population(tree.root))?;
+        let population = self.state.population()?;
         Ok(self.population.get_or_init(|| population).clone())
     }
 

@@ -1,188 +1,262 @@
-//! Which method next, and for how long: a pure function of counts of work.
+//! Which method works next, and for how long: a pure function of counts of work.
 //!
-//! A run is a row of *legs*, and [`Policy::next`] decides each from the counts of the one before.
-//! One method is the *leader*, and runs by default. Others take its place by a trial (`trial.rs`).
+//! The methods race. Each keeps its own cells between its turns, and the first to reach the end has
+//! won. The one that is forecast to get there cheapest is the *leader*, and has most of the turns.
+//! Every other is owed a fixed share of the work, whatever the forecasts say, so a wrong forecast
+//! costs at most a constant factor. A method that is far behind may be *renewed*: it starts again
+//! from the front. That happens only once its own work has doubled, so it cannot starve either.
+//!
+//! Methods are known by their places in a list. The first is Hashlife, which takes any pattern,
+//! and whose cost for a generation can fall without limit.
 
-mod evidence;
-mod forecast;
-mod leg;
+mod pace;
 mod prices;
-mod stride;
 #[cfg(test)]
 mod tests;
-mod trial;
 
-use crate::methods::Method::{self, Hashlife, Tiles};
-use crate::methods::Prices;
-use evidence::{Evidence, Promise};
-use forecast::Forecast;
-pub use leg::{Decision, Observation};
+use pace::Pace;
 pub use prices::prices;
-use stride::{Stride, WHOLE};
 
-/// The effort of the first leg. Later ones grow with the run.
-const FIRST_LEG: f64 = 60e3;
-/// A method is far behind at this many times the leader's pace.
-const FAR_BEHIND: f64 = 8.0;
+/// Hashlife's place among the methods.
+pub const HASHLIFE: usize = 0;
 
-/// What is known of a method that is not the leader.
-#[derive(Clone, Copy, Debug, Default)]
-struct Record {
-    is_allowed: bool,
-    /// Its last cost for a generation, and whether that was far behind the leader's.
-    pace: Option<f64>,
-    is_far_behind: bool,
-    loss: f64,
-    /// It has no trial before the run has cost this much.
-    not_before: f64,
+/// Every number of the policy. Costs are those of [`prices`].
+struct Settings {
+    /// The least cost of a turn.
+    least_turn: f64,
+    /// A turn adds at least this part to the work of its kind, so turns are few.
+    growth: f64,
+    /// The share of the others' work that each method is owed.
+    share: f64,
+    /// A promising method may have this share of the run's forecast cost in advance,
+    advance: f64,
+    /// but no more than this many times the others' work so far.
+    most_advance: f64,
+    /// A forecast must be this many times lower than the leader's to take the lead.
+    margin: f64,
+    /// Hashlife is renewed when catching up would cost this many times the work that it gives up.
+    renewal: f64,
+    /// A pace is measured over windows that each add this part to the method's work.
+    window: f64,
+    /// A method is still learning while its pace falls below this part of the earlier one.
+    learning: f64,
+    /// At best, Hashlife's cost is forecast to grow as this power of the generations.
+    least_power: f64,
 }
 
-/// All that the choice depends on.
+const SETTINGS: Settings = Settings {
+    least_turn: 60e3,
+    growth: 1.0 / 8.0,
+    share: 1.0 / 32.0,
+    advance: 1.0 / 16.0,
+    most_advance: 2.0,
+    margin: 1.25,
+    renewal: 4.0,
+    window: 0.5,
+    learning: 0.85,
+    least_power: 0.1,
+};
+
+/// Where the race stands. Counts of generations stop at 1e100.
 #[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    pub prices: Prices,
-    /// How much a jump may cost before somebody who is waiting should see it land.
-    pub patience: f64,
-    /// The leg under way.
-    pub decision: Decision,
-    leader: Method,
-    forecast: Forecast,
-    stride: Stride,
-    records: [Record; Method::EACH.len()],
-    evidence: Evidence,
+pub struct Situation<'a> {
+    /// The generations that the front has still to go.
+    pub left: f64,
+    /// About what it costs to hand the cells from one method to another.
+    pub handover: f64,
+    pub standings: &'a [Standing],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    pub takes_part: bool,
+    /// Whether what has been seen of the pattern speaks for the method.
+    pub is_promising: bool,
+    pub has_cells: bool,
+    /// The generations between the front and its cells, or those that it would be given.
+    pub behind: f64,
+}
+
+/// The next turn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decision {
+    pub method: usize,
+    /// The turn ends once it has cost this much, not counting the entry.
+    pub effort: f64,
+    pub renews: bool,
+    /// A method that must take the tree apart refuses if that would cost more than this.
+    pub most_entry: f64,
+    pub reason: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
+    pace: Pace,
     spent: f64,
-    /// What the leader has spent since it last gained generations.
-    pending: f64,
-    /// The pace in the last leg of the trial under way.
-    trial_pace: Option<f64>,
-    done: f64,
-    left: f64,
+    /// The part of that which was not as the leader, and the part before it last entered.
+    as_rival: f64,
+    before_entry: f64,
+    /// After a failure, it has no turn until the run has cost this much.
+    not_before: f64,
+    /// An entry that it has refused as too small.
+    refused: f64,
+}
+
+/// All that the choice remembers.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    records: Vec<Record>,
+    leader: usize,
+    spent: f64,
 }
 
 impl Policy {
-    /// A policy that starts on `first`, and chooses among it and `others`.
-    pub fn new(prices: Prices, first: Method, others: &[Method]) -> Self {
-        let record = |method| Record {
-            is_allowed: method == first || others.contains(&method),
-            ..Record::default()
-        };
+    /// A policy for so many `methods`, in which `first` has the lead.
+    pub fn new(methods: usize, first: usize) -> Self {
         Self {
-            prices,
-            patience: f64::INFINITY,
-            decision: Decision {
-                method: first,
-                bits: WHOLE,
-                effort: FIRST_LEG,
-                entry: f64::INFINITY,
-                is_trial: false,
-            },
+            records: vec![Record::default(); methods],
             leader: first,
-            forecast: Forecast::default(),
-            stride: Stride::whole(),
-            records: Method::EACH.map(record),
-            evidence: Evidence::default(),
             spent: 0.0,
-            pending: 0.0,
-            trial_pace: None,
-            done: 0.0,
-            left: 0.0,
         }
     }
 
-    /// Whether Hashlife can take over, should `method` fail.
-    pub fn is_optional(&self, method: Method) -> bool {
-        method != Hashlife && self.records[Hashlife as usize].is_allowed
+    pub fn leader(&self) -> usize {
+        self.leader
     }
 
-    /// The policy after a leg, with its decision on the next.
-    #[must_use]
-    pub fn next(mut self, seen: &Observation) -> Self {
-        let (method, cost) = (self.decision.method, self.prices.of(&seen.work));
-        self.spent += cost;
-        (self.done, self.left) = (seen.done, seen.left);
-        let running = cost - self.prices.tile_made * seen.work.tiles_made as f64;
-        self.evidence.note(method, seen);
-        let trial = if seen.has_failed {
-            self.drop_out(method);
-            None
-        } else if self.decision.is_trial {
-            self.judge_trial(method, seen, cost, running)
-        } else {
-            self.pending += running;
-            self.follow_leader(seen);
-            self.start_trial(&Method::EACH)
+    /// The cost of all the work so far.
+    pub fn spent(&self) -> f64 {
+        self.spent
+    }
+
+    pub fn decide(&mut self, now: &Situation<'_>) -> Decision {
+        let may_run = |&method: &usize| {
+            now.standings[method].takes_part && self.spent >= self.records[method].not_before
         };
-        self.decision = trial.unwrap_or_else(|| self.lead());
-        self
-    }
-
-    fn drop_out(&mut self, method: Method) {
-        let record = &mut self.records[method as usize];
-        (record.pace, record.not_before) = (None, 1.5 * self.spent);
-        if method == self.leader {
-            (self.leader, self.forecast) = (Hashlife, Forecast::default());
-            (self.stride, self.pending) = (Stride::whole(), 0.0);
-            record.not_before *= 8.0;
-        }
-    }
-
-    /// Measures the leader's pace, and sets the length of its next jump.
-    fn follow_leader(&mut self, seen: &Observation) {
-        if seen.generations > 0.0 {
-            let cost = std::mem::take(&mut self.pending);
-            (self.forecast).note(cost, seen.generations, self.done, self.spent);
-            if self.leader.follows_events() {
-                self.forecast.discount_bursts();
-            }
-            self.after_landing(seen.bits, cost);
-        } else if seen.work.tiles_made > 0 {
-            // It was building something, which is no part of its pace.
-            self.pending = 0.0;
-        } else if self.leader != Hashlife {
-            // One generation can take several legs.
-        } else if self.pending >= self.patience {
-            // If the pass over the pattern is what takes the time, no jump does better.
-            self.patience *= 1.5;
-            self.stride.shorten(seen.bits);
-            self.pending = 0.0;
-        } else if self.pending > 0.75 * self.spent {
-            // The pace of the last jump no longer says anything of this one.
-            self.forecast = Forecast::default();
-        }
-    }
-
-    /// Jumps stay short only while somebody is waiting, or a rival is close enough to need a pace.
-    fn after_landing(&mut self, bits: u64, cost: f64) {
-        let was_cheap = cost < self.spent.min(self.patience) / 16.0;
-        (self.stride).landed(bits, was_cheap, cost < self.patience / 3.0);
-        let is_close = |method| match method {
-            Tiles => {
-                self.records[Tiles as usize].is_allowed
-                    && self.evidence.promise(Tiles, Hashlife) > Promise::None
-            }
-            _ => {
-                let paces = self.records[method as usize].pace.zip(self.forecast.pace);
-                let is_near = paces.is_some_and(|(own, leader)| own < FAR_BEHIND * leader);
-                self.promise(method) > Promise::Faint || is_near && method.follows_events()
-            }
+        let runners = || (0..self.records.len()).filter(may_run);
+        let weighed = |&method: &usize| match self.forecast(method, now) {
+            Some(cost) if method == self.leader => cost / SETTINGS.margin,
+            // The leader stays until it has shown a pace.
+            None if method == self.leader => 0.0,
+            forecast => forecast.unwrap_or(f64::INFINITY),
         };
-        if self.patience.is_infinite() && !Method::EACH.into_iter().any(is_close) {
-            self.stride.bits = WHOLE;
-        }
-    }
-
-    /// The leader's next leg.
-    fn lead(&self) -> Decision {
-        let effort = match self.leader {
-            Hashlife => self.spent.min(self.patience - self.pending),
-            _ => self.spent / 4.0,
+        let cheapest = runners().min_by(|a, b| weighed(a).total_cmp(&weighed(b)));
+        let leader = cheapest.unwrap_or(HASHLIFE);
+        let forecast = self.forecast(leader, now).unwrap_or(0.0);
+        let owed = runners()
+            .filter(|&method| method != leader)
+            .find_map(|method| Some((method, self.debt(method, forecast, now)?)));
+        let (method, (effort, reason)) = owed.unwrap_or_else(|| {
+            let effort = (SETTINGS.growth * self.spent).max(SETTINGS.least_turn);
+            match self.records[leader].pace.now() {
+                Some(_) => (leader, (effort, "is forecast to be the cheapest")),
+                None => (leader, (effort, "has the first turn")),
+            }
+        });
+        self.leader = leader;
+        let most_entry = match owed {
+            Some(_) => effort,
+            None if self.spent == 0.0 => f64::INFINITY,
+            None => self.spent.max(2.0 * now.handover),
         };
         Decision {
-            method: self.leader,
-            bits: self.stride.bits,
-            effort: effort.max(FIRST_LEG),
-            entry: f64::INFINITY,
-            is_trial: false,
+            method,
+            // An advance is paid in parts, since the first may show that the rest is not needed.
+            effort: effort.min(self.records[method].spent.max(SETTINGS.least_turn)),
+            renews: most_entry >= 2.0 * now.handover && self.is_worth_renewing(method, now),
+            most_entry,
+            reason,
+        }
+    }
+
+    /// What `method` is owed, if that is enough for a turn, and why.
+    fn debt(&self, method: usize, forecast: f64, now: &Situation) -> Option<(f64, &'static str)> {
+        let record = &self.records[method];
+        let others = self.spent - record.spent;
+        let share = SETTINGS.share * others - record.as_rival;
+        let may_improve = method == HASHLIFE || record.pace.is_learning();
+        let advance = (SETTINGS.advance * (self.spent + forecast))
+            .min(SETTINGS.most_advance * others)
+            - record.spent;
+        let (debt, reason) = match now.standings[method].is_promising && may_improve {
+            true if advance > share => (advance, "looks promising"),
+            _ => (share, "is owed its share"),
+        };
+        (debt >= (SETTINGS.growth * record.as_rival).max(SETTINGS.least_turn))
+            .then_some((debt, reason))
+    }
+
+    /// What it would cost `method` to reach the end, once it has shown a pace.
+    fn forecast(&self, method: usize, now: &Situation<'_>) -> Option<f64> {
+        let (record, standing) = (&self.records[method], &now.standings[method]);
+        let entry = now.handover.max(2.0 * record.refused);
+        let renewed = entry + self.given_up(method, now) + self.cost_of(method, now.left)?;
+        let unrenewed = self.cost_of(method, standing.behind + now.left)?;
+        Some(renewed.min(unrenewed + if standing.has_cells { 0.0 } else { entry }))
+    }
+
+    /// Only Hashlife is forecast to speed up. None is forecast to slow down: too low a forecast
+    /// is soon corrected by the turns that it wins, and too high a one is not.
+    fn cost_of(&self, method: usize, generations: f64) -> Option<f64> {
+        let pace = &self.records[method].pace;
+        match method {
+            HASHLIFE => pace.falling_cost_of(generations),
+            _ => Some(pace.now()? * generations),
+        }
+    }
+
+    /// What a renewal wastes: Hashlife has to fill its cache again.
+    fn given_up(&self, method: usize, now: &Situation<'_>) -> f64 {
+        let record = &self.records[method];
+        match method == HASHLIFE && now.standings[method].has_cells {
+            true => record.spent - record.before_entry,
+            false => 0.0,
+        }
+    }
+
+    fn is_worth_renewing(&self, method: usize, now: &Situation<'_>) -> bool {
+        let (record, standing) = (&self.records[method], &now.standings[method]);
+        let has_doubled = record.spent >= 2.0 * record.before_entry;
+        let price = 2.0 * now.handover + SETTINGS.renewal * self.given_up(method, now);
+        match self.cost_of(method, standing.behind) {
+            Some(catching_up) => catching_up > price && (has_doubled || !standing.has_cells),
+            // Cells from a jump that is under way cost a pass over the pattern.
+            None => self.leader != HASHLIFE,
+        }
+    }
+
+    /// Notes that `method` was handed cells.
+    pub fn entered(&mut self, decision: &Decision) {
+        let record = &mut self.records[decision.method];
+        (record.before_entry, record.refused) = (record.spent, 0.0);
+        if decision.method == HASHLIFE && decision.renews {
+            record.pace = Pace::default();
+        }
+    }
+
+    /// Counts work of `method`, and the generations that it gained unless it was only entering.
+    pub fn count(&mut self, method: usize, cost: f64, generations: Option<f64>) {
+        let record = &mut self.records[method];
+        self.spent += cost;
+        record.spent += cost;
+        if method != self.leader {
+            record.as_rival += cost;
+        }
+        if let Some(generations) = generations {
+            record.pace.count(cost, generations);
+        }
+    }
+
+    /// Leaves out `method`, which found no room or refused an `entry`, until the work has doubled.
+    pub fn suspend(&mut self, method: usize, entry: f64) {
+        let record = &mut self.records[method];
+        (record.not_before, record.refused) = (2.0 * self.spent + SETTINGS.least_turn, entry);
+    }
+
+    /// Notes that the caller has put the run elsewhere, which frees every method to be renewed.
+    pub fn moved(&mut self) {
+        for record in &mut self.records[HASHLIFE + 1..] {
+            record.before_entry = 0.0;
         }
     }
 }

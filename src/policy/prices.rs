@@ -1,7 +1,7 @@
 //! The one table that turns counts of work into cost.
 
 use crate::Rule;
-use crate::methods::{Prices, Work};
+use crate::methods::Prices;
 use crate::rule::Family;
 
 /// What each count costs under `rule`. The prices need be right only within a half or so.
@@ -25,15 +25,4 @@ pub fn prices(rule: &Rule, threads: usize) -> Prices {
         tile_made: 4000.0,
         event: 300.0,
     }
-}
-
-/// What Hashlife's first pass over a pattern of so many tiles costs, even if nothing in it moves.
-pub fn first_pass(prices: &Prices, tiles: u64) -> f64 {
-    let each = Work {
-        lookups: 100,
-        new_nodes: 40,
-        kernel_calls: 16,
-        ..Work::default()
-    };
-    (tiles + 12) as f64 * prices.of(&each)
 }

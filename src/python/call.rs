@@ -3,14 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use pyo3::PyErrArguments;
-use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
-use crate::{Engine, Error, Result, interrupt};
+use crate::{Control, Engine, Error, Result};
 
 /// The one engine that Python uses.
 pub fn engine() -> &'static Engine {
@@ -44,13 +45,45 @@ fn raise(class: fn(&Exceptions) -> &Py<PyType>, arguments: impl PyErrArguments +
     })
 }
 
+/// The seconds that a call is allowed, and what to tell of its progress.
+#[derive(Default, FromPyObject)]
+pub struct PyControl(pub Option<f64>, pub Option<Py<PyAny>>);
+
+impl PyControl {
+    pub fn to_control(&self, py: Python<'_>) -> Control {
+        let mut control = Control::default();
+        control.hook = Some(check_signals);
+        control.deadline = self.0.and_then(after);
+        match self.1.as_ref().map(|report| report.clone_ref(py)) {
+            Some(report) => control.with_progress(move |done| {
+                Python::attach(|py| report.call1(py, (done,)).map(drop)).map_err(carry)
+            }),
+            None => control,
+        }
+    }
+}
+
+/// The moment `seconds` from now, unless that is as good as never.
+pub fn after(seconds: f64) -> Option<Instant> {
+    Instant::now().checked_add(Duration::try_from_secs_f64(seconds.max(0.0)).ok()?)
+}
+
 /// Runs `work` without the GIL, and lets Ctrl-C stop it.
 ///
 /// All that takes a store's lock must come through here: the lock's holder takes the GIL to
 /// check for signals, so waiting for the lock with the GIL held could deadlock.
 pub fn call<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    call_under(py, &PyControl::default().to_control(py), work)
+}
+
+/// The same, with the deadline of a `control` from [`PyControl::to_control`].
+pub fn call_under<T: Send>(
+    py: Python<'_>,
+    control: &Control,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
     let guarded = || catch_unwind(AssertUnwindSafe(work));
-    match py.detach(|| interrupt::watch(check_signals, guarded)) {
+    match py.detach(|| control.watch(guarded)) {
         Ok(result) => Ok(result?),
         Err(panic) => {
             let cause = panic.downcast_ref::<String>().map(String::as_str);
@@ -104,6 +137,7 @@ impl From<Error> for PyErr {
                 }
                 _ => std::io::Error::new(source.kind(), text).into(),
             },
+            Error::Timeout => PyTimeoutError::new_err(text),
             Error::Interrupted(reason) => match reason.downcast::<PyErr>() {
                 Ok(exception) => *exception,
                 Err(reason) => PyKeyboardInterrupt::new_err(reason.to_string()),

@@ -10,6 +10,7 @@ mod format;
 mod pattern;
 mod render;
 mod rule;
+mod run;
 
 use pyo3::prelude::*;
 
@@ -21,6 +22,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     rule::register(module)?;
     pattern::register(module)?;
     engine::register(module)?;
+    run::register(module)?;
     board::register(module)?;
     format::register(module)?;
     analysis::register(module)?;

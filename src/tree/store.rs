@@ -90,6 +90,11 @@ impl Pinned {
         }
     }
 
+    /// Whether the two are clones of one pin, in one place.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pin, &other.pin) && (&self.x, &self.y) == (&other.x, &other.y)
+    }
+
     /// Whether the tree has no cells.
     pub fn is_empty(&self) -> bool {
         self.pin.id.load(Relaxed) == EMPTY

@@ -49,9 +49,8 @@ def test_one_thread_takes_the_same_route_however_it_is_put_down(run_python):
     code = """
         import sys, time
         ll.configure(threads=1)
-        run = ll._native._Run(ll.soup(200, 200, seed=2) | ll.named("gosper-gun").shift(900, 0),
-                              10**7, "auto")
-        while not run.work(float(sys.argv[1])):
+        run = ll._native._Run(ll.soup(200, 200, seed=2) | ll.named("gosper-gun").shift(900, 0))
+        while not run.goto(10**7, pause=float(sys.argv[1])):
             time.sleep(0.001)
         print(ll.stats().route)
     """
@@ -72,8 +71,27 @@ def test_each_stretch_is_logged_once(caplog):
     ll.clear_cache()
     with caplog.at_level(logging.DEBUG, logger="lifeleap"):
         soup_and_gun().advance(10**12)
-    assert [message.split(":")[0] for message in caplog.messages] == methods_used()
-    assert f"{ll.stats().route[-1].lookups:,} lookups" in caplog.messages[-1]
+    absent, *stretches = caplog.messages
+    assert absent == "wires take no part: they need one of von Neumann's rules"
+    assert [message.split(":")[0] for message in stretches] == methods_used()
+    assert f"{ll.stats().route[-1].lookups:,} lookups" in stretches[-1]
+    assert stretches[0].endswith("(has the first turn)")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_puffer_train_costs_about_what_hashlife_does(run_python, threads):
+    # Bill Gosper's puffer train. Its exhaust is chaos for thousands of generations, and then leaps.
+    code = f"""
+        ll.configure(threads={threads})
+        train = ll.Pattern("3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!")
+        for method in "hashlife", "auto":
+            ll.clear_cache()
+            population, route = train.advance(2**40, method=method).population, ll.stats().route
+            print(population, sum(each.lookups + 20 * each.tile_steps for each in route))
+    """
+    population, hashlife, same_population, auto = map(int, run_python(code).split())
+    assert population == same_population > 2**40
+    assert auto < 3 * hashlife
 
 
 def test_a_very_deep_tree_costs_a_few_passes_over_its_levels():

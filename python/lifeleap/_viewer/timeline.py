@@ -10,7 +10,6 @@ from typing import NamedTuple
 from .._display import pretty_number
 from .._native import Pattern, _Run
 from .._pictures.arguments import Bounds
-from .._progress import QUIET_SECONDS
 from .job import Job, Progress
 
 _SLICE_SECONDS = 0.1
@@ -80,11 +79,10 @@ class Timeline:
         start = self.pattern if forward else anchors[-1]
         gesture = _RUNNING if forward else object()
         # One run serves all the slices: a new one would start its longest jump afresh.
-        run = _Run(start, generation - start.generation, "auto")
-        run.show_progress(QUIET_SECONDS)
+        run, total = _Run(start), generation - start.generation
         began = time.monotonic()
         look_due, shown = began + _SECONDS_BETWEEN_LOOKS, 0
-        while not run.work(_SLICE_SECONDS):
+        while not run.goto(total, pause=_SLICE_SECONDS):
             now = time.monotonic()
             if now >= look_due and run.done > shown:
                 self._change(run.pattern, anchors, gesture)
@@ -92,8 +90,8 @@ class Timeline:
                 cost = time.monotonic() - now
                 look_due = now + max(_SECONDS_BETWEEN_LOOKS, cost / _LOOKING_SHARE)
             text = f"Heading for generation {pretty_number(generation)} ({now - began:.0f} s)."
-            yield Progress(text, run.done / run.total)
-        self._change(run.pattern, anchors, gesture)
+            yield Progress(text, run.done / total)
+        self._change(run.finish(), anchors, gesture)
 
     def _change(
         self, pattern: Pattern, anchors: tuple[Pattern, ...], gesture: object = None

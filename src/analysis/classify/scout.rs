@@ -15,9 +15,7 @@ use num_traits::ToPrimitive;
 use super::Repeat;
 use super::timeline::Timeline;
 use crate::analysis::Limits;
-use crate::methods::Method;
-use crate::run::{PlaneRun, Stepper, drive};
-use crate::{Error, Result};
+use crate::{Control, Error, Method, Result, Run};
 
 /// Below this, hashing is cheap enough.
 const MIN_POPULATION: u32 = 2000;
@@ -50,7 +48,7 @@ enum Report {
 }
 
 #[derive(Default)]
-pub struct Scout(Option<Journey>);
+pub struct Scout(Option<Search>);
 
 impl Scout {
     /// Goes on, now that the full search has got to `horizon`.
@@ -62,12 +60,12 @@ impl Scout {
     ) -> Result<Option<Repeat>> {
         let mut go_on = || {
             if horizon == SETS_OUT_AT {
-                self.0 = Journey::start(timeline, limits)?;
+                self.0 = Search::start(timeline, limits)?;
             }
             let end = horizon.saturating_mul(LEAD).min(limits.generations);
-            let journey = self.0.as_mut();
-            journey.map_or(Ok(Report::NotYet), |journey| {
-                journey.go_to(end, timeline, limits)
+            let search = self.0.as_mut();
+            search.map_or(Ok(Report::NotYet), |search| {
+                search.go_to(end, timeline, limits)
             })
         };
         match go_on() {
@@ -81,11 +79,13 @@ impl Scout {
     }
 }
 
-struct Journey {
-    striding: PlaneRun,
+struct Search {
+    striding: Run,
     /// Every period below this has been looked for.
     gone: u64,
-    counting: PlaneRun,
+    counting: Run,
+    /// The population of each generation after [`ORIGIN`], as far as it has been counted.
+    populations: Vec<BigUint>,
     /// The first `known` generations after [`ORIGIN`], by their populations.
     early: AHashMap<Key, Vec<u64>>,
     known: u64,
@@ -94,7 +94,7 @@ struct Journey {
     disproved: u32,
 }
 
-impl Journey {
+impl Search {
     fn start(timeline: &mut Timeline, limits: &Limits) -> Result<Option<Self>> {
         let start = timeline.at(0)?;
         let (rule, cells) = (start.rule(), start.population()?);
@@ -108,15 +108,18 @@ impl Journey {
             return Ok(None);
         }
         let most_cells = limits.population(&cells);
-        let mut striding = PlaneRun::new(start.state().clone(), ORIGIN.into(), Method::Auto)?;
-        if !finish(&mut striding, &most_cells, limits)? {
+        let mut striding = Run::new(&start, Method::Auto)?;
+        striding.expect(&limits.generations.into());
+        if !reach(&mut striding, ORIGIN, &most_cells, limits)? {
             return Ok(None);
         }
-        let state = striding.state()?;
-        Ok(state.space.is_steady().then(|| Self {
+        let mut counting = Run::new(&striding.pattern()?, Method::Auto)?;
+        counting.expect(&(*STRIDES.end()).into());
+        Ok(Some(Self {
             striding,
             gone: 0,
-            counting: PlaneRun::counting(state, (STRIDES.end() + SPAN as u64).into()),
+            counting,
+            populations: Vec::new(),
             early: AHashMap::new(),
             known: 0,
             most_cells,
@@ -157,12 +160,11 @@ impl Journey {
 
     /// Makes the first `count` generations known.
     fn count_to(&mut self, count: u64) -> Result<()> {
-        while self.counting.done() < (count + SPAN as u64).into() {
-            drive(&mut self.counting, Some(Instant::now()))?;
-        }
-        let populations = self.counting.populations.as_deref().unwrap_or_default();
+        let more = (count as usize + SPAN).saturating_sub(self.populations.len());
+        (self.counting).count(more, &Control::default(), &mut self.populations)?;
         for at in self.known..count {
-            let key = std::array::from_fn(|sample| populations[at as usize + sample * SPACING]);
+            let cells = |sample| &self.populations[at as usize + sample * SPACING];
+            let key = std::array::from_fn(|sample| cells(sample).to_u64().unwrap_or(u64::MAX));
             self.early.entry(key).or_default().push(at + 1);
         }
         self.known = count;
@@ -174,8 +176,7 @@ impl Journey {
         self.gone += self.known;
         let (run, mut key) = (&mut self.striding, Key::default());
         for (population, at) in key.iter_mut().zip((ORIGIN + self.gone..).step_by(SPACING)) {
-            run.extend(at - run.done());
-            if !finish(run, &self.most_cells, limits)? {
+            if !reach(run, at, &self.most_cells, limits)? {
                 return Ok(None);
             }
             *population = run.population()?.to_u64().unwrap_or(u64::MAX);
@@ -184,10 +185,14 @@ impl Journey {
     }
 }
 
-/// Takes `run` to its end, unless it has more than `most_cells` on the way.
-fn finish(run: &mut PlaneRun, most_cells: &BigUint, limits: &Limits) -> Result<bool> {
+/// Takes `run` to `generation`, unless it has more than `most_cells` on the way.
+fn reach(run: &mut Run, generation: u64, most_cells: &BigUint, limits: &Limits) -> Result<bool> {
     loop {
-        let has_ended = drive(run, Some(Instant::now() + BETWEEN_LOOKS))?;
+        let has_ended = run.work(
+            &generation.into(),
+            &Control::default(),
+            Some(Instant::now() + BETWEEN_LOOKS),
+        )?;
         if run.population()? > *most_cells {
             return Ok(false);
         }

@@ -1,9 +1,10 @@
 //! Taking squares apart and putting them together, many at once.
 
 use super::geometry::{BASE_LEVEL, STRADDLERS};
+use super::halt::Flow;
 use super::pace::Pace;
 use super::scratch::{InNode, Leaves};
-use super::workers::{Flow, Worker};
+use super::workers::Worker;
 use crate::kernel::{Kernel, LeafPlane};
 use crate::tree::{Id, LEAF_LEVEL, Store, block, grid, leaf};
 

@@ -19,9 +19,10 @@
 //! Where few nodes are new at a time, `narrow.rs` takes over.
 
 use super::geometry::{BASE_LEVEL, FOUR_OF_NINE};
+use super::halt::Flow;
 use super::pace::Pace;
 use super::scratch::{InNode, Short};
-use super::workers::{Flow, Worker};
+use super::workers::Worker;
 use crate::tree::Id;
 
 impl Worker<'_, '_> {
@@ -53,13 +54,18 @@ impl Worker<'_, '_> {
             } else {
                 worker.nine_centres(level, nodes, halfway)?;
             }
-            worker.keeping(below, if takes_first_half { nine } else { &[] }, |worker| {
-                worker.join::<9, 4>(below, halfway, &FOUR_OF_NINE, four)?;
-                worker.keeping(below, four, |worker| {
-                    worker.advance(below, rest, four, quarters)?;
-                    worker.join::<4, 1>(below, quarters, &[[0, 1, 2, 3]], results)
-                })
-            })
+            let second =
+                worker.keeping(below, if takes_first_half { nine } else { &[] }, |worker| {
+                    worker.join::<9, 4>(below, halfway, &FOUR_OF_NINE, four)?;
+                    worker.keeping(below, four, |worker| {
+                        worker.advance(below, rest, four, quarters)?;
+                        worker.join::<4, 1>(below, quarters, &[[0, 1, 2, 3]], results)
+                    })
+                });
+            match second {
+                Err(halt) if takes_first_half => Err(halt.in_second_half(level)),
+                outcome => outcome,
+            }
         })
     }
 }

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use num_bigint::BigUint;
 
+use super::halt::{Halt, Reached};
 use super::pace::Plan;
 use super::scratch::Tally;
 use super::workers::Workers;
 use crate::engine::{Engine, State};
 use crate::memory::Charge;
 use crate::methods::Order;
-use crate::tree::{EMPTY, Frontier, Keep, Node, Pinned, Store, Tree, side};
+use crate::tree::{EMPTY, Frontier, Keep, LEAF_LEVEL, Node, Pinned, Store, Tree, side};
 use crate::{Error, Result};
 
 /// The most nodes solved at once. More would overflow the CPU's nearest caches.
@@ -22,6 +23,8 @@ const SCRATCH_PER_THREAD: usize = 5 << 20;
 pub struct Jump {
     from: Pinned,
     generations: BigUint,
+    /// How far the last slice got.
+    pub reached: Reached,
     /// Whether `from` has been given room to grow.
     padded: bool,
     frontier: Option<Arc<Mutex<Frontier>>>,
@@ -47,6 +50,7 @@ impl Jump {
         Self {
             from,
             generations,
+            reached: Reached::default(),
             padded: false,
             frontier: None,
             // A stopped batch keeps some kilobytes alive for each of its nodes.
@@ -95,7 +99,8 @@ impl Jump {
         if !self.padded {
             // The result is the root's central half, and must hold all that light reaches.
             let reach = (&self.generations - 1u8).bits() as u32;
-            let wide = store.widen_to(self.from.tree(), self.from.level().max(reach + 1) + 2)?;
+            let level = self.from.level().max(LEAF_LEVEL + 1).max(reach + 1);
+            let wide = store.widen_to(self.from.tree(), level + 2)?;
             (self.from, self.padded) = (store.pin(wide), true);
         }
         let Tree { root, x, y } = self.from.tree();
@@ -107,7 +112,8 @@ impl Jump {
         *tally = rest.tally;
         rest.frontier.push(root);
         self.frontier = Some(store.hold(rest.frontier));
-        if outcome.is_err() {
+        if let Err(Halt(reached)) = outcome {
+            self.reached = *reached;
             return rest.failure.map_or(Ok(None), Err);
         }
         let (margin, level, [id]) = (side(root.level - 2), root.level - 1, result);

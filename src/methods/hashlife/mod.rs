@@ -9,6 +9,7 @@ mod batch;
 mod flight;
 mod geometry;
 mod gosper;
+mod halt;
 mod jump;
 mod jumps;
 mod mark;
@@ -19,5 +20,4 @@ mod scratch;
 mod series;
 mod workers;
 
-pub use jumps::Jumps;
-pub use series::SeriesRun;
+pub use jumps::{HASHLIFE, Jumps};

@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use super::geometry::{BASE_LEVEL, FULL_BASE_STEP};
 use crate::Result;
+use crate::methods::about;
 use crate::tree::Store;
 
 /// How far a node of level `k` is advanced. One jump needs only these two at each level.
@@ -75,6 +76,15 @@ impl Plan {
         match pace {
             Pace::Full => 0,
             Pace::Short => self.keys[level as usize],
+        }
+    }
+
+    /// About how many generations a node of `level` is advanced by.
+    pub fn length(&self, level: u32, pace: Pace) -> f64 {
+        let full = BigUint::from(1u8) << (level - 2);
+        match pace {
+            Pace::Full => about(&full),
+            Pace::Short => about(&(&self.last % full + 1u8)),
         }
     }
 

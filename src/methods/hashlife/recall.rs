@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::halt::Flow;
 use super::mark::turn_of;
 use super::pace::Pace;
 use super::scratch::{InNode, LevelTable, prefix};
-use super::workers::{Flow, Worker};
+use super::workers::Worker;
 use crate::tree::table::IdTable;
 use crate::tree::{Id, deep, is_missing};
 
@@ -61,6 +62,14 @@ impl Worker<'_, '_> {
             let answers = &mut rest[..listed];
             deep(level, || {
                 self.solve_all::<S, KEY>(level, pace, &todo[..listed], answers)
+            })
+            .map_err(|halt| match listed > self.all.batch {
+                // Earlier slices have solved the others.
+                true => {
+                    let known = nodes.iter().filter(|&&id| id != 0).count() - missed;
+                    halt.among(missed, [known, 0], self.plan().length(level, pace))
+                }
+                false => halt,
             })?;
             for &place in &places[deferred..] {
                 results[place as usize] = answers[results[place as usize] as usize];
@@ -124,6 +133,7 @@ impl Worker<'_, '_> {
         mut todo: &[Id],
         mut answers: &mut [Id],
     ) -> Flow {
+        let listed = todo.len();
         while !todo.is_empty() {
             let cost = self.scratch.levels[level as usize].cost;
             if todo.len() >= SHORTEST_FORK
@@ -143,8 +153,8 @@ impl Worker<'_, '_> {
                 .expect("a batch is part of the list");
             let results = answers.split_off_mut(..count).expect("one for each entry");
             let before = self.scratch.tally.solved;
-            if S::PLACE == InNode::PLACE {
-                self.solve(level, pace, entries, results)?;
+            let solved = if S::PLACE == InNode::PLACE {
+                self.solve(level, pace, entries, results)
             } else {
                 self.with_buffers([count], |worker, [nodes]| {
                     let table = S::of(worker.store(), level);
@@ -152,8 +162,10 @@ impl Worker<'_, '_> {
                         *node = table.key(entry)[0];
                     }
                     worker.solve(level, pace, nodes, results)
-                })?;
-            }
+                })
+            };
+            let others = [listed - count - todo.len(), todo.len()];
+            solved.map_err(|halt| halt.among(count, others, self.plan().length(level, pace)))?;
             let table = S::of(self.store(), level);
             for place in 0..count {
                 table.store(entries[place], [results[place]]);

@@ -9,11 +9,10 @@
 use num_traits::ToPrimitive;
 
 use super::flight::Sampler;
-use super::jumps::Jumps;
 use crate::engine::State;
 use crate::kernel::MAX_PLANES;
 use crate::memory::Charge;
-use crate::methods::{Algorithm, Order, Report, Signs, Work};
+use crate::methods::{Order, Report, Work};
 use crate::tree::table::IdTable;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, block, leaf};
 use crate::{Error, Result};
@@ -30,62 +29,40 @@ const COSTLY_STRETCH: f64 = 200e6;
 const NODES_PER_SQUARE: u64 = 2;
 const CALLS_PER_SQUARE: u64 = 4;
 
-/// A run that counts every generation, a stretch at a time.
-pub struct SeriesRun {
-    state: State,
-    /// The base-2 logarithm of the next stretch.
+/// Counts every generation, in stretches that grow longer.
+pub struct Stretches {
+    /// The base-2 logarithm of the next one.
     bits: u32,
-    sampler: Sampler,
 }
 
-impl SeriesRun {
-    /// A run whose first stretch is 2 to the power of `bits`, or else a short one.
-    pub fn new(state: State, bits: Option<u64>) -> Self {
-        let bits = bits.map_or(FIRST_STRETCH, |bits| {
-            bits.min(LONGEST_STRETCH.into()) as u32
-        });
-        Self {
-            state,
-            bits,
-            sampler: Sampler::default(),
-        }
+impl Default for Stretches {
+    fn default() -> Self {
+        let bits = FIRST_STRETCH;
+        Self { bits }
     }
 }
 
-impl Algorithm for SeriesRun {
-    fn work(&mut self, order: &Order<'_>) -> Result<Report> {
-        if self.state.tree.level() > TOP_LEVEL {
+impl Stretches {
+    /// Counts the next stretch after `cells`.
+    pub fn count(&mut self, cells: &State, order: &Order, sampler: &mut Sampler) -> Result<Report> {
+        if cells.tree.level() > TOP_LEVEL {
             return Err(Error::Limit("the pattern is too wide for a series".into()));
         }
         let bits =
             (order.generations.to_u64()).map_or(self.bits, |left| self.bits.min(left.ilog2()));
-        let (populations, work) = self
-            .state
-            .inspect(|store, tree| stretch(store, tree.root, bits))?;
-        self.sampler.count(
+        let (populations, work) = cells.inspect(|store, tree| stretch(store, tree.root, bits))?;
+        sampler.count(
             work.new_nodes / NODES_PER_SQUARE,
             work.kernel_calls / CALLS_PER_SQUARE,
         );
-        let signs = Signs {
-            ship_share: self.sampler.ship_share(&self.state)?,
-            ..Signs::default()
-        };
-        // The stretch has left the results that this jump needs in the cache.
-        let generations = (1u32 << bits).into();
-        self.state = Jumps::land(self.state.clone(), &generations, order.prices)?;
         let grows = bits == self.bits && order.prices.of(&work) < COSTLY_STRETCH;
         self.bits = (self.bits + u32::from(grows)).min(LONGEST_STRETCH);
         Ok(Report {
-            generations,
+            generations: (1u32 << bits).into(),
             work,
             populations,
-            signs,
             ..Report::default()
         })
-    }
-
-    fn state(&mut self) -> Result<State> {
-        Ok(self.state.clone())
     }
 }
 

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_utils::CachePadded;
 
+use super::halt::{Flow, Halt, both};
 use super::mark::Signature;
 use super::pace::Plan;
 use super::scratch::{LevelTable, Scratch, Tally, prefix};
@@ -18,11 +19,6 @@ use crate::kernel::Kernel;
 use crate::methods::Order;
 use crate::tree::{Frontier, Id, Node, Store, with_enough_stack};
 use crate::{Error, Result, threads};
-
-/// The slice is over. All that was finished is in the cache, so the next one starts from the root.
-pub struct Halt;
-
-pub type Flow<T = ()> = Result<T, Halt>;
 
 /// How many nodes a worker solves between reports of its effort.
 const REPORT_EVERY: u64 = 64;
@@ -138,7 +134,7 @@ impl<'store> Workers<'store> {
 
     fn halt(&self) -> Halt {
         self.halted.store(true, Relaxed);
-        Halt
+        Halt::default()
     }
 
     /// Counts `effort`, and ends the slice if that is enough.
@@ -217,7 +213,7 @@ impl<'slice> Worker<'slice, '_> {
         let all = self.all;
         // A large index is rebuilt in steps, each of which is progress, so it may stop between.
         if all.halted.load(Relaxed) {
-            return Err(Halt);
+            return Err(Halt::default());
         }
         let started = Instant::now();
         let outcome = self.stand_aside(|| all.alone(grow));
@@ -277,7 +273,7 @@ impl<'slice> Worker<'slice, '_> {
         });
         all.idle.fetch_sub(1, Relaxed);
         match all.halted.load(Relaxed) {
-            true => Err(Halt),
+            true => Err(Halt::default()),
             false => Ok(()),
         }
     }
@@ -310,7 +306,7 @@ impl<'slice> Worker<'slice, '_> {
             },
         );
         self.store = Some(all.read());
-        mine.and(theirs)
+        both(mine, theirs)
     }
 
     /// Runs `work`. If it halts, `squares` join the frontier, whose results outlive a collection.

@@ -1,12 +1,13 @@
 //! Tiles from a tree and back. A tile is three leaves by three.
 
 use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::field::Tiles;
 use super::tile::{MIDDLE, SIDE, STRIDE, VOID, members};
 use super::window::disturbed;
-use crate::tree::{LEAF_LEVEL, Leaf, Node, Store, Tree, leaf};
+use crate::tree::{LEAF_LEVEL, Leaf, Node, Rect, Store, Tree, leaf};
 use crate::{Error, Result};
 
 /// The highest root that tiles can be made from.
@@ -96,10 +97,36 @@ impl Tiles {
 
     /// The tree of the cells, with the tiles' origin at `(x, y)`.
     pub fn to_tree(&self, store: &mut Store, x: &BigInt, y: &BigInt) -> Result<Tree> {
+        self.tree_of(store, [x, y], self.occupied())
+    }
+
+    /// The same, of the cells in `rect` alone.
+    pub fn crop(&self, store: &mut Store, x: &BigInt, y: &BigInt, rect: &Rect) -> Result<Tree> {
+        let span = |start: BigInt, length: &BigUint| {
+            let [first, last] = [start.clone(), start + BigInt::from(length.clone())]
+                .map(|cell| (cell + INSET).div_floor(&SIDE.into()))
+                .map(|tile| tile.clamp(i64::MIN.into(), i64::MAX.into()))
+                .map(|tile| tile.to_i64().expect("it was clamped"));
+            first..=last
+        };
+        let columns = span(&rect.x - x, &rect.width);
+        let rows = span(&rect.y - y, &rect.height);
+        let near = (self.occupied())
+            .filter(|(column, row, _)| columns.contains(column) && rows.contains(row));
+        let tree = self.tree_of(store, [x, y], near)?;
+        store.crop(&tree, rect)
+    }
+
+    fn tree_of(
+        &self,
+        store: &mut Store,
+        [x, y]: [&BigInt; 2],
+        tiles: impl Iterator<Item = (i64, i64, u32)>,
+    ) -> Result<Tree> {
         let mut leaves = Vec::new();
         let mut leaf = Leaf::default();
         let planes = &mut leaf.planes[..self.planes];
-        for (column, row, index) in self.occupied() {
+        for (column, row, index) in tiles {
             for (across, down) in (0..9).map(|place| (place % 3, place / 3)) {
                 for (plane, core) in planes.iter_mut().zip(self.core(index)) {
                     let rows = &core.0.as_flattened()[16 * down..][..16];

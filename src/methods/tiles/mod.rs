@@ -10,11 +10,9 @@ mod coast;
 mod convert;
 mod cores;
 mod field;
-mod recurrence;
 mod run;
 mod tile;
 mod window;
 
 pub use field::Tiles;
-pub use run::TileRun;
-pub use tile::STRIDE;
+pub use run::TILES;

@@ -4,20 +4,37 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::field::Tiles;
-use super::recurrence::Recurrence;
 use super::tile::{SIDE, STRIDE};
 use crate::engine::{Engine, State};
-use crate::methods::{Algorithm, Order, Report};
-use crate::tree::{Space, Tree};
+use crate::methods::{Algorithm, Entrant, Method, Order, Report, Task, entered};
+use crate::tree::{LEAF_LEVEL, Rect, Space, Store, Tree};
 use crate::{Result, threads};
 
 /// Most ash is noticed when the population has had period 24 for this many steps.
 const STEADY_STEPS: u64 = 4;
-/// It is reported only after this many steps of tiles, in which its ships may yet get clear.
-const STEADY_WORK: usize = 400;
+/// Above this many kernel calls for each lookup, most of Hashlife's work is what tiles do unhashed.
+const MOSTLY_KERNEL: f64 = 1.0 / 11.0;
+/// The cells in a square of up to 64 x 64 that make it crowded.
+const CROWD: f64 = 64.0;
+
+pub const TILES: Entrant = Entrant {
+    name: "tiles",
+    declines: |_| None,
+    wants_to_start: is_small_and_crowded,
+    is_promising: |signs| signs.kernel_share > Some(MOSTLY_KERNEL),
+    enter: |task, most_tiles| TileRun::enter(task.state, most_tiles).map(entered),
+};
+
+/// A small, crowded square is new to any cache, and so quickly stepped that even a first look at
+/// Hashlife would be much of the run.
+fn is_small_and_crowded(task: &Task<'_>) -> Result<bool> {
+    let is_small = task.state.tree.level() <= LEAF_LEVEL + 2 && task.generations >= 256.0;
+    let weight = || task.state.inspect(|store, tree| store.weight(tree.root));
+    Ok(task.method == Method::Auto && is_small && weight()? >= CROWD)
+}
 
 /// Tiles as a method.
-pub struct TileRun {
+struct TileRun {
     tiles: Tiles,
     engine: Engine,
     space: Space,
@@ -26,17 +43,17 @@ pub struct TileRun {
     most_tiles: usize,
     /// The populations after the last three steps.
     recent: [u64; 3],
-    /// The steps, and the tiles stepped, for which they have repeated.
-    steady: (u64, usize),
-    /// The slower search for any other period.
-    recurrence: Recurrence,
-    has_been_periodic: bool,
+    /// The steps for which they have repeated.
+    steady: u64,
+    steps: u64,
+    /// The populations when the number of steps was last a power of two, and the time before.
+    earlier: [u64; 2],
 }
 
 impl TileRun {
     /// The cells as tiles. With `most_tiles` they are only an option: they refuse to be more than
     /// that at first, or ever to leave too little of the budget for turning back into a tree.
-    pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
+    fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         let budget = state.engine().budget();
         let fit = budget.limit() / Tiles::bytes_per_tile(state.space.rule.planes());
         let (tiles, origin) = state.inspect(|store, tree| {
@@ -58,9 +75,9 @@ impl TileRun {
             origin,
             most_tiles: most_tiles.map_or(usize::MAX, |_| fit / 4),
             recent: [u64::MAX; 3],
-            steady: (0, 0),
-            recurrence: Recurrence::default(),
-            has_been_periodic: false,
+            steady: 0,
+            steps: 0,
+            earlier: [u64::MAX; 2],
         };
         Ok((run, count))
     }
@@ -69,7 +86,7 @@ impl TileRun {
     /// returns how many.
     fn step(&mut self, most: u64) -> Result<u64> {
         // The tries get rarer, since a try costs more than a step.
-        let steady = self.steady.0;
+        let steady = self.steady;
         if (STEADY_STEPS..most).contains(&steady)
             && steady.trailing_zeros() >= (steady.ilog2() - 1).max(2)
             && let coasted @ 1.. = self.tiles.coast(most)?
@@ -79,16 +96,24 @@ impl TileRun {
         self.tiles.step(STRIDE).map(|()| 1)
     }
 
-    /// Notes the population after a step, and says whether it looks periodic.
-    fn looks_periodic(&mut self) -> bool {
+    fn note_population(&mut self) {
         let population = self.tiles.population();
         self.recent.rotate_left(1);
-        self.steady = match std::mem::replace(&mut self.recent[2], population) == population {
-            true => (self.steady.0 + 1, self.steady.1 + self.tiles.awake()),
-            false => (0, 0),
+        let repeats = std::mem::replace(&mut self.recent[2], population) == population;
+        self.steady = if repeats { self.steady + 1 } else { 0 };
+        self.steps += 1;
+        if self.steps.is_power_of_two() {
+            self.earlier = [population, self.earlier[0]];
+        }
+    }
+
+    fn tree_in(&self, rect: Option<&Rect>) -> Result<State> {
+        let (x, y) = &self.origin;
+        let build = |store: &mut Store| match rect {
+            Some(rect) => self.tiles.crop(store, x, y, rect),
+            None => self.tiles.to_tree(store, x, y),
         };
-        self.recurrence.note(population)
-            || self.steady.0 > STEADY_STEPS && self.steady.1 >= STEADY_WORK
+        State::build(&self.engine, self.space.clone(), build)?.after(self.tiles.is_odd())
     }
 
     /// Takes up to `most` whole steps, and counts them in `steps` even if it fails.
@@ -112,10 +137,8 @@ impl TileRun {
             } else {
                 *steps += self.step(most - *steps)?;
             }
-            report.signs.is_periodic |= self.looks_periodic();
-            report.has_news = report.signs.is_periodic && !self.has_been_periodic;
-            self.has_been_periodic |= report.has_news;
-            if report.has_news || report.work.tile_steps >= enough {
+            self.note_population();
+            if report.work.tile_steps >= enough {
                 break;
             }
         }
@@ -130,7 +153,9 @@ impl Algorithm for TileRun {
         let most = whole.to_u64().unwrap_or(u64::MAX);
         if most == 0 {
             let rest = order.generations.to_u32().expect("less than a stride");
+            let rest = if order.is_counting { 1 } else { rest };
             engine.with_room(|| self.tiles.step(rest))?;
+            (report.populations).extend(order.is_counting.then(|| self.tiles.population()));
             report.work.tile_steps = self.tiles.count() as u64;
             report.generations = rest.into();
             return Ok(report);
@@ -148,13 +173,16 @@ impl Algorithm for TileRun {
             BigUint::from(steps)
         } * STRIDE;
         report.signs.tiles = Some(self.tiles.count() as u64);
+        report.signs.is_dying_down = self.tiles.population() < self.earlier[1] / 32 * 31;
         Ok(report)
     }
 
     fn state(&mut self) -> Result<State> {
-        let (x, y) = &self.origin;
-        let build = |store: &mut _| self.tiles.to_tree(store, x, y);
-        State::build(&self.engine, self.space.clone(), build)?.after(self.tiles.is_odd())
+        self.tree_in(None)
+    }
+
+    fn crop(&mut self, rect: &Rect) -> Result<State> {
+        self.tree_in(Some(rect))
     }
 
     fn population(&self) -> Option<u64> {

@@ -21,4 +21,4 @@ mod run;
 mod site;
 mod splice;
 
-pub use run::WireRun;
+pub use run::WIRES;

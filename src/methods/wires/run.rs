@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::net::Net;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
-use crate::methods::{Algorithm, Order, Report};
+use crate::methods::{Algorithm, Entrant, Order, Report, entered};
 use crate::rule::gate;
 use crate::tree::{Node, Space, Store, Tree};
 use crate::{Error, Result};
@@ -23,8 +23,19 @@ const FEWEST_SIGNALS: u32 = 200;
 /// The memory in use is looked at after this much work.
 const CHECK_EVERY: u64 = 1 << 14;
 
+pub const WIRES: Entrant = Entrant {
+    name: "wires",
+    declines: |task| match task.state.space.wiring() {
+        None => Some("they need one of von Neumann's rules"),
+        Some(_) => task.is_counting.then_some("they do not count cells"),
+    },
+    wants_to_start: |_| Ok(false),
+    is_promising: |_| true,
+    enter: |task, most_tiles| WireRun::enter(task.state, most_tiles).map(entered),
+};
+
 /// Wires as a method.
-pub struct WireRun {
+struct WireRun {
     net: Net,
     block: Block,
     engine: Engine,
@@ -50,7 +61,7 @@ fn signal_count(store: &Store, root: Node) -> Result<BigUint> {
 impl WireRun {
     /// The cells as a circuit, and the number of tiles that they cover. With `most_tiles` this is
     /// only an option, and refuses more than that many, or too few signals.
-    pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
+    fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         let Some(variant) = state.space.wiring() else {
             return Err(refusal(
                 "runs only JvN29, Nobili32 and Hutton32, on empty ground",

@@ -150,8 +150,8 @@ fn a_series_on_the_packed_stepper_counts_what_the_tree_does() {
                 .population()
         };
         let expected = counts.clone().map(|count| on_tree(count).unwrap()).to_vec();
-        let found = run::populations_on_grid(start.rule(), start.state(), &counts.each_ref());
-        assert_eq!(found.unwrap(), Some(expected), "seed {seed}");
+        let found = start.populations(&counts);
+        assert_eq!(found.unwrap(), expected, "seed {seed}");
     }
 }
 

@@ -4,29 +4,13 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
+use crate::methods::packed::finite_sides;
 use crate::rule::Grid;
 use crate::tree::{Builder, Rect, SetOp, Store, Tree, side};
 use crate::{Error, Result};
 
 /// Twisted and shifted edges are joined cell by cell, for up to 2 to this power live cells.
 const MAX_EDGE_CELLS_POWER: i32 = 24;
-
-/// The index (0 is x), first coordinate and length of each finite side.
-fn finite_sides(grid: &Grid) -> impl Iterator<Item = (usize, i64, u32)> + use<> {
-    let (left, top) = grid.top_left();
-    let sides = [(0, left, grid.width()), (1, top, grid.height())];
-    sides.into_iter().filter(|&(.., length)| length != 0)
-}
-
-/// The fewest empty lines between `cells` and an edge: for so long, the edges do not matter.
-pub fn clearance(grid: &Grid, cells: &Rect) -> u32 {
-    let spans = [(&cells.x, &cells.width), (&cells.y, &cells.height)];
-    let gaps = finite_sides(grid).map(|(axis, first, length)| {
-        let before = (spans[axis].0 - first).to_u32()?;
-        Some(before.min(length.checked_sub(before + spans[axis].1.to_u32()?)?))
-    });
-    gaps.min().flatten().unwrap_or(0)
-}
 
 /// The widest border that [`add`] can make. Its cells stay right for as many generations.
 pub fn widest(grid: &Grid) -> u32 {

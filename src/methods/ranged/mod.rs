@@ -9,59 +9,39 @@ use std::time::Instant;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use super::stepper::Stepper;
+use super::{Algorithm, Entrant, Order, Report, entered};
 use crate::dense::{Field, Repeats, Strip};
 use crate::engine::{Engine, State};
 use crate::kernel::Backend;
 use crate::memory::Charge;
-use crate::methods::Method;
 use crate::tree::{LEAF_LEVEL, Leaf, LeafCursor, Space, Store, Tree};
 use crate::{Error, Result, Rule, interrupt};
 use ruler::{GAP_BITS, Ruler};
 
-/// Starts a run under `rule`, whose range is over 1.
-pub fn start(
-    rule: &Rule,
-    state: State,
-    generations: BigUint,
-    method: Method,
-) -> Result<Box<dyn Stepper>> {
-    if !matches!(method, Method::Auto | Method::Tiles) {
-        return Err(Error::Value(format!(
-            "the method {:?} needs a rule of range 1, and {rule} has range {}: use \"auto\"",
-            method.name(),
-            rule.range()
-        )));
-    }
-    Ok(Box::new(Run::new(rule, &state, generations)?))
-}
+/// A generation costs about one step of a tile for each so many bytes of cells.
+const BYTES_PER_STEP: usize = 256;
 
-/// The population after each of `counts` generations, which must not descend.
-pub fn populations(rule: &Rule, state: &State, counts: &[&BigUint]) -> Result<Vec<BigUint>> {
-    let mut run = Run::new(rule, state, BigUint::ZERO)?;
-    let population_at = |&count: &&BigUint| {
-        (run.left, run.total) = (count - &run.total, count.clone());
-        run.step(None)?;
-        Ok(run.field.population().into())
-    };
-    counts.iter().map(population_at).collect()
-}
+pub const RANGED: Entrant = Entrant {
+    name: "dense",
+    declines: |_| None,
+    wants_to_start: |_| Ok(true),
+    is_promising: |_| true,
+    enter: |task, _| Ok(entered((RangedRun::new(task.rule, task.state)?, 0))),
+};
 
-struct Run {
+struct RangedRun {
     engine: Engine,
     rule: Rule,
     field: Field,
     rulers: [Ruler; 2],
     repeats: Repeats,
-    total: BigUint,
-    left: BigUint,
     /// How many more generations can be stepped before light could reach across a ruler's gap.
     safe_steps: u64,
     charge: Charge,
 }
 
-impl Run {
-    fn new(rule: &Rule, start: &State, generations: BigUint) -> Result<Self> {
+impl RangedRun {
+    fn new(rule: &Rule, start: &State) -> Result<Self> {
         rule.check_grid()?;
         let (start, rulers) = measured(rule, start)?;
         let safe_steps = match rulers.iter().any(Ruler::has_gaps) {
@@ -80,8 +60,6 @@ impl Run {
             ),
             rulers,
             repeats: Repeats::default(),
-            total: generations.clone(),
-            left: generations,
             safe_steps,
             charge: engine.budget().empty_charge(),
         };
@@ -96,14 +74,15 @@ impl Run {
         Ok(run)
     }
 
-    fn step(&mut self, deadline: Option<Instant>) -> Result<()> {
+    /// Takes one of the generations that are `left`, and skips any whole laps of a cycle.
+    fn step(&mut self, left: &mut BigUint) -> Result<()> {
         let before_each = |bytes| {
             self.safe_steps = self.safe_steps.checked_sub(1).ok_or_else(|| {
                 Error::Limit("cells this far apart need shorter runs: advance in steps".into())
             })?;
             reserve(&self.engine, &mut self.charge, bytes)
         };
-        (self.field).run(&mut self.left, &mut self.repeats, deadline, before_each)
+        (self.field).run(left, &mut self.repeats, Some(Instant::now()), before_each)
     }
 
     fn tree(&self, store: &mut Store) -> Result<Tree> {
@@ -128,14 +107,21 @@ impl Run {
     }
 }
 
-impl Stepper for Run {
-    fn work(&mut self, deadline: Instant) -> Result<bool> {
-        self.step(Some(deadline))?;
-        Ok(self.left.is_zero())
+impl Algorithm for RangedRun {
+    fn work(&mut self, order: &Order<'_>) -> Result<Report> {
+        let enough = (order.effort / order.prices.tile_step) as u64;
+        let (mut left, mut steps, mut outcome) = (order.generations.clone(), 0, Ok(()));
+        while !left.is_zero() && steps <= enough && outcome.is_ok() {
+            outcome = self.step(&mut left);
+            steps += (self.charge.bytes() / BYTES_PER_STEP) as u64 + 1;
+        }
+        let mut report = Report::with_progress(order.generations - left, outcome);
+        report.work.tile_steps = steps;
+        Ok(report)
     }
 
-    fn done(&self) -> BigUint {
-        &self.total - &self.left
+    fn population(&self) -> Option<u64> {
+        Some(self.field.population())
     }
 
     fn state(&mut self) -> Result<State> {
