@@ -130,9 +130,16 @@ fn a_run_that_is_put_down_is_at_the_generation_that_it_reports() {
     let rule = "B1357/S02468:T101,103".parse().unwrap();
     let start = pattern(&mut Rng::with_seed(0), &rule, [-50, -51], [101, 103]);
     for method in [methods::Method::Auto, methods::Method::Hashlife] {
-        let mut run = crate::pattern::Run::new(&start, u128::MAX.into(), method).unwrap();
+        let mut run = crate::pattern::Run::new(&start, method).unwrap();
         while run.done() < BigUint::from(40u8) {
-            assert!(!run.work(Some(std::time::Instant::now())).unwrap());
+            assert!(
+                !run.work(
+                    &u128::MAX.into(),
+                    &crate::Control::default(),
+                    Some(std::time::Instant::now())
+                )
+                .unwrap()
+            );
         }
         let expected = start.advance(run.done()).unwrap();
         assert!(run.pattern().unwrap().same_cells(&expected).unwrap());
