@@ -53,6 +53,8 @@ def facts_of(value, later_fields=True):
     if kind not in FIELDS:
         if isinstance(value, list | tuple):
             return {kind: [facts_of(item, later_fields) for item in value]}
+        if kind == "OrderedDict":  # Its repr changed in Python 3.12.
+            return f"OrderedDict({list(value.items())})"
         return hex(value) if kind == "int" and abs(value) > 10**99 else repr(value)
     names = FIELDS[kind].split() + (LATER_FIELDS.get(kind, "").split() if later_fields else [])
     facts = {"type": kind} | {name: facts_of(getattr(value, name)) for name in names}

@@ -132,13 +132,28 @@ def test_the_answers_to_research_questions_come_back(path):
 
 def test_version_1_still_resumes(path):
     shutil.copy(SAMPLE, path)
-    with pytest.warns(UserWarning, match="did not record its function"):
-        standard, own = sweep(never, ["standard", ll.Pattern("3o!")], path)
+    with pytest.raises(ll.CheckpointError, match=r"no record of the function.*keep_results=True"):
+        sweep(never, ["standard", ll.Pattern("3o!")], path)
+    assert path.read_bytes() == SAMPLE.read_bytes()
+    standard, own = stored(["standard", ll.Pattern("3o!")], path)
     assert repr(standard) == repr(standard_values())
     assert own[:8] == lifeleap_values()[:8]
     assert (own[8].period, own[9].period, own[10].census) == (4, 12, {"xq4_153": 1})
     with pytest.raises(ll.CheckpointError, match="the function changed"):
         sweep(announced, ["standard"], path)
+
+
+def test_patterns_that_are_far_apart_are_not_taken_for_each_other(path):
+    glider = ll.named("glider")
+    for start in glider, glider.shift(2**61 - 2, 0):
+        assert sweep(lambda p: p.advance(4), [start], path) == [start.shift(1, 1)]
+
+
+def test_version_2_keeps_its_patterns_apart_and_its_other_lines_for_later(path):
+    shutil.copy(SAMPLE.parent / "0.2.0" / "values.jsonl", path)
+    glider = ll.named("glider")
+    assert sweep(bool, [glider.shift(2**61 - 2, 0)], path, keep_results=True) == [True]
+    assert sweep(bool, [glider, 0.1], path) == [glider, 0.1]
 
 
 def write_version_1(path, inputs, finished):
@@ -310,8 +325,8 @@ def test_damage_and_later_versions_are_refused(path):
     assert_refused([1, 2, 3], path, "damaged at line 2")
     path.write_text(whole.replace('"index": 2,', '"index": "2",'))
     assert_refused([1, 2, 3], path, "damaged at line 3")
-    path.write_text(whole.replace('"version": 2', '"version": 3'))
-    assert_refused([1, 2, 3], path, "version 3")
+    path.write_text(whole.replace('"version": 3', '"version": 4'))
+    assert_refused([1, 2, 3], path, "version 4")
 
 
 @pytest.mark.parametrize(

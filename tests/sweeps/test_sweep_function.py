@@ -53,6 +53,7 @@ CHANGES = [
     ("import random\nk = random.Random(@)\nf = lambda n: k.random()", "`k`"),
     ("import numpy as np\nk = np.zeros(9999)\nk[5000] = @\nf = lambda n: k.sum()", "`k`"),
     ("import numpy as np\ng = np.vectorize(lambda n: n * @)\nf = lambda n: int(g(n))", "`g`"),
+    ("from numpy.random import default_rng as r\nf = lambda n: r(@).random()", "the function"),
     ("p = ll.Pattern('@o!')\nf = lambda n: p.advance(n).population", "`p`"),
     ("r = ll.Rule('B@/S')\nf = lambda n: str(r)", "`r`"),
     ("b = ll.Board([[1] * @])\nf = lambda n: b.population", "`b`"),
@@ -60,6 +61,14 @@ CHANGES = [
     ("class B:\n k = property(lambda _: @)\nclass C(B): pass\nf = lambda n: C().k", "`C`"),
     ("class C:\n def __call__(self, n): return self.k\nf = C()\nf.k = @", "the function"),
     ("class C:\n def m(self, n): return @\nf = C().m", "the function"),
+    ("k = {1: @}.items()\nf = lambda n: list(k)", "`k`"),
+    ("import weakref\nclass C: k = @\nr = weakref.ref(C)\nf = lambda n: r().k", "`r`"),
+    ("class M(type):\n k = @\nclass C(metaclass=M): pass\nf = lambda n: C.k", "`C`"),
+    (
+        "import functools\ng = functools.singledispatch(lambda n: 0)\n"
+        "g.register(int, lambda n: n * @)\nf = lambda n: g(n)",
+        "`g`",
+    ),
     ("import enum\nE = enum.Enum('E', {'A': @})\nf = lambda n: E.A.value", "`E`"),
     ("import types\nm = types.ModuleType('m')\nm.k = @\nf = lambda n: m.k", "`m.k`"),
     (
@@ -116,6 +125,41 @@ def test_a_pattern_file_counts_and_a_log_does_not(path, monkeypatch):
     ll.Pattern("4o!").save("start.rle")
     with pytest.raises(ll.CheckpointError, match=r"the file start\.rle changed"):
         sweep(source, path)
+
+
+@pytest.mark.parametrize(
+    "value", ["(n for n in 'ab')", "__import__('sqlite3').connect(':memory:')"]
+)
+def test_what_cannot_be_described_is_refused(path, value):
+    with pytest.raises(TypeError, match=r"`k` holds a (generator|Connection)"):
+        sweep(f"k = [{value}]\nf = lambda n: len(k)", path)
+
+
+def test_a_lock_and_an_output_need_no_description(path):
+    source = """
+        import sys, threading
+        lock, log = threading.Lock(), sys.stderr
+        def f(n):
+            with lock:
+                return log.write("")
+    """
+    assert sweep(source, path) == sweep(source, path) == [0, 0]
+
+
+def test_a_notebook_s_singledispatch_function_travels_and_resumes(run_python):
+    printed = run_python("""
+        import collections.abc, functools
+        @functools.singledispatch
+        def size(value):
+            return 1
+        @size.register
+        def _(value: collections.abc.Sequence):
+            return sum(map(size, value))
+        for warm in [], [0.5, ()]:
+            size(warm)
+            print(ll.sweep(size, [[1, [2, 3]]], results="out.jsonl"))
+    """)
+    assert printed == "[3]\n[3]\n"
 
 
 def test_a_library_s_version_counts(path, monkeypatch):

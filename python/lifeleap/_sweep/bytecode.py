@@ -9,12 +9,14 @@ import bisect
 import dis
 import inspect
 import itertools
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
 # These vary with the line breaks, the size of the code, or how a called module was imported.
 PADDING = {"NOP", "EXTENDED_ARG", "PUSH_NULL"}
 GLOBAL_READS = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
+IMPORTERS = ("import_module", "__import__")
 JUMPS = {*dis.hasjrel, *dis.hasjabs}
 NAMED = {*dis.hasname, *dis.haslocal, *dis.hasfree}
 STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -56,10 +58,12 @@ class Bytecode:
     def globals_read(self) -> list[str]:
         return [name for operation, name in self.steps if operation in GLOBAL_READS]
 
-    def imports(self) -> list[tuple[str, Any, int]]:
-        """The name, the `from` list and the level of each import."""
-        return [
-            (name, self.steps[at - 1][1], self.steps[at - 2][1])
-            for at, (operation, name) in enumerate(self.steps)
-            if operation == "IMPORT_NAME"
-        ]
+    def imports(self) -> Iterator[tuple[str, Any, int]]:
+        """The name, the `from` list and the level of each import of a name that is spelt out."""
+        operands = [operand for _, operand in self.steps]
+        for at, (operation, operand) in enumerate(self.steps[:-1]):
+            if operation == "IMPORT_NAME":
+                members = operands[at - 1]
+                yield operand, members if isinstance(members, tuple) else (), operands[at - 2]
+            elif operand in IMPORTERS and self.steps[at + 1][0] == "LOAD_CONST":
+                yield operands[at + 1], (), 0

@@ -8,27 +8,34 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import copyreg
 import enum
 import functools
 import hashlib
 import importlib.util
-import os
+import io
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PurePath
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
+import cloudpickle
+
 from .._native import Pattern, __version__
-from .bytecode import Bytecode
-from .named_files import contents_hash, names_a_pattern
+from .bytecode import IMPORTERS, Bytecode
+from .parcel import CACHED_FUNCTION, is_library, special_recipe
+from .reads import contents_hash, is_installed_file, names_a_pattern
 from .values import pattern_identity
 
 # From each thing that a function depends on, as a message would name it, to its hash.
 Parts = dict[str, str]
+# The names of a module and of a variable in it.
+Variable = tuple[str, str]
 
 INPUT_CLASS = "the inputs' class "
+LOCKS = type(threading.Lock()), type(threading.RLock())
 # Code that uses these can read a variable without naming it: its own module's, or another's.
 READ_ANY_GLOBAL = {"globals", "eval", "exec"}
 READ_ANY_ATTRIBUTE = {"getattr", "vars", "__dict__", "attrgetter", *READ_ANY_GLOBAL}
@@ -41,24 +48,28 @@ DESCRIPTORS = {
 }
 
 
-def describe(function: object, input_classes: Iterable[type]) -> tuple[Parts, bool]:
-    """The parts, and whether any is in a module that another process would import for itself."""
-    description = Description("the function", function)
-    parts, is_imported = description.parts, description.is_imported
+def describe(function: object, input_classes: Iterable[type], for_file: bool) -> Description:
+    whole = Description({"the function": function}, for_file)
     # The function may call its input's methods.
     for kind in input_classes:
-        description, label = Description("the class", kind), INPUT_CLASS + kind.__name__
-        parts[label] = joined([parts.get(label, ""), stamp_of(description.parts)])
-        is_imported |= description.is_imported
-    parts["the version of Python"] = "{}.{}".format(*sys.version_info)
-    parts["the version of lifeleap"] = __version__
-    return parts, is_imported
+        own, label = Description({"the class": kind}, for_file), INPUT_CLASS + kind.__name__
+        whole.parts[label] = joined([whole.parts.get(label, ""), stamp_of(own.parts)])
+        whole.variables |= own.variables
+        whole.caches += own.caches
+        whole.imports_any |= own.imports_any
+    whole.parts["the version of Python"] = "{}.{}".format(*sys.version_info)
+    whole.parts["the version of lifeleap"] = __version__
+    return whole
 
 
 def differences(old: Parts, new: Parts) -> list[str]:
     """The names of what has changed. Other inputs may be of other classes, which is no change."""
     changed = [name for name in new if old.get(name, new[name]) != new[name]]
     return changed or sorted(n for n in old.keys() ^ new.keys() if not n.startswith(INPUT_CLASS))
+
+
+def listed(labels: Sequence[str]) -> str:
+    return ", ".join(labels[:5]) + (" and more" if labels[5:] else "")
 
 
 def stamp_of(parts: Parts) -> str:
@@ -70,33 +81,26 @@ def joined(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:24]
 
 
-@functools.cache
-def is_installed_file(file: str) -> bool:
-    path = Path(file)
-    in_site = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    homes = Path(os.__file__).parent, Path(sys.base_prefix, "DLLs"), Path(__file__).parent.parent
-    return in_site or any(map(path.is_relative_to, homes))
+def label_of(module: str, name: str) -> str:
+    return f"`{name}`" if module == "__main__" else f"`{module}.{name}`"
 
 
-def is_library(name: str) -> bool:
-    """Whether the imported module of this name is Python's or an installed package's."""
-    if name == "__main__":
-        return False
-    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    return is_installed_file(file) if file else name.partition(".")[0] in sys.stdlib_module_names
-
-
-def library_name(method: Any) -> str | None:
-    """The name of a method such as `random.randint`, whose object a library keeps hidden."""
-    if callable(method) and hasattr(method, "__self__"):
-        module, name = type(method.__self__).__module__, getattr(method, "__name__", "")
-        if getattr(sys.modules.get(module), name, None) is method and is_library(module):
-            return f"{module}:{name}"
-    return None
+def user_modules() -> list[ModuleType]:
+    """The modules that were imported from the user's own files."""
+    return [
+        module
+        for name, module in sorted(sys.modules.copy().items())
+        if name not in ("__main__", "__mp_main__") and not is_library(name)
+        if getattr(module, "__dict__", {}).get("__file__")
+    ]
 
 
 def is_special(name: str) -> bool:
     return name.startswith("_") and name.endswith("_")
+
+
+def is_output(file: io.IOBase) -> bool:
+    return file.closed or file in (sys.stdout, sys.stderr) or not file.readable()
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -115,68 +119,97 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
 
 
 class Description:
-    """Each variable is a part of its own, so that a change can be laid to it."""
+    """Each variable is a part of its own, so that a change can be laid to it.
 
-    def __init__(self, label: str, root: object) -> None:
+    `variables` are those in modules that another process would import for itself. `for_file` is
+    for a results file: it imports what the code will import, and refuses what has no description.
+    """
+
+    def __init__(self, roots: Mapping[str, object], for_file: bool) -> None:
         self.parts: Parts = {}
-        self.is_imported = False
-        self._waiting = collections.deque([(label, root)])
+        self.variables: set[Variable] = set()
+        self.caches: list[Any] = []
+        self.imports_any = False  # Whether some code can work out the name of a module.
+        self._for_file = for_file
+        self._waiting: collections.deque[tuple[str, object]] = collections.deque()
         # Both hold their values, so that no other value can take over an `id`.
         self._labels: dict[str, dict[int, tuple[str, object]]] = collections.defaultdict(dict)
         self._hashes: dict[int, tuple[str, object]] = {}
         self._namespaces: dict[int, Mapping[str, Any]] = {}
         self._names_in_code: set[str] = set()
+        for label, root in roots.items():
+            self._enqueue(label, root)
         while self._waiting:
             label, value = self._waiting.popleft()
+            self._label = label
             try:
                 self.parts[label] = joined([self._hash(value)])
             except RecursionError:
-                raise TypeError(f"{label} is nested too deeply for a results file") from None
+                self._refuse("is nested too deeply")
+            except Exception:
+                if for_file:  # Otherwise a value that resists is merely left uncompared.
+                    raise
             if not self._waiting:
                 self._follow_attributes()
 
+    def _refuse(self, fault: str) -> None:
+        if self._for_file:
+            harm = "so a results file could not tell if it changed"
+            raise TypeError(f"{self._label} {fault}, {harm}") from None
+
+    def clear_caches(self) -> None:
+        """A file must be read again to be noted, though a function has cached what it held."""
+        for function in self.caches if self._for_file else ():
+            function.cache_clear()
+
     def _follow_attributes(self) -> None:
         """A module may be passed anywhere, so any name in any code may be its attribute."""
+        if self.imports_any:
+            self._namespaces |= {id(vars(module)): vars(module) for module in user_modules()}
         any_name = not self._names_in_code.isdisjoint(READ_ANY_ATTRIBUTE)
         for namespace in self._namespaces.values():
             for name in sorted(namespace):
+                is_named = name in self._names_in_code and not is_special(name)
                 is_public = not name.startswith("_") and name not in IPYTHON_VARIABLES
-                if (name in self._names_in_code and not is_special(name)) or (
-                    any_name and is_public
-                ):
+                if is_named or name == "__getattr__" or (any_name and is_public):
                     self._global(namespace, name)
 
     def _global(self, namespace: Mapping[str, Any], name: str) -> str:
         module = namespace.get("__name__", "__main__")
-        return self._variable(name if module == "__main__" else f"{module}.{name}", namespace[name])
+        self._note_variable(module, name)
+        return self._enqueue(label_of(module, name), namespace[name])
 
-    def _variable(self, name: str, value: object) -> str:
-        """The label of a variable, which is then waiting to be hashed."""
-        namesakes = self._labels[name]
+    def _note_variable(self, module: str, name: str) -> None:
+        namespace = getattr(sys.modules.get(module), "__dict__", {})
+        # pytest rewrites the code of tests, which workers import as it was written.
+        is_rewritten = "@pytest_ar" in namespace and callable(namespace.get(name))
+        if module != "__main__" and name in namespace and name.isidentifier() and not is_rewritten:
+            self.variables.add((module, name))
+
+    def _enqueue(self, label: str, value: object) -> str:
+        """Has `value` hashed in its turn, and returns a label that no other value has."""
+        namesakes = self._labels[label]
         if id(value) not in namesakes:
-            label = f"`{name}` ({len(namesakes) + 1})" if namesakes else f"`{name}`"
-            namesakes[id(value)] = label, value
-            self._waiting.append((label, value))
+            namesakes[id(value)] = f"{label} ({len(namesakes) + 1})" if namesakes else label, value
+            self._waiting.append(namesakes[id(value)])
         return namesakes[id(value)][0]
 
-    def _is_library(self, module: str) -> bool:
+    def _is_library(self, module: str, qualified_name: str = "") -> bool:
         if not is_library(module):
-            self.is_imported |= module != "__main__" and module in sys.modules
+            self._note_variable(module, qualified_name.partition(".")[0])
             return False
-        package = module.partition(".")[0]
+        package = str(module).partition(".")[0]
         version = getattr(sys.modules.get(package), "__dict__", {}).get("__version__")
         if isinstance(version, str) and package not in sys.stdlib_module_names:
             self.parts[f"the version of {package}"] = version
         return True
 
-    def _note_file(self, name: str | PurePath) -> None:
-        if contents := contents_hash(name):
-            self.parts[f"the file {name}"] = contents
-
     def _hash(self, value: Any) -> str:
         kind = type(value)
-        if (kind is str or isinstance(value, PurePath)) and names_a_pattern(value):
-            self._note_file(value)
+        is_name = kind is str or isinstance(value, PurePath)
+        # The function may hand the name to another program, whose reads are not seen.
+        if is_name and names_a_pattern(value) and (contents := contents_hash(value)):
+            self.parts[f"the file {value}"] = contents
         if kind is int:
             return hex(value)
         if value is None or kind in (bool, float, complex, str):
@@ -200,6 +233,11 @@ class Description:
         if kind is CodeType:
             code = Bytecode(value)
             return code.signature, code.steps, code.handlers
+        if recipe := special_recipe(value):
+            if kind is CACHED_FUNCTION:
+                self.caches.append(value)
+            self._is_library(value.__module__ or "builtins", getattr(value, "__qualname__", ""))
+            return recipe[1]
         if kind is FunctionType:
             return self._function(value)
         if kind in DESCRIPTORS:
@@ -219,10 +257,10 @@ class Description:
     def _function(self, function: FunctionType) -> list[Any]:
         namespace, closure = function.__globals__, closure_of(function)
         module = namespace.get("__name__", "__main__")
-        if self._is_library(module):
+        if self._is_library(module, function.__qualname__):
             # Its closure holds whatever function of the user's it decorates.
             return [module, function.__code__, closure]
-        labels = [self._variable(name, value) for name, value in closure.items()]
+        labels = [self._enqueue(f"`{name}`", value) for name, value in closure.items()]
         for code in nested_code(function.__code__):
             self._names_in_code.update(code.co_names)
             bytecode = Bytecode(code)
@@ -230,8 +268,10 @@ class Description:
             labels += [self._global(namespace, name) for name in names if name in namespace]
             if not READ_ANY_GLOBAL.isdisjoint(names):
                 self._namespaces[id(namespace)] = namespace
+            self.imports_any |= not {*IMPORTERS, "modules"}.isdisjoint(code.co_names)
             for name, members, level in bytecode.imports():
-                self._import(name, namespace, members, level)
+                if self._for_file or level or name in sys.modules:
+                    self._import(name, namespace, members, level)
         defaults = function.__defaults__, function.__kwdefaults__
         return [function.__code__, labels, defaults, vars(function)]
 
@@ -245,10 +285,11 @@ class Description:
                 if spec.origin and is_installed_file(spec.origin):
                     return
             self._hash(__import__(name, namespace, None, members, level))
+            self._hash(sys.modules[name])
 
     def _class(self, kind: type) -> list[Any]:
-        if self._is_library(kind.__module__):
-            return [kind.__module__, kind.__qualname__]
+        if self._is_library(kind.__module__, kind.__qualname__):
+            return [str(kind.__module__), kind.__qualname__]
         members = {
             name: member
             for name, member in sorted(vars(kind).items())
@@ -259,24 +300,24 @@ class Description:
         }
         if issubclass(kind, enum.Enum):
             members |= kind.__members__
-        return [kind.__name__, kind.__bases__, members]
+        return [kind.__name__, kind.__bases__, type(kind), members]
 
     def _object(self, value: Any) -> list[Any]:
         """What pickling would take of any other value."""
         kind = type(value)
-        if name := library_name(value):
-            return [name]
+        if kind in LOCKS or (isinstance(value, io.IOBase) and is_output(value)):
+            return []  # No result can come of these.
+        if kind is weakref.ref:
+            return [value()]
         if is_library(kind.__module__) and "__wrapped__" in getattr(value, "__dict__", ()):
             return [kind, value.__wrapped__]  # Without the cache that the decorator may keep.
         try:
-            reducer = copyreg.dispatch_table.get(kind)
+            reducer = cloudpickle.Pickler.dispatch_table.get(kind)
             recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
         except Exception:
-            # A lock, an open file or a connection has no value to compare.
-            return [kind, None if is_library(kind.__module__) else getattr(value, "__dict__", None)]
+            self._refuse(f"holds a {kind.__name__} (make it in the function instead)")
+            return [kind]
         if isinstance(recipe, str):
             module = getattr(value, "__module__", None)
             return [kind, module, recipe, getattr(value, "__dict__", None)]
-        contents = [list(part) if at in (3, 4) and part else part for at, part in enumerate(recipe)]
-        # A method is pickled by its name alone.
-        return [*contents, getattr(value, "__func__", None) if callable(value) else None]
+        return [list(part) if at in (3, 4) and part else part for at, part in enumerate(recipe)]

@@ -5,32 +5,35 @@ from __future__ import annotations
 import collections
 import contextlib
 import errno
+import functools
 import hashlib
 import json
 import os
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 from .._errors import LifeleapError
 from .._lock import Lock
 from .._native import _write_atomically
-from .description import Parts, differences, stamp_of
-from .lines import START_AGAIN, Lines, Record, line_of
+from .description import Parts, differences, listed, stamp_of
+from .lines import START_AGAIN, VERSION, Lines, Record, line_of
+from .old_versions import original_inputs, patterns_in
+from .reads import Read
 from .values import Encoder, Identifier, InputEncoder, plain
-from .version_1 import original_inputs
 
 # One large pattern may be a part of thousands of inputs, each with a line of its own.
 LONGEST_EXACT_INPUT = 100_000
+UNRECORDED = "has no record of the function that gave its results"
 
 
 class Inputs:
-    """A list of inputs, the key of each, and the user's classes among them."""
+    """A list of inputs, the key of each, the files that each names, and the user's classes."""
 
-    def __init__(self, values: list[Any]) -> None:
+    def __init__(self, values: list[Any], identifier: Identifier | None = None) -> None:
         self.values = values
         self.keys: list[str] = []
-        identifier, repeats = Identifier(), collections.Counter[str]()
+        self.files: dict[int, set[str]] = {}
+        identifier, repeats = identifier or Identifier(), collections.Counter[str]()
         for index, value in enumerate(values):
             try:
                 digest = hashlib.sha256(json.dumps(identifier.identify(value)).encode())
@@ -40,13 +43,16 @@ class Inputs:
             name = digest.hexdigest()[:24]
             self.keys.append(f"{name}/{repeats[name]}")
             repeats[name] += 1
+            if identifier.files:
+                self.files[index] = identifier.files
         self.classes = sorted(identifier.classes, key=lambda k: (k.__module__, k.__qualname__))
 
     def columns(self, index: int) -> Record:
         value = self.values[index]
         readable, exact = both_forms(value, InputEncoder())
         exact = exact if exact and len(exact) <= LONGEST_EXACT_INPUT else None
-        return {"index": index, "input": readable, "exact_input": exact, "key": self.keys[index]}
+        forms = {"input": readable, "exact_input": exact}
+        return {"version": VERSION, "index": index, "key": self.keys[index], **forms}
 
 
 def both_forms(value: Any, encoder: Encoder) -> tuple[Any, str | None]:
@@ -58,12 +64,19 @@ def both_forms(value: Any, encoder: Encoder) -> tuple[Any, str | None]:
 class ResultsFile:
     """`finished` has the results that the file held for `inputs`, by their index among them."""
 
-    def __init__(self, file: IO[bytes], inputs: Inputs, parts: Parts, earlier: Earlier) -> None:
-        self._file, self._inputs = file, inputs
+    def __init__(self, file: IO[bytes], lock: Lock, parts: Parts, earlier: Earlier) -> None:
+        self._file, self._lock, self._inputs = file, lock, earlier.inputs
+        self._unwritten_files: dict[str, str | None] = {}
         self._stamp = stamp_of(parts)
         # The parts are written once, on the first line that has their stamp.
         self._unwritten_parts = None if earlier.functions.get(self._stamp) else parts
         self.finished = earlier.results
+
+    def note(self, reads: Iterable[Read]) -> None:
+        """Keeps `reads` for the next line. A file that an input names is in its key already."""
+        for index, path, state in reads:
+            if os.path.abspath(path) not in self._inputs.files.get(index, ()):
+                self._unwritten_files.setdefault(path, state)
 
     def append(self, index: int, result: Any) -> Exception | None:
         """Writes one result, or returns the reason why it cannot be kept."""
@@ -73,9 +86,10 @@ class ResultsFile:
         except (TypeError, ValueError, RecursionError, LifeleapError) as error:
             return error
         record |= {"sweep": self._stamp, "function": self._unwritten_parts}
-        self._file.write(line_of(record) + b"\n")
+        self._lock.confirm()
+        self._file.write(line_of(record | {"files": self._unwritten_files or None}))
         self._file.flush()
-        self._unwritten_parts = None
+        self._unwritten_parts, self._unwritten_files = None, {}
         return None
 
 
@@ -83,99 +97,112 @@ class Earlier:
     """What a file holds from earlier sweeps. Reading it changes nothing."""
 
     def __init__(self, lines: Lines, inputs: Inputs) -> None:
-        self._lines, self._inputs = lines, inputs
+        self._lines, self.inputs = lines, inputs
         self.functions: dict[str, Parts | None] = {}
+        self.files: dict[str, list[str | None]] = collections.defaultdict(list)
         self.results: dict[int, Any] = {}
-        self._originals: dict[str, Inputs] = {}  # The inputs of each stamp of version 1.
-        shown: dict[str, dict[int, Any]] = collections.defaultdict(dict)
+        # For the number of a line of an old version, the columns that it is to have.
+        self._upgrades: dict[int, Record] = {}
         self._wanted: dict[int, tuple[int, Any, str | None]] = {}
-        self._indexes = {key: index for index, key in enumerate(inputs.keys)}
+        indexes = {key: index for index, key in enumerate(inputs.keys)}
         for number, record in lines:
+            if record["version"] < VERSION and (upgrade := self._upgrade(number, record)):
+                self._upgrades[number] = upgrade
+                record |= upgrade
             stamp = record["sweep"]
+            self.functions[stamp] = self.functions.get(stamp) or record.get("function")
+            for path, state in (record.get("files") or {}).items():
+                self.files[path].append(state)
+            if record["version"] == VERSION and record["key"] in indexes:
+                self._wanted[indexes[record["key"]]] = number, record["result"], record["exact"]
+
+    def _upgrade(self, number: int, record: Record) -> Record | None:
+        """None for a line of version 2 whose input is not among ours. It waits for its own."""
+        if record["version"] == 1:
+            inputs, index = self._version_1_inputs[record["sweep"]], record["index"]
+            if not 0 <= index < len(inputs.keys):
+                raise self._lines.refusal(f"is damaged at line {number}: it has no input {index}")
+            return inputs.columns(index)
+        if (index := self._version_2_indexes.get(record["key"])) is None:
+            return None
+        columns = self.inputs.columns(index) | {"index": record["index"]}
+        # Two patterns can share a key of version 2, but the line shows which one it had.
+        old, new = record["exact_input"], columns["exact_input"]
+        return None if old and new and patterns_in(old) != patterns_in(new) else columns
+
+    @functools.cached_property
+    def _version_2_indexes(self) -> dict[str, int]:
+        keys = Inputs(self.inputs.values, Identifier(version=1)).keys
+        return {key: index for index, key in enumerate(keys)}
+
+    @functools.cached_property
+    def _version_1_inputs(self) -> dict[str, Inputs]:
+        shown: dict[str, dict[int, Any]] = collections.defaultdict(dict)
+        for _, record in Lines(self._lines.name):
             if record["version"] == 1:
-                shown[stamp][record["index"]] = record["input"]
-            else:
-                self.functions[stamp] = self.functions.get(stamp) or record["function"]
-                self._take(record["key"], number, record)
-        if shown:
-            self._read_version_1(shown)
+                shown[record["sweep"]][record["index"]] = record["input"]
+        found = {each: original_inputs(each, shown[each], self.inputs.values) for each in shown}
+        if None in found.values():
+            raise self._lines.refusal(
+                "has version 1, and comes from a sweep of other inputs",
+                "It is left as it was: sweep those inputs once more, and it will take any",
+            )
+        return {stamp: Inputs(values or []) for stamp, values in found.items()}
 
-    @property
-    def has_version_1(self) -> bool:
-        return bool(self._originals)
-
-    def _take(self, key: str, number: int, record: Record) -> None:
-        if key in self._indexes:
-            self._wanted[self._indexes[key]] = number, record["result"], record["exact"]
-
-    def _read_version_1(self, shown: dict[str, dict[int, Any]]) -> None:
-        for stamp, plain_inputs in shown.items():
-            if (values := original_inputs(stamp, plain_inputs, self._inputs.values)) is None:
-                raise self._lines.refusal(
-                    "has version 1, and comes from a sweep of other inputs",
-                    "It is left as it was: sweep those inputs once more, and it will take any",
-                )
-            self._originals[stamp] = Inputs(values)
-        for number, record in self._lines:
-            if record["version"] == 1:
-                keys, index = self._originals[record["sweep"]].keys, record["index"]
-                if not 0 <= index < len(keys):
-                    raise self._lines.refusal(
-                        f"is damaged at line {number}: it has no input {index}"
-                    )
-                self._take(keys[index], number, record)
-
-    def changes(self, parts: Parts) -> list[str]:
-        """What differs between this function and those that gave the results."""
+    def changes(self, parts: Parts, files: dict[str, str | None]) -> list[str]:
+        """What differs between this function and these files, and those that gave the results."""
         stamp, changes = stamp_of(parts), list[str]()
         for old_stamp, old in self.functions.items():
             if old_stamp != stamp:
-                changes += differences(old, parts) if old else ["the function, or what it reads,"]
+                changes += differences(old, parts) if old else [UNRECORDED]
+        for path, states in self.files.items():
+            if any(state != files[path] for state in states):
+                changes.append(f"the {'folder' if path.endswith(os.sep) else 'file'} {path}")
         return list(dict.fromkeys(changes))
 
     def decode_results(self) -> None:
         self.results = {index: self._lines.value(*forms) for index, forms in self._wanted.items()}
 
-    def rewrite_for(self, parts: Parts) -> None:
-        """Makes every line one of the present version, and a result of this function."""
+    def rewrite_for(self, parts: Parts, files: dict[str, str | None]) -> None:
+        """Makes every line a result of this function and these files."""
         stamp, rewritten = stamp_of(parts), bytearray()
-        for _, record in self._lines:
-            if record["version"] == 1:
-                record |= self._originals[record["sweep"]].columns(record["index"])
+        for number, record in self._lines:
+            record |= self._upgrades.get(number, {})
+            record["files"] = {path: files[path] for path in record.get("files") or ()} or None
             record |= {"sweep": stamp, "function": None if rewritten else parts}
-            rewritten += line_of(record) + b"\n"
+            rewritten += line_of(record)
         _write_atomically(self._lines.name, bytes(rewritten))
         self.functions = {stamp: parts}
 
 
 @contextlib.contextmanager
 def open_results(
-    path: str | os.PathLike[str], inputs: Inputs, parts: Parts, keep_results: bool
+    path: str,
+    inputs: Inputs,
+    parts: Parts,
+    states_of: Callable[[list[str]], list[str | None]],
+    keep_results: bool,
 ) -> Iterator[ResultsFile]:
     """Locks the file, and opens it if its results are those of the function that has `parts`."""
-    with Lock(path, "results file"):
+    with Lock(path, "results file") as lock:
         open(path, "ab").close()
         lines = Lines(path)
         earlier = Earlier(lines, inputs)
-        changes = earlier.changes(parts)
+        files = dict(zip(earlier.files, states_of(list(earlier.files)), strict=True))
+        changes = earlier.changes(parts, files)
         if changes and not keep_results:
-            listed = ", ".join(changes[:5]) + (" and more" if changes[5:] else "")
+            fault = f"is out of date: {listed(changes)} changed since it was written"
             advice = f"{START_AGAIN}. If its results still hold, pass keep_results=True once"
-            raise lines.refusal(f"is out of date: {listed} changed since it was written", advice)
+            raise lines.refusal(UNRECORDED if UNRECORDED in changes else fault, advice)
         earlier.decode_results()
-        if earlier.has_version_1 and not keep_results:
-            fault = "has version 1, which did not record its function"
-            message = f"the results file {lines.name} {fault}: its results now count as this one's"
-            warnings.warn(message, stacklevel=5)
-        is_rewritten = changes or earlier.has_version_1
-        if is_rewritten:
-            earlier.rewrite_for(parts)
+        if changes:
+            earlier.rewrite_for(parts, files)
         with open(path, "ab") as file:
-            if not is_rewritten:
+            if not changes:
                 file.truncate(lines.size)
                 file.write(b"" if lines.is_ended else b"\n")
             try:
-                yield ResultsFile(file, inputs, parts, earlier)
+                yield ResultsFile(file, lock, parts, earlier)
             finally:
                 sync(file)
 

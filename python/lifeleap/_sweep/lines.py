@@ -11,21 +11,21 @@ from typing import Any
 from .._errors import CheckpointError
 from .values import decode
 
-VERSION = 2
+VERSION = 3
 OPENING = b'{"version": '
 START_AGAIN = "It is left as it was: give another path, or delete it to start again"
 
 COMMON_KEYS = {"sweep": str, "index": int, "input": object, "result": object, "exact": str | None}
-KEYS: dict[int, dict[str, Any]] = {
-    1: COMMON_KEYS,
-    2: COMMON_KEYS | {"exact_input": str | None, "key": str, "function": dict | None},
-}
+KEYS: dict[int, dict[str, Any]] = {1: COMMON_KEYS}
+KEYS[2] = KEYS[1] | {"exact_input": str | None, "key": str, "function": dict | None}
+KEYS[3] = KEYS[2] | {"files": dict | None}
 
 Record = dict[str, Any]
 
 
 def line_of(record: Record) -> bytes:
-    return json.dumps({"version": VERSION} | {key: record[key] for key in KEYS[VERSION]}).encode()
+    keys = "version", *KEYS[record["version"]]
+    return json.dumps({key: record.get(key) for key in keys}).encode() + b"\n"
 
 
 class Lines:

@@ -5,23 +5,15 @@ from __future__ import annotations
 import os
 import queue
 import socket
-import uuid
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
 from .._engine import stats
 from .._errors import LifeleapError
-from .worker import (
-    BATCH_SECONDS,
-    Caller,
-    Outcome,
-    Parcel,
-    run_batch,
-    run_one,
-    start_worker,
-)
+from .parcel import Parcel
+from .worker import BATCH_SECONDS, Caller, Job, Outcome, run_batch, run_one, start_worker
 
 Task = tuple[int, Any]
 Arrivals = Generator[list[Outcome], None, None]
@@ -45,8 +37,8 @@ class Worker:
     """One process, in a pool of its own: if it dies, the input to blame is known, and the other
     workers go on."""
 
-    def __init__(self, function: Parcel, share: tuple[int, int]) -> None:
-        self._function, self._share = function, share
+    def __init__(self, job: Job, share: tuple[int, int]) -> None:
+        self._job, self._share = job, share
         self._pool: Any = None
         self.batch: list[Task] = []
         self.batch_size = 1
@@ -70,7 +62,7 @@ class Worker:
         environment = {name: os.environ.get(name, threads) for name in THREAD_VARIABLES}
         # loky would take the growing cache for a leak, and restart the process.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(1 << 60)
-        arguments = (self._function, *self._share, os.getpid())
+        arguments = (self._job, *self._share, os.getpid())
         return ProcessPoolExecutor(1, initializer=start_worker, initargs=arguments, env=environment)
 
     def stop(self) -> None:
@@ -80,17 +72,14 @@ class Worker:
             self._pool = None
 
 
-def run_on_own_workers(
-    function: Callable[[Any], Any], tasks: list[Task], count: int | None
-) -> Arrivals:
+def run_on_own_workers(job: Job, tasks: list[Task], count: int | None) -> Arrivals:
     """Runs the tasks in batches, each sized to take a fraction of a second."""
     if not tasks:
         return
-    parcel = Parcel(function)
-    if fault := parcel.seal():
+    if fault := job.function.seal():
         raise TypeError(f"{fault}. With executor=ThreadPoolExecutor(), it need not be")
     count = min(count or stats().threads, len(tasks))
-    workers = [Worker(parcel, share_for(count)) for _ in range(count)]
+    workers = [Worker(job, share_for(count)) for _ in range(count)]
     waiting: deque[Task] = deque(tasks)
     suspects: deque[Task] = deque()  # From a batch that killed its worker: each is retried alone.
     finished: queue.SimpleQueue[tuple[Worker, Future[Any]]] = queue.SimpleQueue()
@@ -143,21 +132,19 @@ def death_notice(error: BaseException) -> BaseException:
     return notice
 
 
-def run_on_executor(
-    function: Callable[[Any], Any], tasks: list[Task], executor: Executor
-) -> Arrivals:
+def run_on_executor(job: Job, tasks: list[Task], executor: Executor) -> Arrivals:
     """Submits each task by itself. The executor is the caller's, and is left running."""
     # The standard library's pools and loky's say how large they are only under this name.
     size = getattr(executor, "_max_workers", None)
     share = share_for(size) if isinstance(size, int) and size > 0 else None
-    caller = Caller(socket.gethostname(), os.getpid(), share, uuid.uuid4().hex)
-    parcel, waiting = Parcel(function), deque(tasks)
+    caller = Caller(socket.gethostname(), os.getpid(), share)
+    waiting = deque(tasks)
     in_flight: dict[Future[Any], int] = {}
     finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
 
     def submit(position: int, value: Any) -> None:
         try:
-            future = executor.submit(run_one, caller, parcel, position, Parcel(value))
+            future = executor.submit(run_one, caller, job, position, Parcel(value))
         except BrokenExecutor as error:
             future = Future()
             future.set_exception(error)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import operator
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from typing import Any, NamedTuple, TypeVar
 
 from .._errors import LifeleapError
 from .._progress import Progress, Reporter
-from .description import Parts, describe
 from .file import Inputs, open_results
-from .pool import Arrivals, Task, run_on_executor, run_on_own_workers
+from .runner import Runner
 from .values import brief
 
 Input = TypeVar("Input")
@@ -100,20 +98,23 @@ def sweep(
     failures = []
 
     with contextlib.ExitStack() as stack:
-        file = None
-        if results is not None:
-            path, keyed = os.path.expanduser(results), Inputs(values)
-            parts = parts_of(function, keyed.classes, executor)
-            file = stack.enter_context(open_results(path, keyed, parts, keep_results))
+        file, keyed = None, None if results is None else Inputs(values)
+        classes = keyed.classes if keyed else set(map(type, values))
+        runner = Runner(function, classes, executor, workers, for_file=keyed is not None)
+        if results is not None and keyed is not None:
+            path = os.path.expanduser(results)
+            opened = open_results(path, keyed, runner.parts, runner.states_of, keep_results)
+            file = stack.enter_context(opened)
             done.update(file.finished)
         tasks = [(index, value) for index, value in enumerate(values) if index not in done]
-        arrivals = stack.enter_context(start(function, tasks, executor, workers))
+        arrivals = stack.enter_context(contextlib.closing(runner.run(tasks)))
         stack.enter_context(reporter)
 
         for outcomes in arrivals:
-            for index, result, error in outcomes:
-                if error is None and file is not None:
-                    error = file.append(index, result)
+            for index, result, error, reads in outcomes:
+                if file is not None:
+                    file.note(reads)
+                    error = file.append(index, result) if error is None else error
                 if error is None:
                     done[index] = result
                 else:
@@ -127,29 +128,6 @@ def sweep(
         failures.sort(key=lambda failure: failure.index)
         raise SweepError(ordered, failures) from failures[0].error
     return ordered
-
-
-def start(
-    function: Callable[[Any], Any],
-    tasks: list[Task],
-    executor: Executor | None,
-    workers: int | None,
-) -> contextlib.closing[Arrivals]:
-    if executor is None:
-        return contextlib.closing(run_on_own_workers(function, tasks, workers))
-    return contextlib.closing(run_on_executor(function, tasks, executor))
-
-
-def parts_of(function: object, input_classes: list[type], executor: Executor | None) -> Parts:
-    """Describes the function as its workers see it: their modules may be newer than ours."""
-    parts, is_imported = describe(function, input_classes)
-    if is_imported and not isinstance(executor, ThreadPoolExecutor):
-        with start(functools.partial(describe, function), [(0, input_classes)], executor, 1) as run:
-            (outcome,) = next(filter(None, run))
-        # A function that cannot reach a worker will fail for each input, which says why.
-        if outcome.error is None:
-            parts = outcome.result[0]
-    return parts
 
 
 def checked_executor(executor: Any, workers: int | None) -> Executor | None:

@@ -14,6 +14,7 @@ import functools
 import io
 import json
 import math
+import os
 import sys
 from collections.abc import Callable
 from decimal import Decimal
@@ -22,11 +23,12 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from .. import _native
+from .._checkpoint import VERSION as IDENTITY_VERSION
 from .._checkpoint import identity
 from .._digits import from_digits, legible, to_digits
 from .._research.census import Census
 from .._research.pieces import Components, Objects
-from .named_files import contents_hash, names_a_pattern
+from .reads import contents_hash, names_a_pattern
 
 # pandas reads no integer beyond these.
 PLAIN_INTS = range(-(2**63), 2**63)
@@ -120,15 +122,10 @@ def named_parts(value: Any) -> dict[Any, Any] | None:
     return value if isinstance(value, dict) else fields_of(value)
 
 
-def pattern_identity(pattern: _native.Pattern) -> list[Any]:
+def pattern_identity(pattern: _native.Pattern, version: int = IDENTITY_VERSION) -> list[Any]:
     """All that a function can learn of a pattern, however its tree happens to be aligned."""
-    return [
-        identity(pattern, 1),
-        pattern.rule.source,
-        pattern.name,
-        pattern.author,
-        pattern.comments,
-    ]
+    labels = pattern.name, pattern.author, pattern.comments
+    return [identity(pattern, version), pattern.rule.source, *labels]
 
 
 def find_class(module: str, name: str) -> Any:
@@ -223,22 +220,30 @@ class InputEncoder(Encoder):
 class Identifier(Encoder):
     """Makes a form that tells an input from every other, and is the same in every run."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: int = IDENTITY_VERSION) -> None:
+        self._version = version
         self.classes: set[type] = set()
+        self.files: set[str] = set()  # Those whose contents are a part of the latest form.
         self._contents_hash = functools.cache(contents_hash)
 
     def identify(self, value: Any) -> Any:
+        self.files = set()
         is_name = isinstance(value, str | PurePath)
-        return [self.encode(value), self._contents_hash(value) if is_name else None]
+        return [self.encode(value), self._contents(value) if is_name else None]
+
+    def _contents(self, name: str | PurePath) -> str | None:
+        if contents := self._contents_hash(name):
+            self.files.add(os.path.abspath(os.path.expanduser(name)))
+        return contents
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, str | PurePath) and names_a_pattern(value):
-            return {"$": "file", "of": [super().encode(value), self._contents_hash(value)]}
+            return {"$": "file", "of": [super().encode(value), self._contents(value)]}
         return super().encode(value)
 
     def take_apart(self, value: Any) -> tuple[str, Any]:
         if type(value) is _native.Pattern:
-            return "Pattern", pattern_identity(value)
+            return "Pattern", pattern_identity(value, self._version)
         return super().take_apart(value)
 
     def name_class(self, kind: type) -> list[str]:

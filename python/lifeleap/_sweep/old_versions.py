@@ -1,4 +1,4 @@
-"""Finds the inputs of a results file of version 1, which holds only a hash of their whole list."""
+"""Finds the inputs of old results files. Version 1 holds only a hash of their whole list."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from .._checkpoint import identity
 from .._native import Pattern
-from .values import Encoder, fields_of, plain
+from .values import Encoder, decode, fields_of, plain
 
 
 class Identifier(Encoder):
@@ -43,3 +43,16 @@ def original_inputs(stamp: str, shown: dict[int, Any], inputs: list[Any]) -> lis
     guess = dict(enumerate(inputs))
     guess |= {index: by_looks.get(json.dumps(value), value) for index, value in shown.items()}
     return start_with_hash([guess.get(index) for index in range(len(guess))], stamp)
+
+
+def patterns_in(exact: str) -> list[str]:
+    """The identities of the patterns in the exact form of an input."""
+    found = []
+
+    def note(form: dict[str, Any]) -> Any:
+        if form.get("$") == "Pattern":
+            found.append(identity(decode(form)))
+        return form
+
+    json.loads(exact, object_hook=note)
+    return sorted(found)
