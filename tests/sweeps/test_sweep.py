@@ -177,12 +177,12 @@ import os, signal, time, lifeleap as ll
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def work(n):
     if n == 3:
-        print("stuck", flush=True)
+        os.write(1, b"stuck\\n")  # In one piece, which an unbuffered `print` is not.
         time.sleep(3600)
     return n * n
 def report(done, total):
     if done == 5:
-        print("stored", flush=True)
+        os.write(1, b"stored\\n")
 ll.sweep(work, range(6), results="out.jsonl", workers=2, progress=report)
 """
 
