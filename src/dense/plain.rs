@@ -1,7 +1,7 @@
 //! The plain stepper: a byte for each cell, and one cell at a time.
 
 use super::{checked_size, filled};
-use crate::rule::{Grid, Ranged};
+use crate::rule::{Grid, Ranged, Tiling};
 use crate::{Result, Rule, interrupt};
 
 /// A rectangle of states, row by row.
@@ -79,13 +79,14 @@ impl Bytes {
         })
     }
 
-    /// The number of a cell's neighbours that are in state 1.
-    fn count(&self, rule: &Ranged, x: usize, y: usize, grid: &Grid, outside: u8) -> u32 {
+    /// A cell's count under Larger than Life.
+    fn count(&self, rule: &Ranged, x: usize, y: usize, grid: &Grid, outside: u8) -> i64 {
+        let is_flipped = rule.shape.tiling == Tiling::Triangular && (x + y) % 2 == 1;
         let (x, y, mut count) = (x as i64, y as i64, 0);
-        for dy in rule.offsets() {
-            let reach = i64::from(rule.reach(dy));
-            for dx in (-reach..reach + 1).filter(|&dx| (dx, dy) != (0, 0)) {
-                count += u32::from(self.seen_at(x + dx, y + dy, grid, outside) == 1);
+        for dy in rule.shape.offsets() {
+            for dx in rule.shape.offsets() {
+                let weight = rule.shape.weight(dx, if is_flipped { -dy } else { dy });
+                count += weight * rule.state_weight(self.seen_at(x + dx, y + dy, grid, outside));
             }
         }
         count

@@ -16,7 +16,10 @@ const MAX_LAYERS: usize = 3;
 
 /// Files that people mistake for patterns, by their first bytes.
 const FOREIGN: &[(&[u8], &str)] = &[
-    (b"PK\x03\x04", "a zip archive: unpack it first"),
+    (
+        b"PK\x03\x04",
+        "a zip archive inside another: unpack it first",
+    ),
     (b"\xfd7zXZ\0", "an xz archive: unpack it first"),
     (b"7z\xbc\xaf", "a 7z archive: unpack it first"),
     (b"\x28\xb5\x2f\xfd", "a zstd archive: unpack it first"),

@@ -10,6 +10,8 @@ pub struct Embedded {
     /// How many bytes of the pattern file come before it.
     pub offset: usize,
     pub text: String,
+    /// Whether it is in comments of our own.
+    pub is_in_comments: bool,
 }
 
 impl Embedded {
@@ -30,7 +32,15 @@ impl Embedded {
         let rest = source.within(part).after(last);
         let text = source.within(source.from(heading)).before(rest).to_owned() + "\n";
         let offset = source.before(heading).len();
-        (Self { offset, text }, rest)
+        let is_in_comments = false;
+        (
+            Self {
+                offset,
+                text,
+                is_in_comments,
+            },
+            rest,
+        )
     }
 
     /// Whether this defines the rule that a file spells so, or any rule if the file names none.

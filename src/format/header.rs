@@ -193,6 +193,7 @@ impl Header {
             _ => self.embed(Embedded {
                 offset: source.before(line).len(),
                 text: format!("{line}\n"),
+                is_in_comments: true,
             })?,
         }
         Ok(())
@@ -209,8 +210,13 @@ impl Header {
     /// Leaves only the rule file that defines the pattern's rule. Others become comments.
     pub(super) fn choose_embedded(&mut self) {
         for file in std::mem::take(&mut self.embedded) {
-            if self.embedded.is_empty() && file.defines(self.rule.as_deref()) {
-                self.embedded.push(file);
+            // A large RLE has two copies. The one below is Golly's, and the one that people edit.
+            let is_first = self
+                .embedded
+                .iter()
+                .all(|earlier| earlier.is_in_comments && !file.is_in_comments);
+            if is_first && file.defines(self.rule.as_deref()) {
+                self.embedded = vec![file];
             } else {
                 file.text.lines().for_each(|line| self.keep(line));
             }

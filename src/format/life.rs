@@ -64,16 +64,16 @@ impl Body<'_> {
         let mut charge = store.budget().empty_charge();
         let leaf_bytes = LEAF_BYTES * store.planes();
         let mut count = 0u64;
-        let mut counted = |cells: &Builder| {
-            count += 1;
-            if count.is_multiple_of(1 << 14) {
-                charge.resize(cells.leaf_count() * leaf_bytes)?;
-            }
+        // A far leaf also keeps the `bits` of its place, which a short text can give to many.
+        let (mut leaves, mut bytes) = (0, 0);
+        let mut counted = |cells: &Builder, bits: u64| {
+            bytes += (cells.leaf_count() - leaves) * (leaf_bytes + bits as usize / 8);
+            (leaves, count) = (cells.leaf_count(), count + 1);
             if count.is_multiple_of(1 << 8) {
-                interrupt::check()
-            } else {
-                Ok(())
+                charge.resize(bytes)?;
+                interrupt::check()?;
             }
+            Ok::<_, crate::Error>(())
         };
         let (mut left, mut y) = (BigInt::ZERO, BigInt::ZERO);
         for line in source.lines(self.0).map(trim) {
@@ -84,17 +84,18 @@ impl Body<'_> {
             } else if let Some(cell) = pair(line) {
                 if let (Ok(x), Ok(y)) = (cell.0.parse(), cell.1.parse()) {
                     cells.set(x, y, 1);
+                    counted(&cells, 0)?;
                 } else {
                     interrupt::check()?;
                     let (x, y) = point(source, cell)?;
                     cells.set_big(&x, &y, 1);
+                    counted(&cells, x.bits() + y.bits())?;
                 }
-                counted(&cells)?;
             } else if line.starts_with(|c| c != '-' && c != '#' && (is_live(c) || is_dead(c))) {
                 for (column, (at, cell)) in line.char_indices().enumerate() {
                     if is_live(cell) && cell != '#' {
                         cells.set_big(&(&left + column), &y, 1);
-                        counted(&cells)?;
+                        counted(&cells, left.bits() + y.bits())?;
                     } else if !is_dead(cell) {
                         return Err(source.expected(&line[at..], ". or * in a row of cells"));
                     }

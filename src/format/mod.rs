@@ -4,6 +4,7 @@
 //! from the content and reads the header, so that the rule, and with it the store, is known.
 //! [`Document::build`] then makes the tree.
 
+mod archive;
 mod atomic;
 mod count;
 mod decode;
@@ -32,13 +33,16 @@ use std::str::FromStr;
 
 use num_bigint::BigInt;
 
+use crate::rule::{Beside, is_nickname};
 use crate::tree::{Store, Tree};
 use crate::{Error, Result, Rule};
+pub use archive::Archive;
 pub use atomic::write_atomically;
 pub use decode::{decode, unpack};
 use detect::Kind;
-pub use file::{append, read_file, write_file, write_rule_file};
+pub use file::{append, asks_for_gzip, read_file, write_file, write_rule_file};
 pub use header::{Header, Metadata, implied_background};
+use length::Length;
 pub use limits::{MAX_LINES, MAX_TEXT};
 pub use output::Subject;
 use runs::States;
@@ -63,6 +67,8 @@ pub struct Document<'a> {
     pub header: Header,
     source: Source<'a>,
     body: Body<'a>,
+    /// The length of a rule file that was saved below RLE, and is no longer there.
+    lost_rule: Option<Length>,
 }
 
 enum Body<'a> {
@@ -88,13 +94,16 @@ impl<'a> Document<'a> {
             Kind::MCell(line) => Body::MCell(mcell::parse(source, line, &mut header)?),
             Kind::Picture => Body::Picture(picture::parse(source, &mut header)?),
         };
-        if let Some((length, start)) = header.length {
-            // RLE has an end mark, so its length is that of the rule file below.
-            let data = match &body {
-                Body::Rle(body) => body.tail,
-                _ => &source.0[start..],
-            };
-            length.check(source, data)?;
+        let mut lost_rule = None;
+        match (header.length, &body) {
+            (None, _) => {}
+            // RLE has an end mark, so its length is that of the rule file below. Golly drops that
+            // when it saves over a large file.
+            (Some((length, _)), Body::Rle(body)) if body.is_all_there_is() => {
+                lost_rule = Some(length)
+            }
+            (Some((length, _)), Body::Rle(body)) => length.check(source, body.tail)?,
+            (Some((length, start)), _) => length.check(source, &source.0[start..])?,
         }
         header.choose_embedded();
         if header.metadata.comments.len() > MAX_LINES {
@@ -104,12 +113,13 @@ impl<'a> Document<'a> {
             header,
             source,
             body,
+            lost_rule,
         })
     }
 
     /// The rule that the text defines or names, or else Life. A table that it only names is
     /// looked for `beside` a file.
-    pub fn rule(&self, beside: Option<&Path>) -> Result<Rule> {
+    pub fn rule(&self, beside: Option<Beside<'_>>) -> Result<Rule> {
         if let Some(file) = self.header.embedded.first() {
             let spelling = self.header.rule.as_deref().unwrap_or_default();
             return file.rule(self.source, spelling, self.header.embeds_copy);
@@ -120,7 +130,38 @@ impl<'a> Document<'a> {
         if let Body::MCell(body) = &self.body {
             body.check_game(text)?;
         }
-        Rule::resolve(text, beside)
+        match self.lost_rule {
+            Some(length) => self.find_lost_rule(text, length, beside),
+            None => Rule::resolve(text, beside),
+        }
+    }
+
+    /// The rule `text`, unless that may be another rule than the lost file of this `length` had.
+    fn find_lost_rule(
+        &self,
+        text: &str,
+        length: Length,
+        beside: Option<Beside<'_>>,
+    ) -> Result<Rule> {
+        let name = text.split(':').next().unwrap_or_default();
+        match Rule::resolve(text, beside) {
+            Ok(rule) => match rule.file_text() {
+                Some(file) if Length::of(&file)? == length => return Ok(rule),
+                // Golly writes no common names, so the rule was changed there.
+                None if !is_nickname(name) && !name.eq_ignore_ascii_case("Life") => {
+                    return Ok(rule);
+                }
+                _ => {}
+            },
+            Err(Error::Rule(_)) => {}
+            Err(other) => return Err(other),
+        }
+        let message = format!(
+            "the rule file that was saved below the ! is gone: is the text cut short, or did Golly \
+             save over it? Put that file beside this one as {name}.rule, or pass rule=. To use \
+             another rule of that name, delete \"{length}\" from the text"
+        );
+        Err(self.source.error(self.source.after(self.source.0), message))
     }
 
     /// Makes the tree, in a store for `rule` and `background`.
@@ -130,6 +171,7 @@ impl<'a> Document<'a> {
             header,
             source,
             body,
+            ..
         } = self;
         let mut tree = source.1.guard(|| match body {
             Body::Rle(body) => body.build(*source, header, states, store),

@@ -18,6 +18,8 @@ const MAX_LINE: usize = 9_900;
 pub struct Subject<'a> {
     /// The rule.
     pub rule: &'a Rule,
+    /// Whether RLE ends with the rule's file, if it has one.
+    pub embeds_rule: bool,
     /// The state of the surroundings.
     pub background: u8,
     /// The generation.
@@ -189,6 +191,10 @@ impl Output {
             .map_err(|_| Error::refused(size))?;
         data.insert_str(0, &self.text);
         Ok(data)
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
     }
 
     pub fn finish(self) -> String {

@@ -19,6 +19,10 @@ use crate::{Result, Rule, interrupt};
 
 const LINE_WIDTH: usize = 70;
 
+/// When Golly saves over RLE of 1 MB, it drops the rule file below the `!` and keeps the comments.
+/// So a file of this many bytes has a copy of the rule file among them.
+const LARGE: usize = 900_000;
+
 /// The most characters in a rule's name.
 const MAX_NAME: usize = 200;
 
@@ -156,6 +160,11 @@ impl<'a> Body<'a> {
         Ok(data)
     }
 
+    /// Whether the text ends with the end mark.
+    pub fn is_all_there_is(&self) -> bool {
+        self.has_end_mark && trim(self.tail).is_empty()
+    }
+
     /// Whether the text has a header with a size.
     pub fn has_size(&self) -> bool {
         self.size.is_some()
@@ -243,7 +252,14 @@ impl<'a> Body<'a> {
 
 /// Splits a header from data on the same line, as chat programs leave them, or from a remark.
 fn split_run_on(line: &str) -> (&str, &str) {
-    let line = line.split('#').next().unwrap_or_default();
+    // `,N#` is one of Larger than Life's neighbourhoods.
+    let mut hashes = line.match_indices('#').map(|(at, _)| at);
+    let remark = hashes.find(|&at| {
+        !line[..at]
+            .strip_suffix(['N', 'n'])
+            .is_some_and(|before| trim(before).ends_with(','))
+    });
+    let line = &line[..remark.unwrap_or(line.len())];
     // A mark in the word after `=` is a part of a rule's name.
     let is_data_mark = |&at: &usize| {
         let (before, word) = line[..at]
@@ -278,6 +294,7 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
     let digits = decimal_digits((&bounds.width).max(&bounds.height));
     check_output("RLE", &(&subject.population * digits))?;
 
+    let mut data = data(subject.rule, store, tree, &bounds)?;
     let mut out = Output::new("RLE");
     let is_moved = bounds.x != BigInt::ZERO || bounds.y != BigInt::ZERO;
     let generation = subject.generation_pair()?;
@@ -289,10 +306,17 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
             &format!("Pos={},{}{generation}", bounds.x, bounds.y),
         )?;
     }
-    let rule_file = subject.rule.file_text().unwrap_or_default();
+    let rule_file = subject
+        .embeds_rule
+        .then(|| subject.rule.file_text())
+        .flatten()
+        .unwrap_or_default();
     let is_copy = !rule_file.is_empty() && subject.rule.source().is_none();
     subject.write_directive(&mut out, is_copy.then(|| "Table=copy".into()), &rule_file)?;
     subject.write_notes(&mut out, "#N", "#C")?;
+    if subject.embeds_rule && out.len() + data.len() + rule_file.len() >= LARGE {
+        subject.write_rule_file(&mut out)?;
+    }
     writeln!(
         out,
         "x = {}, y = {}, rule = {}",
@@ -300,15 +324,22 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
         bounds.height,
         subject.rule.spelling_in_files()
     )?;
+    if !rule_file.is_empty() {
+        write!(data, "\n{rule_file}")?;
+    }
+    out.followed_by(data.finish())
+}
 
-    let two_states = subject.rule.states() == 2;
+/// The cells, up to the end mark.
+fn data(rule: &Rule, store: &Store, tree: &Tree, bounds: &Rect) -> Result<Output> {
+    let two_states = rule.states() == 2;
     let mut data = Wrapped {
-        out,
+        out: Output::new("RLE"),
         column: 0,
         token: String::new(),
     };
     let (mut x, mut y) = (Count::ZERO, Count::ZERO);
-    for_each_run(store, tree, &bounds, |run| {
+    for_each_run(store, tree, bounds, |run| {
         if run.y != y {
             data.put(&(&run.y - &y), &['$'])?;
             (x, y) = (Count::ZERO, run.y.clone());
@@ -325,10 +356,7 @@ pub fn write(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> Result<St
     })?;
     data.put(&Count::ONE, &['!'])?;
     data.out.push("\n")?;
-    if !rule_file.is_empty() {
-        write!(data.out, "\n{rule_file}")?;
-    }
-    Ok(data.out.finish())
+    Ok(data.out)
 }
 
 /// Breaks the data into lines, between runs.

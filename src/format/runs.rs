@@ -186,7 +186,8 @@ impl<'a> Reader<'a, '_, '_> {
         }
         let state = match (symbol, self.dialect) {
             (b'.', _) | (b'b', Rle) | (b'B', Capitals) => 0,
-            (b'o', Rle) | (b'O', Capitals) => 1,
+            // Like `x` and `y`, a `z` marks a live cell in old files.
+            (b'o' | b'z', Rle) | (b'O', Capitals) => 1,
             (b'$', _) => {
                 let count = self.count(place)?;
                 return self.rows.down(count);

@@ -11,6 +11,7 @@ mod colours;
 #[cfg(target_arch = "x86_64")]
 mod early_avx512;
 mod generations;
+mod investigator;
 mod logic;
 mod mapped;
 mod marked;
@@ -56,6 +57,10 @@ pub fn kernel(rule: &Rule, background: u8, backend: Backend, budget: &Budget) ->
             table::kernel(variant.stages(), rule.planes(), backend, budget)
         }
         (None, Definition::Marked(rule)) => with_marks(rule, backend),
+        (None, Definition::Investigator(own)) => Box::new(investigator::Investigator {
+            base: two_state(&own.base, backend),
+            whole: table::kernel(own.stages(), rule.planes(), backend, budget),
+        }),
         (None, Definition::Ranged(_)) => panic!("{rule} looks beyond a window's next ring"),
         (None, Definition::Colours) => {
             with_logic(rule, 0, MakeKernel(backend)).expect("colours have circuits")

@@ -1,52 +1,54 @@
 //! Larger than Life: counting the neighbours of a rectangle of cells, in the narrowest lanes that
 //! hold a count. All sums may wrap.
 //!
+//! The cells are first made into a sheet of partial sums, from which a [`Stencil`] takes each count.
 //! A square's columns are alike. Each is a running sum from row to row, and they are added up in
-//! groups of four, groups of such groups, and so on. For any other shape, sums are run down the
-//! whole rectangle, so that each column of a neighbourhood is the difference of two.
+//! groups of four, groups of such groups, and so on.
 
 #![allow(
     clippy::needless_range_loop,
     reason = "indexes keep a band in registers, where iterators over it do not"
 )]
 
+mod stencil;
+
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
 use super::backend::{Backend, Vectorised};
-use crate::rule::{Ranged, Shape};
+use super::window::MAX_PLANES;
+use crate::rule::Ranged;
+use stencil::{GROUP, MARGIN, Stencil, Terms};
 
 /// The rows that are counted together.
 pub const BAND: usize = 8;
-const GROUP: usize = 4;
-/// Up to this many terms are cheaper to add than to group.
-const FEW_TERMS: usize = 12;
 
-/// Counts under one rule.
+/// Counts under one rule, from one background to the next.
 pub struct RangedKernel {
     range: usize,
-    /// How far each column of the neighbourhood reaches up and down, unless it is a square.
-    reaches: Option<Vec<usize>>,
-    /// How many times a square's columns are grouped.
-    groupings: u32,
+    stencil: Arc<Stencil>,
+    /// The states of each layer of cells, and their weight. The first layer is state 1.
+    layers: Vec<(Vec<u8>, i32)>,
     /// The bytes in a count.
     lane_bytes: usize,
-    /// For birth and for survival: the first count of each run, with the cell itself counted, and
-    /// how far the run goes past that.
+    /// For birth and for survival: the first count of each run, and how far the run goes past that.
     runs: [Vec<[u32; 2]>; 2],
     backend: Backend,
 }
 
 /// A rectangle of cells to be judged.
 pub struct Rectangle<'a> {
-    /// The live cells, with the range to spare on every side. The words that hold the first 64
+    /// Each layer in turn, with the range to spare on every side. The words that hold its first 64
     /// columns come first, from top to bottom, then those of the next 64, and so on.
-    pub live: &'a [u64],
+    pub layers: &'a [u64],
     /// The columns that matter, and the number of rows, without what is to spare.
     pub columns: Range<usize>,
     pub rows: usize,
+    /// Whether `x + y` is odd in column 0 of the first row that matters.
+    pub is_odd: bool,
     /// The cells whose count gives birth, and those whose count gives survival. They start as
     /// zeros, in the same order, with the rows made up to whole [`BAND`]s.
     pub verdicts: [&'a mut [u64]; 2],
@@ -61,50 +63,70 @@ struct CacheLine([u8; 64]);
 pub struct Sums {
     lanes: Vec<CacheLine>,
     /// Where the terms of a count are, from the cell's own place.
-    added: Vec<usize>,
-    taken: Vec<usize>,
+    offsets: Vec<usize>,
 }
 
 impl RangedKernel {
-    pub fn new(rule: &Ranged, backend: Backend) -> Self {
-        let side = 2 * rule.range as usize + 1;
-        let reaches = rule.offsets().map(|offset| rule.reach(offset) as usize);
-        let runs = |alive| {
-            let runs = rule.counts(alive).iter();
-            runs.map(|run| [run.start() + u32::from(alive), run.end() - run.start()])
+    /// A kernel for each pair of a background and the next, where `true` is alive.
+    pub fn new(rule: &Ranged, backgrounds: [[bool; 2]; 2], backend: Backend) -> [Self; 2] {
+        let stencil = Arc::new(Stencil::new(&rule.shape));
+        backgrounds.map(|[background, next]| {
+            let stored = rule.stored(background, next);
+            let mut layers = vec![(vec![1], stored.state_weights[1])];
+            for (state, &weight) in stored.state_weights.iter().enumerate().skip(2) {
+                match layers[1..].iter_mut().find(|layer| layer.1 == weight) {
+                    _ if weight == 0 => {}
+                    Some(layer) => layer.0.push(state as u8),
+                    None => layers.push((vec![state as u8], weight)),
+                }
+            }
+            let runs = [0, 1].map(|state| {
+                let itself =
+                    i64::from(rule.shape.is_square()) * i64::from(stored.state_weights[state]);
+                let runs = stored.counts[state].iter();
+                runs.map(|run| {
+                    [
+                        (run.start() + itself) as u32,
+                        (run.end() - run.start()) as u32,
+                    ]
+                })
                 .collect()
-        };
-        let too_many = |&groupings: &u32| side / GROUP.pow(groupings) > FEW_TERMS;
-        Self {
-            range: rule.range as usize,
-            reaches: (rule.shape != Shape::Moore).then(|| reaches.collect()),
-            groupings: (0..).take_while(too_many).count() as u32,
-            lane_bytes: ((rule.neighbours() + 1).ilog2() as usize / 8 + 1).next_power_of_two(),
-            runs: [false, true].map(runs),
-            backend,
-        }
+            });
+            let span = (stored.bounds.end() - stored.bounds.start()).max(1);
+            Self {
+                range: rule.shape.reach() as usize,
+                stencil: stencil.clone(),
+                layers,
+                lane_bytes: (span.ilog2() as usize / 8 + 1).next_power_of_two(),
+                runs,
+                backend,
+            }
+        })
+    }
+
+    /// The states of each layer after the first. There are any only if dying cells have weights.
+    pub fn dying_layers(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.layers[1..].iter().map(|layer| &layer.0[..])
     }
 
     /// The rows of [`Sums`] for a rectangle of this height. Terms may reach into the last.
     fn rows_of_sums(&self, height: usize) -> usize {
-        match self.reaches {
-            Some(_) => height + 2 * self.range + BAND + 1,
-            None => (self.groupings as usize + 1) * BAND + 1,
+        match self.stencil.sheet {
+            stencil::Sheet::Running(_) => MARGIN + height + 2 * self.range + BAND,
+            stencil::Sheet::Grouped(groupings) => (groupings as usize + 1) * BAND + 1,
         }
     }
 
-    /// The most that [`Sums`] takes for a rectangle of this size.
+    /// The most that [`Sums`] and the layers take for a rectangle of this size.
     pub fn bytes(&self, width: usize, height: usize) -> usize {
-        (width + 2 * self.range + 64) * self.rows_of_sums(height) * self.lane_bytes
+        let column = self.rows_of_sums(height) * self.lane_bytes
+            + (self.layers.len() + MAX_PLANES) * (height + 2 * self.range) / 8;
+        (width + 2 * self.range + 64) * column + size_of::<usize>() * self.stencil.entries.len()
     }
 
     /// Roughly the time that 64 cells take, in terms of a sum.
     pub fn cost(&self) -> usize {
-        let terms = match self.reaches {
-            Some(_) => 4 * self.range,
-            None => FEW_TERMS + GROUP * self.groupings as usize,
-        };
-        (terms + 16) * self.lane_bytes
+        (self.stencil.cost() + 16) * self.lane_bytes
     }
 
     /// Writes the rectangle's verdicts.
@@ -139,15 +161,7 @@ impl Vectorised for Judge<'_, '_> {
 impl Judge<'_, '_> {
     #[inline(always)]
     fn in_lanes<S: Simd, V: SimdInt<S, Element: Count>>(self, simd: S) {
-        let (
-            rule,
-            mut cells,
-            Sums {
-                lanes,
-                added,
-                taken,
-            },
-        ) = (self.rule, self.cells, self.sums);
+        let (rule, mut cells, Sums { lanes, offsets }) = (self.rule, self.cells, self.sums);
         let (range, left) = (rule.range, cells.columns.start / V::LEN * V::LEN);
         let stride = (cells.columns.end + 2 * range - left).next_multiple_of(V::LEN);
         let bytes = rule.rows_of_sums(cells.rows) * stride * rule.lane_bytes;
@@ -158,39 +172,43 @@ impl Judge<'_, '_> {
             simd,
             lanes: bytemuck::cast_slice_mut(lanes),
             stride,
-            live: cells.live,
+            layers: cells.layers,
             height: cells.rows + 2 * range,
             left,
         };
 
-        added.clear();
-        taken.clear();
-        if let Some(reaches) = &rule.reaches {
-            sheet.sum_down_columns();
-            for (x, reach) in reaches.iter().enumerate() {
-                added.push((range + reach + 1) * stride + x);
-                taken.push((range - reach) * stride + x);
-            }
-        } else {
-            let mut x = 0;
-            for grouping in (0..=rule.groupings).rev() {
-                while x + GROUP.pow(grouping) <= 2 * range + 1 {
-                    added.push(grouping as usize * BAND * stride + x);
-                    x += GROUP.pow(grouping);
-                }
+        let Stencil { entries, sums, .. } = &*rule.stencil;
+        offsets.clear();
+        offsets.extend(
+            entries
+                .iter()
+                .map(|&[x, y]| usize::from(y) * stride + usize::from(x)),
+        );
+        if let stencil::Sheet::Running(steps) = rule.stencil.sheet {
+            let later = steps.strip_prefix(&[1]);
+            sheet.weigh_cells(&rule.layers, later.is_some());
+            for &step in later.unwrap_or(steps) {
+                sheet.sum_down_columns(step);
             }
         }
 
         let padded_rows = cells.rows.next_multiple_of(BAND);
         for top in (0..cells.rows).step_by(BAND) {
             let mut first = top * stride;
-            if rule.reaches.is_none() {
-                sheet.run_columns(top, 2 * range);
-                sheet.group_columns(rule.groupings);
+            if let stencil::Sheet::Grouped(groupings) = rule.stencil.sheet {
+                sheet.run_columns(top, 2 * range, rule.layers[0].1);
+                sheet.group_columns(groupings);
                 first = 0;
             }
             for x in (left..cells.columns.end).step_by(V::LEN) {
-                let counts = sheet.sum(first + x - left, added, taken);
+                let mut counts = sheet.weighted_sum(first + x - left, &sums[0], offsets);
+                if let Some(for_odd_cells) = sums.get(1) {
+                    let others = sheet.weighted_sum(first + x - left, for_odd_cells, offsets);
+                    for y in 0..BAND {
+                        let odd = 0xaaaa_aaaa_aaaa_aaaa >> ((y + usize::from(cells.is_odd)) % 2);
+                        counts[y] = V::Mask::from_bitmask(simd, odd).select(others[y], counts[y]);
+                    }
+                }
                 for (verdicts, runs) in cells.verdicts.iter_mut().zip(&rule.runs) {
                     let verdicts = &mut verdicts[x / 64 * padded_rows + top..][..BAND];
                     for &[least, more] in runs {
@@ -207,14 +225,14 @@ impl Judge<'_, '_> {
     }
 }
 
-/// Rows of sums, and the live cells that they are made from.
+/// Rows of sums, and the cells that they are made from.
 struct Sheet<'a, S: Simd, V: SimdBase<S>> {
     simd: S,
     lanes: &'a mut [V::Element],
     stride: usize,
-    live: &'a [u64],
+    layers: &'a [u64],
     height: usize,
-    /// The column of the live cells at which each row of sums starts.
+    /// The column of the cells at which each row of sums starts.
     left: usize,
 }
 
@@ -234,53 +252,80 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Count>> Sheet<'a, S, V> {
         sums.store_slice(&mut self.lanes[at..][..V::LEN]);
     }
 
-    /// The words, row by row, that hold the cells of lanes `x..`.
+    /// The words, row by row, that hold the cells of lanes `x..` in a layer that starts at `first`.
     #[inline(always)]
-    fn words(&self, x: usize) -> &'a [u64] {
-        &self.live[(self.left + x) / 64 * self.height..][..self.height]
+    fn words(&self, first: usize, x: usize) -> &'a [u64] {
+        &self.layers[first + (self.left + x) / 64 * self.height..][..self.height]
     }
 
-    /// A 1 for each of those cells that is alive in `word`.
+    /// `weight` for each of those cells that is set in `word`.
     #[inline(always)]
-    fn ones(&self, word: u64, x: usize) -> V {
-        let alive = V::Mask::from_bitmask(self.simd, word >> ((self.left + x) % 64));
-        alive.select(self.splat(1), self.splat(0))
+    fn weights(&self, word: u64, x: usize, weight: V) -> V {
+        let set = V::Mask::from_bitmask(self.simd, word >> ((self.left + x) % 64));
+        set.select(weight, self.splat(0))
     }
 
-    /// Makes row `y` the number of live cells above row `y`, in each column.
+    /// Makes the rows below the margin the weights of the cells' states or, if `is_running`, the
+    /// sums of those down each column.
     #[inline(always)]
-    fn sum_down_columns(&mut self) {
-        self.lanes[..self.stride].fill(Count::new(0));
-        for top in (0..self.height).step_by(BAND) {
+    fn weigh_cells(&mut self, layers: &[(Vec<u8>, i32)], is_running: bool) {
+        self.lanes[..MARGIN * self.stride].fill(Count::new(0));
+        let kept = self.splat(u32::from(is_running).wrapping_neg());
+        for (layer, &(_, weight)) in layers.iter().enumerate() {
+            let (first, weight) = (
+                layer * self.layers.len() / layers.len(),
+                self.splat(weight as u32),
+            );
             for x in (0..self.stride).step_by(V::LEN) {
-                let mut total = self.load(top * self.stride + x);
-                for (y, &word) in (top + 1..top + 1 + BAND).zip(&self.words(x)[top..]) {
-                    total += self.ones(word, x);
-                    self.store(y * self.stride + x, total);
+                let mut total = self.splat(0);
+                for (y, &word) in (MARGIN..).zip(self.words(first, x)) {
+                    let at = y * self.stride + x;
+                    total = (total & kept) + self.weights(word, x, weight);
+                    self.store(
+                        at,
+                        if layer == 0 {
+                            total
+                        } else {
+                            self.load(at) + total
+                        },
+                    );
                 }
             }
         }
     }
 
-    /// Makes the first band the live cells in each column, from each row of the band at `top` to
-    /// `span` rows below that. It goes on from the band before.
+    /// Adds to each row the one that is `step` above it, from the top down.
     #[inline(always)]
-    fn run_columns(&mut self, top: usize, span: usize) {
+    fn sum_down_columns(&mut self, step: usize) {
+        for y in MARGIN..MARGIN + self.height {
+            let (above, below) = self.lanes.split_at_mut(y * self.stride);
+            let above = above[(y - step) * self.stride..].chunks_exact(V::LEN);
+            for (own, above) in below[..self.stride].chunks_exact_mut(V::LEN).zip(above) {
+                (V::from_slice(self.simd, own) + V::from_slice(self.simd, above)).store_slice(own);
+            }
+        }
+    }
+
+    /// Makes the first band the weight of the cells in each column, from each row of the band at
+    /// `top` to `span` rows below that. It goes on from the band before.
+    #[inline(always)]
+    fn run_columns(&mut self, top: usize, span: usize, weight: i32) {
+        let weight = self.splat(weight as u32);
         for x in (0..self.stride).step_by(V::LEN) {
-            let (words, mut total) = (self.words(x), self.splat(0));
-            match top {
-                0 => {
-                    for &word in &words[..span] {
-                        total += self.ones(word, x);
-                    }
+            let (words, mut total) = (self.words(0, x), self.splat(0));
+            if top == 0 {
+                for &word in &words[..span] {
+                    total += self.weights(word, x, weight);
                 }
-                _ => total = self.load((BAND - 1) * self.stride + x) - self.ones(words[top - 1], x),
+            } else {
+                total = self.load((BAND - 1) * self.stride + x);
+                total -= self.weights(words[top - 1], x, weight);
             }
             let rows = words[top + span..].iter().zip(&words[top..]);
             for (y, (&entering, &leaving)) in (0..BAND).zip(rows) {
-                total += self.ones(entering, x);
+                total += self.weights(entering, x, weight);
                 self.store(y * self.stride + x, total);
-                total -= self.ones(leaving, x);
+                total -= self.weights(leaving, x, weight);
             }
         }
     }
@@ -299,6 +344,27 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Count>> Sheet<'a, S, V> {
                 }
             }
         }
+    }
+
+    /// One of a stencil's sums, for each row of a band.
+    #[inline(always)]
+    fn weighted_sum(&self, at: usize, sum: &[Terms], offsets: &[usize]) -> [V; BAND] {
+        let (added, taken) = (
+            &offsets[sum[0].added.clone()],
+            &offsets[sum[0].taken.clone()],
+        );
+        let mut totals = self.sum(at, added, taken);
+        for terms in &sum[1..] {
+            let part = self.sum(
+                at,
+                &offsets[terms.added.clone()],
+                &offsets[terms.taken.clone()],
+            );
+            for y in 0..BAND {
+                totals[y] += part[y] * self.splat(terms.factor);
+            }
+        }
+        totals
     }
 
     /// A sum of terms, for each row of a band.

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::{Backend, LeafPlane, Plane, kernel};
 use crate::Rule;
 use crate::memory::Budget;
-use crate::rule::RandomTable;
+use crate::rule::{Family, RandomTable};
 
 type Cells = Vec<Vec<u8>>;
 
@@ -17,13 +17,17 @@ type Cells = Vec<Vec<u8>>;
 fn soup(random: &mut Rng, rule: &Rule, side: usize) -> Cells {
     let densities: [f32; 16] = std::array::from_fn(|_| (random.f32() * 1.4 - 0.3).clamp(0., 1.));
     // Some kernels treat cells in few states apart.
-    let kind = if rule.base().is_some() {
+    let kind = if matches!(
+        rule.family(),
+        Family::History | Family::Super | Family::Investigator
+    ) {
         random.u8(..4)
     } else {
         3
     };
     let mut state = || random.u16(1..rule.states()) as u8;
     let states = match kind {
+        0 if rule.family() == Family::Investigator => vec![1],
         0 => vec![state()],
         1 => vec![1, state() % 7, state() % 7],
         2 => vec![state(), state(), state()],
@@ -238,7 +242,7 @@ fn generations_rules_on_every_number_of_planes() {
 }
 
 #[test]
-fn history_and_super_rules() {
+fn history_super_and_investigator_rules() {
     for base in [
         "Life",
         "B36/S23",
@@ -249,6 +253,7 @@ fn history_and_super_rules() {
     ] {
         check_spellings(12, 3, |_| format!("{base}History"));
         check_spellings(13, 14, |_| format!("{base}Super"));
+        check_spellings(15, 3, |_| format!("{base}Investigator"));
     }
 }
 
@@ -266,6 +271,9 @@ fn tables_of_every_size_and_neighbourhood() {
         for states in [2, 3, 4, 7, 9, 10, 17, 41, 200, 256] {
             let written = RandomTable::new(&mut random, states, neighbourhood, "none");
             check(&mut random, &Rule::from_source(&written.source()).unwrap());
+            if states % 10 == 7 {
+                check(&mut random, &written.lazy());
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use num_bigint::BigUint;
 
 use super::{Pattern, named};
-use crate::format::{self, Document, Format, Packed, Subject, Text, implied_background};
+use crate::format::{self, Archive, Document, Format, Packed, Subject, Text, implied_background};
+use crate::rule::{Beside, Folder};
 use crate::{Engine, Error, Result, Rule};
 
 impl Pattern {
@@ -22,28 +23,71 @@ impl Pattern {
     }
 
     /// Reads a file in any format, compressed or not. `rule` overrides the file's own.
-    pub fn load(engine: &Engine, path: &Path, rule: Option<&Rule>) -> Result<Self> {
-        let bytes = format::read_file(path).map_err(|error| in_file(error, Some(path)))?;
-        Self::from_bytes(engine, bytes, rule, Some(path))
+    ///
+    /// In a zip archive, `member` names the pattern. So does a path that goes on past the archive.
+    pub fn load(
+        engine: &Engine,
+        path: &Path,
+        member: Option<&str>,
+        rule: Option<&Rule>,
+    ) -> Result<Self> {
+        let error = match format::read_file(path) {
+            Ok(bytes) => return Self::from_bytes(engine, bytes, Some(path), member, rule),
+            Err(error) => error.in_file(path),
+        };
+        if let (Error::Io { .. }, None) = (&error, member)
+            && let Some(archive) = path.ancestors().skip(1).find(|above| above.is_file())
+            && let Ok(member) = path.strip_prefix(archive)
+            && let bytes = format::read_file(archive)?
+            && Archive::is_one(&bytes)
+        {
+            return Self::from_bytes(
+                engine,
+                bytes,
+                Some(archive),
+                Some(&member.to_string_lossy()),
+                rule,
+            );
+        }
+        Err(error)
     }
 
-    /// Reads the content of a file. Rule tables are looked for beside `path`.
+    /// Reads the content of a file, as [`Self::load`] does. Rules are looked for beside `path`.
     pub fn from_bytes(
         engine: &Engine,
         bytes: Vec<u8>,
-        rule: Option<&Rule>,
         path: Option<&Path>,
+        member: Option<&str>,
+        rule: Option<&Rule>,
     ) -> Result<Self> {
-        let pattern = format::unpack(bytes)
-            .and_then(|bytes| Self::from_text(engine, &format::decode(&bytes)?, rule, path));
-        pattern.map_err(|error| in_file(error, path))
+        let mut place = path.map(Path::to_owned);
+        let pattern = format::unpack(bytes).and_then(|mut bytes| {
+            let mut archive = None;
+            if Archive::is_one(&bytes) {
+                let (name, packed) = archive.insert(Archive::new(bytes, path)?).open(member)?;
+                place
+                    .get_or_insert_default()
+                    .push(name.trim_start_matches('/'));
+                bytes = format::unpack(packed)?;
+            } else if let Some(member) = member {
+                let message = format!("this is no zip archive, so it has no member {member:?}");
+                return Err(Error::Value(message));
+            }
+            let archive = archive.as_ref().map(|archive| archive as &dyn Folder);
+            let beside = place.is_some().then_some(Beside { archive, path });
+            Self::from_text(engine, &format::decode(&bytes)?, rule, beside)
+        });
+        pattern.map_err(|error| match place {
+            Some(place) => error.in_file(&place),
+            None => error,
+        })
     }
 
     fn from_text(
         engine: &Engine,
         text: &str,
         rule: Option<&Rule>,
-        beside: Option<&Path>,
+        beside: Option<Beside<'_>>,
     ) -> Result<Self> {
         let text = Text::new(text)?;
         let document = Document::parse(&text)?;
@@ -65,8 +109,18 @@ impl Pattern {
 
     /// The pattern as text.
     pub fn to_text(&self, format: Format) -> Result<String> {
+        self.write(format, true)
+    }
+
+    /// The pattern as RLE that only names its rule, even if that is a table.
+    pub fn to_rle_without_table(&self) -> Result<String> {
+        self.write(Format::Rle, false)
+    }
+
+    fn write(&self, format: Format, embeds_rule: bool) -> Result<String> {
         let subject = Subject {
             rule: self.rule(),
+            embeds_rule,
             background: self.background(),
             generation: self.generation(),
             metadata: self.metadata(),
@@ -95,6 +149,21 @@ impl Pattern {
                  lifeleap records it in a comment, and reads it back",
                 self.background(),
                 self.rule()
+            )
+        })
+    }
+
+    /// A warning, if Golly will miss the rule that is saved with this pattern as RLE at `path`.
+    pub fn compression_warning(&self, path: &Path, format: Format) -> Option<String> {
+        let (rule, name) = (self.rule().unbounded(), self.rule().name());
+        let is_found =
+            || rule.source().is_some() && name.parse().is_ok_and(|found: Rule| found == rule);
+        let is_missed =
+            format == Format::Rle && format::asks_for_gzip(path) && rule.file_text().is_some();
+        (is_missed && !is_found()).then(|| {
+            format!(
+                "Golly takes no rule from a compressed file: for Golly, save it as .rle, or put \
+                 rule.save(\"{name}.rule\") among its rules; lifeleap reads it as it is"
             )
         })
     }
@@ -141,19 +210,4 @@ fn advice(text: &str) -> Option<String> {
     } else {
         named::is_known(text).then(|| format!("this is a name, not a pattern: use named({text:?})"))
     }
-}
-
-/// Adds the file's name to an error, which matters to whoever loads a folder of them.
-fn in_file(mut error: Error, path: Option<&Path>) -> Error {
-    if let (
-        Error::Parse { message, .. }
-        | Error::Rule(message)
-        | Error::Limit(message)
-        | Error::Value(message),
-        Some(path),
-    ) = (&mut error, path)
-    {
-        *message = format!("{message} (in {})", path.display());
-    }
-    error
 }

@@ -1,7 +1,7 @@
 //! `Pattern(text)`, `load`, `save`, `named`, metadata and pickling.
 
 use std::ffi::CString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use num_bigint::{BigInt, BigUint};
 use pyo3::exceptions::{PyTypeError, PyUserWarning, PyValueError};
@@ -10,9 +10,8 @@ use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::call::{call, engine};
-use super::convert::{collect, type_name};
+use super::convert::{FilePath, collect, type_name};
 use super::pattern::PyPattern;
-use super::rule::PyRule;
 use crate::Rule;
 use crate::format::{self, Format, Metadata, Packed};
 use crate::pattern::Pattern;
@@ -31,25 +30,6 @@ type State = (
 
 /// How much of an open file is asked for at a time.
 const CHUNK: usize = 1 << 20;
-
-/// A `str`, `bytes` or path object that names a file.
-pub struct FilePath(pub PathBuf);
-
-impl FromPyObject<'_, '_> for FilePath {
-    type Error = PyErr;
-
-    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let os = value.py().import("os")?;
-        let text = os.call_method1("fsdecode", (value,))?;
-        if text.contains("\0")? {
-            return Err(PyValueError::new_err("a path cannot hold a null character"));
-        }
-        os.getattr("path")?
-            .call_method1("expanduser", (text,))?
-            .extract()
-            .map(Self)
-    }
-}
 
 /// An argument for which None is a value, and so differs from leaving it out.
 enum Change<'py> {
@@ -81,7 +61,9 @@ impl PyPattern {
         }
         if let Ok(bytes) = text.extract::<PyBackedBytes>() {
             return call(py, || {
-                Pattern::from_bytes(engine(), bytes.to_vec(), rule, None)
+                let mut copy = Vec::new();
+                format::append(&mut copy, &bytes)?;
+                Pattern::from_bytes(engine(), copy, None, None, rule)
             })
             .map(Self);
         }
@@ -141,15 +123,20 @@ impl PyPattern {
         Ok(Self(self.0.with_metadata(metadata.tidied()?)))
     }
 
-    /// The pattern as extended RLE, with its position, rule and generation.
-    fn to_rle(&self, py: Python<'_>) -> PyResult<String> {
-        self.warn(py, Format::Rle)?;
-        call(py, || self.0.to_text(Format::Rle))
+    /// The pattern as extended RLE, with its position, rule and generation. With `table=False`,
+    /// a rule table is only named.
+    #[pyo3(signature = (*, table = true))]
+    fn to_rle(&self, py: Python<'_>, table: bool) -> PyResult<String> {
+        warn(py, self.0.warning(Format::Rle))?;
+        call(py, || match table {
+            true => self.0.to_text(Format::Rle),
+            false => self.0.to_rle_without_table(),
+        })
     }
 
     /// The pattern as macrocell text, whose size follows the tree and not the cells.
     fn to_macrocell(&self, py: Python<'_>) -> PyResult<String> {
-        self.warn(py, Format::Macrocell)?;
+        warn(py, self.0.warning(Format::Macrocell))?;
         call(py, || self.0.to_text(Format::Macrocell))
     }
 
@@ -157,7 +144,11 @@ impl PyPattern {
     #[pyo3(signature = (path, *, format = None))]
     fn save(&self, py: Python<'_>, path: FilePath, format: Option<&str>) -> PyResult<()> {
         let format = format.map_or_else(|| Format::of_path(&path.0), str::parse)?;
-        self.warn(py, format)?;
+        warn(py, self.0.warning(format))?;
+        warn(
+            py,
+            call(py, || Ok(self.0.compression_warning(&path.0, format)))?,
+        )?;
         call(py, || self.0.save(&path.0, format))
     }
 
@@ -169,9 +160,9 @@ impl PyPattern {
             author,
             comments,
         } = pattern.metadata().clone();
-        let rule = pattern.rule();
+        let (spelling, table) = pattern.rule().stored();
         let state = (
-            (rule.to_string(), rule.source().map(String::from)),
+            (spelling, table.map(String::from)),
             pattern.background(),
             pattern.generation().clone(),
             (x, y, nodes),
@@ -222,33 +213,23 @@ impl PyPattern {
     }
 }
 
-#[pymethods]
-impl PyRule {
-    /// Writes the `.rule` file of a table or a colour rule, which Golly can run if it is called
-    /// `NAME.rule`.
-    #[pyo3(name = "save")]
-    fn save_file(&self, py: Python<'_>, path: FilePath) -> PyResult<()> {
-        call(py, || format::write_rule_file(&path.0, &self.0))
-    }
-}
-
-impl PyPattern {
-    fn warn(&self, py: Python<'_>, format: Format) -> PyResult<()> {
-        self.0.warning(format).map_or(Ok(()), |warning| {
-            PyErr::warn(
-                py,
-                &py.get_type::<PyUserWarning>(),
-                &CString::new(warning)?,
-                1,
-            )
-        })
-    }
+fn warn(py: Python<'_>, warning: Option<String>) -> PyResult<()> {
+    let category = py.get_type::<PyUserWarning>();
+    warning.map_or(Ok(()), |text| {
+        PyErr::warn(py, &category, &CString::new(text)?, 1)
+    })
 }
 
 /// Reads a pattern from a path or an open file. The content decides the format.
+///
+/// In a zip archive with several patterns, `member` names one.
 #[pyfunction]
-#[pyo3(signature = (source, *, rule = None))]
-fn load(source: &Bound<'_, PyAny>, rule: Option<Rule>) -> PyResult<PyPattern> {
+#[pyo3(signature = (source, *, rule = None, member = None))]
+fn load(
+    source: &Bound<'_, PyAny>,
+    rule: Option<Rule>,
+    member: Option<&str>,
+) -> PyResult<PyPattern> {
     let (py, rule) = (source.py(), rule.as_ref());
     if !source.hasattr("read")? {
         let FilePath(path) = source.extract().map_err(|error: PyErr| {
@@ -260,7 +241,7 @@ fn load(source: &Bound<'_, PyAny>, rule: Option<Rule>) -> PyResult<PyPattern> {
                 false => error,
             }
         })?;
-        return call(py, || Pattern::load(engine(), &path, rule)).map(PyPattern);
+        return call(py, || Pattern::load(engine(), &path, member, rule)).map(PyPattern);
     }
     let bytes = read_to_end(source)?;
     let path = source
@@ -268,7 +249,10 @@ fn load(source: &Bound<'_, PyAny>, rule: Option<Rule>) -> PyResult<PyPattern> {
         .and_then(|name| name.extract::<FilePath>())
         .ok();
     let path: Option<&Path> = path.as_ref().map(|path| &*path.0);
-    call(py, || Pattern::from_bytes(engine(), bytes, rule, path)).map(PyPattern)
+    call(py, || {
+        Pattern::from_bytes(engine(), bytes, path, member, rule)
+    })
+    .map(PyPattern)
 }
 
 fn read_to_end(file: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {

@@ -1,6 +1,8 @@
 //! `Pattern`: its constructors from cells, its queries and its edits.
 
 mod array;
+mod elementary;
+mod marks;
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -284,5 +286,6 @@ impl CellIterator {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(super::convert::_set_box_class, module)?)?;
+    module.add_function(wrap_pyfunction!(elementary::elementary, module)?)?;
     module.add_class::<PyPattern>()
 }

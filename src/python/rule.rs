@@ -1,6 +1,6 @@
 //! `Rule`.
 
-mod marks;
+mod weights;
 
 use std::collections::BTreeMap;
 
@@ -9,10 +9,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
 
 use super::call::{call, carry};
-use super::convert::{Int, type_name};
-use super::format::FilePath;
-use crate::Rule;
-use crate::rule::{Family, Function};
+use super::convert::{FilePath, Int, collect, type_name};
+use crate::rule::{Family, Function, Weighted};
+use crate::{Rule, format};
 
 /// The version of what a pickle holds: the spelling, and a table rule's file.
 const PICKLE_VERSION: u32 = 1;
@@ -29,7 +28,7 @@ impl PyRule {
         Self(rule)
     }
 
-    /// The rule that a Golly `.rule` file defines.
+    /// The rule that a Golly `.rule`, `.table` or `.tree` file defines.
     #[staticmethod]
     fn load(py: Python<'_>, path: FilePath) -> PyResult<Self> {
         call(py, || Rule::load(&path.0)).map(Self)
@@ -44,7 +43,8 @@ impl PyRule {
     /// The rule whose next state is `f(cell, neighbours)`, compiled to a table.
     ///
     /// `neighbours` is a tuple that runs clockwise from the north, or is (west, east) in one
-    /// dimension. With `permute=True` their order must not matter, and they come sorted.
+    /// dimension. With `permute=True` their order must not matter, and they come sorted. A function
+    /// that changes its answers, as a random one does, is a `ValueError`.
     #[staticmethod]
     #[pyo3(signature = (f, *, states = Int::from(2), neighbourhood = "Moore", permute = false, name = None))]
     #[pyo3(text_signature = "(f, *, states=2, neighbourhood='Moore', permute=False, name=None)")]
@@ -67,6 +67,43 @@ impl PyRule {
         };
         let next_state = |cell, neighbours: &[u8]| ask(f, cell, neighbours).map_err(carry);
         Ok(Self(Rule::from_function(function, next_state)?))
+    }
+
+    /// The Larger than Life rule that adds up the live cells, each times the weight of its place.
+    ///
+    /// `weights` is indexed `[y, x]`, with the cell itself in the middle. `birth` and `survival`
+    /// hold the sums at which a cell is alive next.
+    #[staticmethod]
+    #[pyo3(signature = (
+        weights, *, birth, survival, states = Int::from(2), state_weights = None, tiling = "square"
+    ))]
+    #[pyo3(
+        text_signature = "(weights, *, birth, survival, states=2, state_weights=None, tiling='square')"
+    )]
+    fn from_weights(
+        weights: &Bound<'_, PyAny>,
+        birth: &Bound<'_, PyAny>,
+        survival: &Bound<'_, PyAny>,
+        states: Int,
+        state_weights: Option<&Bound<'_, PyAny>>,
+        tiling: &str,
+    ) -> PyResult<Self> {
+        let state_weight = |item: Bound<'_, PyAny>| item.extract::<Int>()?.small("a state weight");
+        let given = Weighted {
+            weights: weights::rows(weights)?,
+            tiling: tiling.parse()?,
+            states: states.small("states")?,
+            state_weights: (state_weights.map(|all| collect(all, "state weights", state_weight)))
+                .transpose()?,
+            counts: [weights::counts(birth)?, weights::counts(survival)?],
+        };
+        call(weights.py(), || Rule::from_weights(given)).map(Self)
+    }
+
+    /// Writes the `.rule` file of a table or a colour rule, which Golly can run if it is called
+    /// `NAME.rule`.
+    fn save(&self, py: Python<'_>, path: FilePath) -> PyResult<()> {
+        call(py, || format::write_rule_file(&path.0, &self.0))
     }
 
     /// The same rule on a bounded grid such as `"T64,64"`, or with `None` on the infinite plane.
@@ -98,7 +135,7 @@ impl PyRule {
     /// How far away a neighbour can be. It is over 1 only for Larger than Life.
     #[getter]
     fn range(&self) -> u32 {
-        self.0.range()
+        self.0.reach()
     }
 
     /// For a History or Super rule, the two-state rule that its live cells follow, or else `None`.
@@ -107,8 +144,8 @@ impl PyRule {
         self.0.base().map(Self)
     }
 
-    /// `"two-state"`, `"colours"`, `"generations"`, `"history"`, `"super"`, `"larger-than-life"`,
-    /// `"von-neumann"` or `"table"`.
+    /// `"two-state"`, `"colours"`, `"generations"`, `"history"`, `"super"`, `"investigator"`,
+    /// `"larger-than-life"`, `"von-neumann"` or `"table"`.
     #[getter]
     fn family(&self) -> &'static str {
         match self.0.family() {
@@ -117,17 +154,18 @@ impl PyRule {
             Family::Generations => "generations",
             Family::History => "history",
             Family::Super => "super",
+            Family::Investigator => "investigator",
             Family::LargerThanLife => "larger-than-life",
             Family::VonNeumann => "von-neumann",
             Family::Table => "table",
         }
     }
 
-    /// `"Moore"`, `"vonNeumann"`, `"hexagonal"`, `"oneDimensional"` or `"circular"`.
+    /// `"Moore"`, `"vonNeumann"`, `"hexagonal"`, `"oneDimensional"`, or one of Larger than Life's.
     #[getter]
     fn neighbourhood(&self) -> String {
         match self.0.ranged() {
-            Some(rule) => rule.shape.to_string(),
+            Some(rule) => rule.shape.name().into(),
             None => self.0.neighbourhood().to_string(),
         }
     }
@@ -162,8 +200,8 @@ impl PyRule {
         self.0.source()
     }
 
-    fn _table_digest(&self) -> Option<String> {
-        self.0.table_digest()
+    fn _table_digest(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        call(py, || Ok(self.0.table_digest()))
     }
 
     fn __str__(&self) -> String {
@@ -179,11 +217,8 @@ impl PyRule {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let restore = py.get_type::<Self>().getattr("_restore")?;
-        (
-            restore,
-            (PICKLE_VERSION, self.0.to_string(), self.0.source()),
-        )
-            .into_pyobject(py)
+        let (spelling, table) = self.0.stored();
+        (restore, (PICKLE_VERSION, spelling, table)).into_pyobject(py)
     }
 
     #[classmethod]

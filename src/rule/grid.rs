@@ -99,7 +99,7 @@ impl Grid {
             return Ok(());
         }
         Err(Error::Rule(format!(
-            "a rule of range {range} needs dead edges (P) or an unshifted torus (T), not {self}"
+            "Larger than Life needs dead edges (P) or an unshifted torus (T), not {self}"
         )))
     }
 

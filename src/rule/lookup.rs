@@ -1,19 +1,26 @@
-//! Finding the rule that a name stands for, among those built in and in `.rule` files.
+//! Finding the rule that a name stands for, among those built in and in rule files.
 
+mod files;
 mod golly;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::names::{self, is_file_name, is_nickname, is_rule_name};
 use super::table::{self, RuleTable};
-use super::{Family, Rule, notation};
-use crate::platform::audit;
+use super::{Family, Rule, foreign, notation};
 use crate::{Error, Result};
+pub use files::{EXTENSIONS, Folder, load};
 
 const PATH_VARIABLE: &str = "LIFELEAP_RULE_PATH";
-const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Where a pattern file is, and so where its rule is looked for first.
+#[derive(Clone, Copy)]
+pub struct Beside<'a> {
+    /// The archive that holds the pattern.
+    pub archive: Option<&'a dyn Folder>,
+    /// The file on disk: the pattern, or its archive.
+    pub path: Option<&'a Path>,
+}
 
 impl Rule {
     /// The text of a `.rule` file by which Golly can run this rule, if it needs one.
@@ -42,127 +49,60 @@ pub fn check_unreserved(name: &str) -> Result<()> {
 }
 
 /// The rule called `name`, with no grid.
-pub fn named(name: &str, beside: Option<&Path>) -> Result<Rule> {
-    match Rule::built_in(name) {
+pub fn named(name: &str, beside: Option<Beside<'_>>) -> Result<Rule> {
+    let built_in = match Rule::built_in(name) {
+        Ok(built_in) if !is_nickname(name) => return Ok(built_in),
+        other => other,
+    };
+    // A nickname in a program must not mean one thing here and another where Golly is.
+    let on_disk = folders_on_disk(beside, built_in.is_err() || beside.is_some());
+    let archive = beside.and_then(|beside| beside.archive);
+    let on_disk = on_disk.iter().map(|folder| folder as &dyn Folder);
+    let folders: Vec<_> = archive.into_iter().chain(on_disk).collect();
+    match (find(name, &folders)?, built_in) {
         // Golly knows no nicknames, so someone's own Replicator.rule must not be passed over.
-        Ok(built_in) if is_nickname(name) => {
-            let differs = |found: &Rule| {
-                let agrees = |table: &RuleTable| {
-                    table
-                        .diagram
-                        .agrees_with(|block| built_in.next_state(block))
-                };
-                built_in.range() > 1
-                    || found.states() != built_in.states()
-                    || !found.table().is_some_and(agrees)
-            };
-            // A name in a program must not mean one thing here and another where Golly is.
-            Ok(find(name, &folders(beside, beside.is_some()))?
-                .filter(differs)
-                .unwrap_or(built_in))
-        }
-        Ok(built_in) => Ok(built_in),
-        Err(fault) => {
-            let folders = folders(beside, true);
-            if let Some(rule) = find(name, &folders)? {
-                return Ok(rule);
-            }
+        (Some(found), Ok(built_in)) if does_the_same(&found, &built_in) => Ok(built_in),
+        (Some(rule), _) | (None, Ok(rule)) => Ok(rule),
+        (None, Err(fault)) => {
             // Whoever wrote the name may have had a file system that ignores letter case.
             let files = rules_in(&folders);
-            let same = files.iter().find(|file| file.eq_ignore_ascii_case(name));
-            let found = same.map_or(Ok(None), |same| find(same, &folders))?;
-            found.ok_or_else(|| Error::Rule(explain(name, &folders, &files, &fault)))
+            for same in files.iter().filter(|file| file.eq_ignore_ascii_case(name)) {
+                if let Some(rule) = find(same, &folders)? {
+                    return Ok(rule);
+                }
+            }
+            Err(Error::Rule(explain(name, &folders, &files, &fault)))
         }
     }
 }
 
-/// The rule in a file, if it defines one. `name` replaces the name that the file gives.
-pub fn load(path: &Path, name: Option<&str>) -> Result<Option<Rule>> {
-    let compile = |mut source: String| {
-        if let Some(name) = name {
-            source = table::renamed(&source, name)?;
-        }
-        if table::section(&source, "@COLORS").is_none() {
-            source.extend(shared_colours(path));
-        }
-        RuleTable::from_source(&source)
+fn does_the_same(found: &Rule, built_in: &Rule) -> bool {
+    let agrees = |table: &RuleTable| {
+        let next_state = |block| built_in.next_state(block);
+        table
+            .diagram()
+            .is_ok_and(|diagram| diagram.agrees_with(next_state))
     };
-    let file = path.display();
-    match compile(read(path)?) {
-        Ok(table) => Ok(table.map(Rule::from_table)),
-        Err(Error::Parse {
-            message,
-            line,
-            column,
-        }) => Err(Error::Parse {
-            message: format!("{message} (in {file})"),
-            line,
-            column,
-        }),
-        Err(Error::Limit(message)) => Err(Error::Limit(format!("{file}: {message}"))),
-        Err(other) => Err(other),
-    }
+    built_in.range() == 1
+        && found.states() == built_in.states()
+        && found.table().is_some_and(agrees)
 }
 
-/// The colours that `Foo-shared.rule` lends to `Foo-1.rule` and its like, as a section.
-fn shared_colours(path: &Path) -> Option<String> {
-    let (family, _) = path.file_stem()?.to_str()?.rsplit_once('-')?;
-    let shared = path.with_file_name(format!("{family}-shared.rule"));
-    let source = shared.is_file().then(|| read(&shared))?.ok()?;
-    Some(format!(
-        "\n@COLORS{}",
-        table::section(&source, "@COLORS")?.body
-    ))
+fn find(name: &str, folders: &[&dyn Folder]) -> Result<Option<Rule>> {
+    let folders = folders.iter().filter(|_| is_rule_name(name));
+    let mut rules = folders.filter_map(|&folder| files::find(folder, name).transpose());
+    rules.next().transpose()
 }
 
-/// The text of a rule file. Its prose may be in any encoding.
-fn read(path: &Path) -> Result<String> {
-    audit::reading(path)?;
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|source| Error::Io {
-            path: path.into(),
-            source,
-        })?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::Limit(format!(
-            "{} is over the limit of {} MB for a rule file: use variables to shorten its table",
-            path.display(),
-            MAX_FILE_BYTES >> 20
-        )));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Rule>> {
-    if !is_rule_name(name) {
-        return Ok(None);
-    }
-    for path in folders.iter().map(|at| at.join(format!("{name}.rule"))) {
-        if !path.is_file() {
-            audit::reading(&path)?;
-        // A file with only colours or icons leaves the rule to a later folder.
-        } else if let Some(rule) = load(&path, Some(name))? {
-            return Ok(Some(rule));
-        }
-    }
-    Ok(None)
-}
-
-fn folders(beside: Option<&Path>, with_golly: bool) -> Vec<PathBuf> {
-    let own = beside.map(|path| match path.parent() {
-        _ if path.is_dir() => path.into(),
-        Some(folder) if !folder.as_os_str().is_empty() => folder.into(),
-        _ => PathBuf::from("."),
-    });
+fn folders_on_disk(beside: Option<Beside<'_>>, with_golly: bool) -> Vec<PathBuf> {
+    let own = beside.and_then(|beside| beside.path).map(files::folder_of);
     let listed = std::env::var_os(PATH_VARIABLE).unwrap_or_default();
     let listed = std::env::split_paths(&listed).filter(|at| !at.as_os_str().is_empty());
     let golly = with_golly.then(golly::rule_folders).unwrap_or_default();
     own.into_iter().chain(listed).chain(golly).collect()
 }
 
-fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> String {
+fn explain(name: &str, folders: &[&dyn Folder], files: &[String], fault: &str) -> String {
     let quoted = names::quote(name);
     if name.is_empty() {
         return "the rule is empty: write one such as \"B3/S23\"".into();
@@ -170,6 +110,19 @@ fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> St
     if let spellings @ [_, _, ..] = names::spellings_of(name) {
         let spellings = spellings.join(" or ");
         return format!("more than one rule is called {quoted}: write {spellings}");
+    }
+    if let Some(kind) = foreign::describe(name) {
+        return format!("lifeleap does not run {quoted}, which is {kind}");
+    }
+    for folder in folders {
+        let is_its_file =
+            |file: &String| rule_of(file).is_some_and(|rule| rule.eq_ignore_ascii_case(name));
+        if let Some(file) = folder.files().into_iter().find(is_its_file) {
+            return format!(
+                "{} has no @TABLE and no @TREE, so it does not define the rule {quoted}",
+                folder.path().join(file).display()
+            );
+        }
     }
     let attempt = notation::is_attempt(name);
     if !is_file_name(name) {
@@ -183,7 +136,7 @@ fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> St
     }
     let hint = match &names::nearest(name, files)[..] {
         _ if attempt => format!("As notation it is invalid: {fault}. "),
-        _ if name.ends_with(".rule") => "Rule.load(path) reads a rule file. ".into(),
+        _ if rule_of(name).is_some() => "Rule.load(path) reads a rule file. ".into(),
         [] => String::new(),
         [nearest] => format!("Did you mean {nearest:?}? "),
         [nearest, others @ ..] => {
@@ -196,10 +149,16 @@ fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> St
     if !is_rule_name(name) {
         return format!("unknown rule {quoted}. {hint}").trim_end().into();
     }
-    let places: Vec<_> = folders.iter().map(|at| at.to_string_lossy()).collect();
+    let places: Vec<_> = folders
+        .iter()
+        .map(|at| at.path().to_string_lossy())
+        .collect();
     let search = match places[..] {
         [] => format!("There was no folder to look for {name}.rule in"),
-        _ => format!("No {name}.rule with a table is in {}", places.join(" or ")),
+        _ => format!(
+            "No {name}.rule, .table or .tree is in {}",
+            places.join(" or ")
+        ),
     };
     format!(
         "unknown rule {quoted}. {hint}{search}: rule files are looked for beside the pattern's \
@@ -207,9 +166,15 @@ fn explain(name: &str, folders: &[PathBuf], files: &[String], fault: &str) -> St
     )
 }
 
-fn rules_in(folders: &[PathBuf]) -> Vec<String> {
-    let entries = folders.iter().flat_map(std::fs::read_dir).flatten();
-    let files = entries.flatten().map(|entry| entry.file_name());
-    let names = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".rule")?.to_owned()));
-    names.collect()
+/// The name of the rule that a file is for.
+fn rule_of(file: &str) -> Option<&str> {
+    let (name, extension) = file.rsplit_once('.')?;
+    EXTENSIONS.contains(&extension).then_some(name)
+}
+
+fn rules_in(folders: &[&dyn Folder]) -> Vec<String> {
+    let files = folders.iter().flat_map(|folder| folder.files());
+    files
+        .filter_map(|file| rule_of(&file).map(String::from))
+        .collect()
 }

@@ -42,17 +42,6 @@ impl Marks {
         }
     }
 
-    /// The text before a suffix, and the marks that the suffix names.
-    pub(super) fn split(text: &str) -> Option<(&str, Self)> {
-        [Self::History, Self::Super].into_iter().find_map(|marks| {
-            let start = text.len().checked_sub(marks.suffix().len())?;
-            let (base, suffix) = text.split_at_checked(start)?;
-            suffix
-                .eq_ignore_ascii_case(marks.suffix())
-                .then_some((base, marks))
-        })
-    }
-
     pub(super) fn legend(self) -> &'static Legend {
         static HISTORY: LazyLock<Legend> = LazyLock::new(|| {
             let mut states = STATES[..7].to_vec();

@@ -2,9 +2,12 @@
 
 mod block_map;
 mod colours;
+pub(crate) mod elementary;
+mod foreign;
 pub mod grid;
 mod hensel;
 mod hexagonal;
+mod investigator;
 mod legend;
 mod lookup;
 mod marked;
@@ -13,6 +16,7 @@ pub(crate) mod neighbourhood;
 mod notation;
 mod ranged;
 mod spelling;
+mod suffixed;
 mod table;
 mod tabulate;
 #[cfg(test)]
@@ -25,20 +29,27 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
+use num_bigint::BigInt;
+
 pub use block_map::{Block, BlockMap, Counts};
 pub use grid::Grid;
+pub(crate) use lookup::EXTENSIONS;
+pub use lookup::{Beside, Folder};
 pub(crate) use marked::{FIRST_WITHOUT_TRAIL, Marked};
 pub use marked::{Marks, WALL};
 pub use neighbourhood::Neighbourhood;
 pub(crate) use ranged::{Ranged, Shape};
+pub use ranged::{Tiling, Weighted};
 pub use table::Function;
-pub(crate) use table::Stages;
 #[cfg(test)]
 pub(crate) use table::tests::RandomTable;
+pub(crate) use table::{SetBits, Stages};
 pub(crate) use von_neumann::{Variant, gate};
 
 use crate::{Error, Result};
+use investigator::Investigator;
 use legend::Legend;
+pub(crate) use names::is_nickname;
 use names::quote;
 use neighbourhood::CENTRE;
 use table::RuleTable;
@@ -64,7 +75,9 @@ pub enum Family {
     History,
     /// The same with more trails, colours and labels, in 26 states.
     Super,
-    /// Rules that count the cells within a range of 2 or more.
+    /// Two-state rules among fixed cells that act on them, in 21 states.
+    Investigator,
+    /// Rules that count the cells within some range, and do not fit the 3 x 3 block.
     LargerThanLife,
     /// `JvN29`, `Nobili32` and `Hutton32`.
     VonNeumann,
@@ -88,6 +101,7 @@ pub(crate) enum Definition {
     Map(BlockMap),
     Colours,
     Marked(Marked),
+    Investigator(Investigator),
     /// With more than two states, cells die as under a Generations rule.
     Ranged(Ranged),
     VonNeumann(Variant),
@@ -117,10 +131,9 @@ impl Rule {
         LIFE.clone()
     }
 
-    /// Reads a rule as a pattern file names it. One that is not built in is looked for as
-    /// `NAME.rule` beside the file `beside` (or in it, if it is a folder), and then in the
-    /// folders of `LIFELEAP_RULE_PATH`.
-    pub fn resolve(text: &str, beside: Option<&Path>) -> Result<Self> {
+    /// Reads a rule as a pattern file names it. One that is not built in is looked for
+    /// `beside` that file, then in the folders of `LIFELEAP_RULE_PATH`, and then in Golly's.
+    pub fn resolve(text: &str, beside: Option<Beside<'_>>) -> Result<Self> {
         let (name, grid) = match text.split_once(':') {
             Some((name, grid)) => (name.trim(), Some(grid.trim())),
             None => (text.trim(), None),
@@ -133,14 +146,13 @@ impl Rule {
 
     /// The rule that needs no file, or else what is wrong with `text` as notation.
     fn built_in(text: &str) -> Result<Self, String> {
-        Self::unmarked(text).or_else(|fault| {
-            let (base, marks) = Marks::split(text).ok_or(fault)?;
-            let marked = Self::unmarked(base.trim_end())?.with_marks(marks);
-            marked.map_err(|error| error.to_string())
+        Self::unsuffixed(text).or_else(|fault| {
+            let (base, marks) = suffixed::split(text).ok_or(fault)?;
+            suffixed::parse(base, marks)
         })
     }
 
-    fn unmarked(text: &str) -> Result<Self, String> {
+    fn unsuffixed(text: &str) -> Result<Self, String> {
         if let Some(variant) = Variant::named(text) {
             let definition = Definition::VonNeumann(variant);
             return Ok(Self::new(
@@ -158,40 +170,27 @@ impl Rule {
     }
 
     fn spelt(text: &str) -> Result<Self, String> {
-        if !Ranged::is_attempt(text) {
-            let (map, states) = notation::parse(text)?;
-            return Ok(Self::from_map(map, states));
+        if ranged::is_attempt(text) {
+            return Ranged::parse(text).map(Self::from_ranged);
         }
-        let (rule, states) = Ranged::parse(text)?;
-        Ok(match rule.block_map() {
-            Some(map) => Self::from_map(map, states),
-            None => Self::new(rule.spell(states), states, Definition::Ranged(rule)),
-        })
+        notation::parse(text).map(|(map, states)| Self::from_map(map, states))
+    }
+
+    /// The Larger than Life rule with these weights.
+    pub fn from_weights(given: Weighted) -> Result<Self> {
+        let rule = Ranged::from_weights(given).map_err(Error::Value)?;
+        Ok(Self::from_ranged(rule))
+    }
+
+    fn from_ranged(rule: Ranged) -> Self {
+        match rule.block_map() {
+            Some(map) => Self::from_map(map, rule.states()),
+            None => Self::new(rule.spell(), rule.states(), Definition::Ranged(rule)),
+        }
     }
 
     fn from_map(map: BlockMap, states: u16) -> Self {
         Self::new(spelling::spell(&map, states), states, Definition::Map(map))
-    }
-
-    /// The History or Super rule on this rule, or on its [`base`](Self::base).
-    pub fn with_marks(&self, marks: Marks) -> Result<Self> {
-        let (rule, suffix) = (self.base().unwrap_or_else(|| self.clone()), marks.suffix());
-        let Some(base) = rule.two_state_map().filter(|map| !map.lives(0)) else {
-            return Err(Error::Rule(format!(
-                "a {suffix} rule needs a rule of two states and range 1, without birth on 0 \
-                 neighbours, and {rule} is not one"
-            )));
-        };
-        let name = match base.counts() {
-            Some(Counts::LIFE) => format!("Life{suffix}"),
-            _ => spelling::spell(&base, 2) + suffix,
-        };
-        let marked = Marked {
-            base,
-            marks,
-            neighbourhood: base.neighbourhood(),
-        };
-        Ok(Self::new(name, marks.states(), Definition::Marked(marked)).with_grid(self.grid))
     }
 
     /// For a History or Super rule, the two-state rule that its live cells follow.
@@ -202,9 +201,9 @@ impl Rule {
         }
     }
 
-    /// The rule that a `.rule` file defines.
+    /// The rule that a `.rule`, `.table` or `.tree` file defines.
     pub fn load(path: &Path) -> Result<Self> {
-        lookup::load(path, None)?.ok_or_else(|| no_table(&path.to_string_lossy()))
+        lookup::load(path)?.ok_or_else(|| no_table(&path.to_string_lossy()))
     }
 
     /// The rule that the text of a `.rule` file defines.
@@ -215,10 +214,20 @@ impl Rule {
             .ok_or_else(|| no_table("the rule file"))
     }
 
-    /// The rule whose spelling and [`source`](Self::source) were stored. A table needs no file.
+    /// The spelling and the table, if any, from which [`Self::restore`] makes the rule again.
+    pub fn stored(&self) -> (String, Option<&str>) {
+        let name = match self.source() {
+            Some(_) => self.name().into(),
+            None => suffixed::exchange_with_pickled(self.name()),
+        };
+        (self.with_grid_after(name), self.source())
+    }
+
+    /// Undoes [`Self::stored`]. A table needs no file.
     pub fn restore(spelling: &str, source: Option<&str>) -> Result<Self> {
         let Some(source) = source else {
-            return spelling.parse();
+            let (name, grid) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
+            return (suffixed::exchange_with_pickled(name) + grid).parse();
         };
         let grid = spelling.split_once(':').map(|(_, grid)| grid.parse());
         Ok(Self::from_source(source)?.with_grid(grid.transpose()?))
@@ -235,7 +244,7 @@ impl Rule {
     }
 
     fn from_table(table: Arc<RuleTable>) -> Self {
-        let states = table.diagram.states() as u16;
+        let states = table.states() as u16;
         Self::new(table.name.clone(), states, Definition::Table(table))
     }
 
@@ -257,13 +266,14 @@ impl Rule {
         match self.definition() {
             Definition::Marked(rule) => Some(rule.diagram()?.digest()),
             Definition::VonNeumann(variant) => Some(variant.diagram().digest()),
-            _ => Some(self.table()?.diagram.digest()),
+            _ => Some(self.table()?.digest()),
         }
     }
 
     fn legend(&self) -> Option<&'static Legend> {
         match self.definition() {
             Definition::Marked(rule) => Some(rule.marks.legend()),
+            Definition::Investigator(_) => Some(&investigator::LEGEND),
             Definition::VonNeumann(_) => Some(&von_neumann::LEGEND),
             _ => None,
         }
@@ -285,17 +295,23 @@ impl Rule {
         }
     }
 
-    /// The spelling for a pattern file, with the grid. Golly knows no hexagonal letters, so they
-    /// become a `MAP`.
+    /// The spelling for a pattern file, with the grid. It is the canonical one, unless Golly would
+    /// refuse or misread that.
     pub fn spelling_in_files(&self) -> String {
-        let name = match self.definition() {
-            Definition::Map(map) => spelling::without_hexagonal_letters(map, self.states()),
-            Definition::Marked(rule) => spelling::without_hexagonal_letters(&rule.base, 2)
-                .map(|base| base + rule.marks.suffix()),
-            _ => None,
-        };
-        let whole = self.to_string();
-        name.map_or_else(|| whole.clone(), |name| name + &whole[self.name().len()..])
+        self.with_grid_after(match self.definition() {
+            Definition::Map(map) if spelling::has_hexagonal_letters(map) => {
+                spelling::as_map(map, self.states())
+            }
+            Definition::Ranged(rule) => rule.spell_for_golly(),
+            other => suffixed::name_for_golly(other).unwrap_or_else(|| self.name().into()),
+        })
+    }
+
+    fn with_grid_after(&self, name: String) -> String {
+        match self.grid {
+            Some(grid) => format!("{name}:{grid}"),
+            None => name,
+        }
     }
 
     /// The canonical spelling, without the grid.
@@ -321,6 +337,7 @@ impl Rule {
             Definition::Colours => Family::Colours,
             Definition::Marked(rule) if rule.marks == Marks::History => Family::History,
             Definition::Marked(_) => Family::Super,
+            Definition::Investigator(_) => Family::Investigator,
             Definition::Ranged(_) => Family::LargerThanLife,
             Definition::VonNeumann(_) => Family::VonNeumann,
             Definition::Table(_) => Family::Table,
@@ -335,9 +352,44 @@ impl Rule {
         ) && self.states() > 2
     }
 
-    /// How far away a neighbour can be, along each axis. Only Larger than Life's is over 1.
+    /// How far away a neighbour can be, along each axis.
+    pub fn reach(&self) -> u32 {
+        self.ranged().map_or(1, |rule| rule.shape.reach())
+    }
+
+    /// A bound on the [`reach`](Self::reach) that is 1 for the rules that the 3 x 3 kernels step,
+    /// and over 1 for all of Larger than Life's.
     pub fn range(&self) -> u32 {
-        self.ranged().map_or(1, |rule| rule.range)
+        self.ranged().map_or(1, |rule| rule.shape.reach().max(2))
+    }
+
+    /// Whether a cell's neighbours depend on its place, so that cells behave otherwise after a
+    /// shift by an odd distance.
+    fn is_triangular(&self) -> bool {
+        (self.ranged()).is_some_and(|rule| rule.shape.tiling == Tiling::Triangular)
+    }
+
+    /// Fails if `question`, which takes a shifted pattern to behave alike, cannot be asked.
+    pub(crate) fn check_not_triangular(&self, question: &str) -> Result<()> {
+        match self.is_triangular() {
+            false => Ok(()),
+            true => Err(Error::Value(format!(
+                "{question} needs a rule under which all cells are alike, and {self} is triangular"
+            ))),
+        }
+    }
+
+    /// The rule for a stepper that has its origin at `(x, y)`. Only a triangular one differs.
+    pub(crate) fn seen_from(&self, x: &BigInt, y: &BigInt) -> Self {
+        // As in Golly, the triangles of a bounded grid count from its top-left cell.
+        let (left, top) = self.grid.map_or((0, 0), |grid| grid.top_left());
+        match self.ranged() {
+            Some(rule) if self.is_triangular() && (x + y - left - top).bit(0) => {
+                let flipped = Definition::Ranged(rule.flipped());
+                Self::new(self.name().into(), self.states(), flipped).with_grid(self.grid)
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(crate) fn ranged(&self) -> Option<&Ranged> {
@@ -351,10 +403,14 @@ impl Rule {
     pub fn neighbourhood(&self) -> Neighbourhood {
         match self.definition() {
             Definition::Map(map) => map.neighbourhood(),
+            Definition::Ranged(rule) if rule.shape.tiling == Tiling::Hexagonal => {
+                Neighbourhood::Hexagonal
+            }
             Definition::Colours | Definition::Ranged(_) => Neighbourhood::Moore,
             Definition::Marked(rule) => rule.neighbourhood,
+            Definition::Investigator(rule) => rule.neighbourhood,
             Definition::VonNeumann(_) => Neighbourhood::VonNeumann,
-            Definition::Table(table) => table.diagram.neighbourhood(),
+            Definition::Table(table) => table.neighbourhood(),
         }
     }
 
@@ -362,8 +418,12 @@ impl Rule {
     pub fn is_isotropic(&self) -> bool {
         match self.definition() {
             Definition::Map(map) => map.is_isotropic(),
-            Definition::Colours | Definition::Ranged(_) => true,
-            Definition::Marked(rule) => rule.base.is_isotropic(),
+            Definition::Colours => true,
+            Definition::Ranged(rule) => rule.shape.is_isotropic(),
+            Definition::Marked(Marked { base, .. })
+            | Definition::Investigator(Investigator { base, .. }) => {
+                base.is_isotropic() && self.neighbourhood() != Neighbourhood::Hexagonal
+            }
             Definition::VonNeumann(_) => false,
             Definition::Table(table) => table.is_isotropic(),
         }
@@ -389,10 +449,10 @@ impl Rule {
 
     /// Fails if the rule cannot run on its grid.
     pub(crate) fn check_grid(&self) -> Result<()> {
-        let (Some(grid), range @ 2..) = (self.grid, self.range()) else {
+        let (Some(grid), Some(_), range) = (self.grid, self.ranged(), self.reach()) else {
             return Ok(());
         };
-        grid.check_for_range(range)?;
+        grid.check_for_range(self.range())?;
         if grid.width().min(grid.height()) < 2 * range {
             // Golly stretches such a side without a word, so a file's meaning is in doubt.
             return Err(Error::Rule(format!(
@@ -433,9 +493,10 @@ impl Rule {
             }
             Definition::Colours => colours::next_state(block),
             Definition::Marked(rule) => rule.next_state(block),
+            Definition::Investigator(rule) => rule.next_state(block),
             Definition::Ranged(_) => panic!("{self} looks beyond the 3 x 3 block"),
             Definition::VonNeumann(variant) => variant.next_state(block),
-            Definition::Table(table) => table.diagram.next_state(block),
+            Definition::Table(table) => table.next_state(block),
         }
     }
 
@@ -453,7 +514,7 @@ impl Rule {
     /// What endless surroundings in state `background` turn into.
     pub fn next_background(&self, background: u8) -> u8 {
         match self.ranged() {
-            Some(rule) => self.aged(background, rule.next_background(background == 1)),
+            Some(rule) => self.aged(background, rule.next_background(background)),
             None => self.next_state([background; 9]),
         }
     }
@@ -469,10 +530,7 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.grid {
-            Some(grid) => write!(out, "{}:{grid}", self.name()),
-            None => out.write_str(self.name()),
-        }
+        out.write_str(&self.with_grid_after(self.name().into()))
     }
 }
 

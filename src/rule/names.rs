@@ -4,8 +4,17 @@ use std::sync::LazyLock;
 
 use ahash::AHashMap;
 
+use super::{notation, suffixed};
+
 /// The rules that have no spelling but their name.
-const PROPER_NAMES: &[&str] = &["LifeHistory", "LifeSuper", "JvN29", "Nobili32", "Hutton32"];
+const PROPER_NAMES: &[&str] = &[
+    "LifeHistory",
+    "LifeSuper",
+    "LifeInvestigator",
+    "JvN29",
+    "Nobili32",
+    "Hutton32",
+];
 
 /// Why [`is_rule_name`] says no.
 pub const NOT_A_NAME: &str = "cannot be a rule's name, which is also the name of its file: \
@@ -33,8 +42,10 @@ pub fn is_rule_name(name: &str) -> bool {
 
 /// Whether `name` is built in only as a convenience: no pattern is ever saved under it.
 pub fn is_nickname(name: &str) -> bool {
-    spelling_of(name).is_some_and(|spelling| plain(spelling) != plain(name))
-        && !name.eq_ignore_ascii_case("Life")
+    let is_common = spelling_of(name).is_some_and(|spelling| plain(spelling) != plain(name));
+    is_common && !name.eq_ignore_ascii_case("Life")
+        || notation::wolfram_number(name).is_some()
+        || suffixed::split(name).is_some_and(|(base, _)| base.is_empty())
 }
 
 /// A name without what people vary: case, spaces, hyphens, apostrophes, and `&` for "and".

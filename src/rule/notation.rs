@@ -6,8 +6,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::block_map::{Block, BlockMap, bit, bits};
 use super::neighbourhood::CENTRE;
-use super::ranged::Ranged;
-use super::{Neighbourhood, hensel, hexagonal};
+use super::{Neighbourhood, hensel, hexagonal, ranged};
 
 /// What is wrong with a spelling.
 type Fault = String;
@@ -23,19 +22,39 @@ pub const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// Reads a rule's map and its number of states.
 pub fn parse(text: &str) -> Result<(BlockMap, u16), Fault> {
+    read(text).map(|(map, states, _)| (map, states))
+}
+
+/// The neighbourhood that a rule is spelt in. `W` names none.
+pub fn neighbourhood(text: &str) -> Option<Neighbourhood> {
+    read(text).ok()?.2
+}
+
+/// The number in a name such as `Rule 30`.
+pub fn wolfram_number(text: &str) -> Option<&str> {
+    let (word, rest) = text.split_at_checked(4)?;
+    let number = rest.trim_start_matches(|one: char| one.is_whitespace() || "-_".contains(one));
+    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    (word.eq_ignore_ascii_case("rule") && is_number).then_some(number)
+}
+
+/// A map, its number of states, and the neighbourhood that it was spelt in.
+type Spelt = (BlockMap, u16, Option<Neighbourhood>);
+
+fn read(text: &str) -> Result<Spelt, Fault> {
     let text: String = text.split_whitespace().collect();
     let lower = text.to_ascii_lowercase();
-    let (map, states) = if lower.starts_with("map") {
+    let (map, states, neighbourhood) = if lower.starts_with("map") {
         map_rule(&text[3..])?
-    } else if let Some(number) = lower.strip_prefix('w') {
-        (elementary(number)?, 2)
+    } else if let Some(number) = lower.strip_prefix('w').or(wolfram_number(&lower)) {
+        (elementary(number)?, 2, None)
     } else {
         birth_and_survival(&lower)?
     };
     if states > 2 && map.lives(0) {
         return Err("a Generations rule cannot have birth on 0 neighbours".into());
     }
-    Ok((map, states))
+    Ok((map, states, neighbourhood))
 }
 
 /// Whether text that failed to parse was meant as notation, and not as a name.
@@ -44,19 +63,23 @@ pub fn is_attempt(text: &str) -> bool {
     match lower.as_bytes() {
         [b'b' | b's' | b'w' | b'g', b'0'..=b'9' | b'/', ..] | [b'0'..=b'9', ..] => true,
         [b'/', b'0'..=b'9' | b'/', ..] => true,
-        _ => text.starts_with("MAP") || Ranged::is_attempt(text),
+        _ => text.starts_with("MAP") || ranged::is_attempt(text) || wolfram_number(text).is_some(),
     }
 }
 
 fn elementary(number: &str) -> Result<BlockMap, Fault> {
     match number.parse::<u8>() {
         Ok(value) if value % 2 == 0 && !number.starts_with('+') => Ok(BlockMap::elementary(value)),
-        _ => Err("W takes an even number from 0 to 254".into()),
+        _ => Err(
+            "on the plane, a Wolfram rule has an even number from 0 to 254, and \
+                  elementary(number, row, generations) runs all 256"
+                .into(),
+        ),
     }
 }
 
 /// The place of a block's outcome among the bits of a `MAP` rule, with or without a number of
-/// states after it.
+/// states or a suffix after it.
 pub fn map_index(block: Block, neighbourhood: Neighbourhood, has_states: bool) -> usize {
     let order = match (neighbourhood, has_states) {
         // Golly reads these maps, and only these, from the bottom row up.
@@ -69,7 +92,7 @@ pub fn map_index(block: Block, neighbourhood: Neighbourhood, has_states: bool) -
     })
 }
 
-fn map_rule(text: &str) -> Result<(BlockMap, u16), Fault> {
+fn map_rule(text: &str) -> Result<Spelt, Fault> {
     // A slash is also a digit of base 64, so only its position tells that a count follows.
     let lengths = [
         (86, Neighbourhood::Moore),
@@ -92,7 +115,7 @@ fn map_rule(text: &str) -> Result<(BlockMap, u16), Fault> {
             let index = map_index(block, neighbourhood, !rest.is_empty());
             bytes[index / 8] << (index % 8) & 128 != 0
         });
-        return Ok((map, states));
+        return Ok((map, states, Some(neighbourhood)));
     }
     Err("MAP takes 86 digits of base 64, or 22 if hexagonal, or 6 if von Neumann".into())
 }
@@ -105,7 +128,7 @@ fn state_count(text: &str) -> Result<u16, Fault> {
     }
 }
 
-fn birth_and_survival(text: &str) -> Result<(BlockMap, u16), Fault> {
+fn birth_and_survival(text: &str) -> Result<Spelt, Fault> {
     let mut fields: Vec<&str> = text.split(['/', '_']).collect();
     let mut neighbourhood = None;
     // The suffix ends the rule, or comes just before the number of states.
@@ -145,7 +168,7 @@ fn birth_and_survival(text: &str) -> Result<(BlockMap, u16), Fault> {
             .iter()
             .any(|one| one.holds(neighbourhood, block & counted))
     });
-    Ok((map, states))
+    Ok((map, states, Some(neighbourhood)))
 }
 
 fn split_at_labels(field: &str) -> Vec<&str> {

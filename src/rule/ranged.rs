@@ -1,249 +1,219 @@
-//! Larger than Life: rules that count the live cells within some range.
+//! Larger than Life: rules that add up the cells within some range, each times a weight.
 
-use std::fmt;
+mod notation;
+mod shape;
+
 use std::ops::RangeInclusive;
 
 use super::block_map::{BlockMap, bit};
 use super::neighbourhood::CENTRE;
-
-const MAX_RANGE: u32 = 500;
-
-/// Which cells within the range are neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// A square.
-    Moore,
-    /// A diamond.
-    VonNeumann,
-    /// Those nearer than the range and a half.
-    Circular,
-}
-
-impl Shape {
-    const LETTERS: [(&str, Self); 3] = [
-        ("M", Self::Moore),
-        ("N", Self::VonNeumann),
-        ("C", Self::Circular),
-    ];
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Moore => "Moore",
-            Self::VonNeumann => "vonNeumann",
-            Self::Circular => "circular",
-        })
-    }
-}
+pub use notation::is_attempt;
+pub use shape::{Shape, Tiling};
 
 /// Runs of counts, in order and with gaps between them.
-type Runs = Vec<RangeInclusive<u32>>;
+pub type Runs = Vec<RangeInclusive<i64>>;
 
-/// Which cells are alive next, by the number of their neighbours in state 1.
+/// Which cells are alive next. A cell's *count* is the sum, over its neighbourhood, of each
+/// place's weight times the weight of the state there.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Ranged {
-    pub range: u32,
     pub shape: Shape,
-    /// The counts that give birth, and those that give survival. A cell never counts itself.
+    /// One for each state.
+    state_weights: Vec<u8>,
+    /// The counts that give birth, and those that give survival.
     counts: [Runs; 2],
 }
 
+/// A rule as it acts on stored states, which are the true ones XOR the background. Stored 0
+/// weighs nothing, so empty space has a count of 0.
+pub struct Stored {
+    /// The weight of each stored state.
+    pub state_weights: Vec<i32>,
+    /// The counts that can occur.
+    pub bounds: RangeInclusive<i64>,
+    /// The counts at which a stored 0 is 1 next, and those at which a stored 1 is.
+    pub counts: [Runs; 2],
+}
+
+/// All that [`crate::Rule::from_weights`] needs.
+pub struct Weighted {
+    /// The weights of the places, row by row, with the cell itself in the middle.
+    pub weights: Vec<Vec<i64>>,
+    /// How the plane is divided into cells.
+    pub tiling: Tiling,
+    /// The number of states, from 2 to 256.
+    pub states: u16,
+    /// One for each state. Without them, only state 1 counts.
+    pub state_weights: Option<Vec<u8>>,
+    /// The counts that give birth, and those that give survival, in any order.
+    pub counts: [Runs; 2],
+}
+
+/// The weights that count the cells in state 1.
+fn live_cells_only(states: u16) -> Vec<u8> {
+    (0..states).map(|state| (state == 1).into()).collect()
+}
+
 impl Ranged {
-    /// How far the neighbours reach either way along the row or column that is `offset` away.
-    pub fn reach(&self, offset: i64) -> u32 {
-        let (range, offset) = (self.range, offset.unsigned_abs() as u32);
-        match self.shape {
-            Shape::Moore => range,
-            Shape::VonNeumann => range - offset,
-            Shape::Circular => (range * range + range - offset * offset).isqrt(),
+    /// The rule in its canonical form. Counts that cannot occur are dropped.
+    fn new(
+        mut shape: Shape,
+        state_weights: Vec<u8>,
+        mut counts: [Runs; 2],
+    ) -> Result<Self, String> {
+        if state_weights == live_cells_only(state_weights.len() as u16) {
+            let own_weight;
+            (shape, own_weight) = shape.simplified();
+            counts[1] = shifted(&counts[1], -own_weight);
         }
-    }
-
-    /// The offsets of the rows, or of the columns, that hold neighbours.
-    pub fn offsets(&self) -> RangeInclusive<i64> {
-        -i64::from(self.range)..=self.range.into()
-    }
-
-    pub fn neighbours(&self) -> u32 {
-        let cells = self.offsets().map(|offset| 2 * self.reach(offset) + 1);
-        cells.sum::<u32>() - 1
-    }
-
-    /// The counts for which a cell that is `alive` or not will be alive.
-    pub fn counts(&self, alive: bool) -> &[RangeInclusive<u32>] {
-        &self.counts[usize::from(alive)]
-    }
-
-    pub fn lives(&self, alive: bool, count: u32) -> bool {
-        self.counts(alive).iter().any(|run| run.contains(&count))
-    }
-
-    /// What endless surroundings that are `alive` or not turn into.
-    pub fn next_background(&self, alive: bool) -> bool {
-        self.lives(alive, u32::from(alive) * self.neighbours())
-    }
-
-    /// What one generation does to the cells that differ from a background that is `alive` or not.
-    pub fn of_differences(&self, alive: bool) -> Self {
-        let (all, mut rule) = (self.neighbours(), self.clone());
-        if alive {
-            rule.counts.reverse();
-            for runs in &mut rule.counts {
-                let mirrored = runs.iter().map(|run| all - run.end()..=all - run.start());
-                *runs = mirrored.rev().collect();
-            }
+        let possible = 0..=most(&shape, &state_weights);
+        let rule = Self {
+            counts: counts.map(|runs| tidied(runs, &possible)),
+            shape,
+            state_weights,
+        };
+        if rule.states() > 2 && rule.next_background(0) {
+            return Err("a rule with more than 2 states cannot have birth on 0 neighbours".into());
         }
-        if self.next_background(alive) {
-            for runs in &mut rule.counts {
-                let starts = [0].into_iter().chain(runs.iter().map(|run| run.end() + 1));
-                let ends = runs.iter().map(|run| *run.start()).chain([all + 1]);
-                let gaps = starts.zip(ends).filter(|(start, end)| start < end);
-                *runs = gaps.map(|(start, end)| start..=end - 1).collect();
-            }
+        Ok(rule)
+    }
+
+    pub fn from_weights(given: Weighted) -> Result<Self, String> {
+        let states = given.states;
+        if !(2..=256).contains(&states) {
+            return Err(format!("states must be from 2 to 256, not {states}"));
         }
-        rule
+        let state_weights = given.state_weights.unwrap_or(live_cells_only(states));
+        if state_weights.len() != usize::from(states) || state_weights.iter().any(|&one| one > 15) {
+            return Err(format!(
+                "state_weights needs a number from 0 to 15 for each of the {states} states"
+            ));
+        }
+        if let Some(run) = given.counts.iter().flatten().find(|run| *run.start() < 0) {
+            let count = run.start();
+            return Err(format!(
+                "no cell is born or survives at a count below 0, such as {count}"
+            ));
+        }
+        let shape = Shape::from_rows(&given.weights, given.tiling)?;
+        Self::new(shape, state_weights, given.counts)
+    }
+
+    pub fn states(&self) -> u16 {
+        self.state_weights.len() as u16
+    }
+
+    pub fn state_weight(&self, state: u8) -> i64 {
+        (self.state_weights.get(usize::from(state))).map_or(0, |&weight| weight.into())
+    }
+
+    pub fn lives(&self, alive: bool, count: i64) -> bool {
+        let mut runs = self.counts[usize::from(alive)].iter();
+        runs.any(|run| run.contains(&count))
+    }
+
+    /// The count of a cell in endless surroundings of its own state.
+    fn uniform_count(&self, state: u8) -> i64 {
+        self.shape.sums().iter().sum::<i64>() * self.state_weight(state)
+    }
+
+    /// Whether the count in endless surroundings of state `background` lets them live.
+    pub fn next_background(&self, background: u8) -> bool {
+        self.lives(background == 1, self.uniform_count(background))
+    }
+
+    /// The rule for cells that are stored against `background`, and next against `next`.
+    pub fn stored(&self, background: bool, next: bool) -> Stored {
+        let weight = |stored: u8| self.state_weight(stored ^ u8::from(background));
+        let stored_states = 0..=(self.states() - 1) as u8;
+        let state_weights: Vec<_> = stored_states
+            .map(|one| (weight(one) - weight(0)) as i32)
+            .collect();
+        let (least, most) = (state_weights.iter()).fold((0, 0), |(least, most), &one| {
+            (i64::from(one).min(least), i64::from(one).max(most))
+        });
+        let [positive, negative] = self.shape.sums();
+        let bounds = positive * least + negative * most..=positive * most + negative * least;
+        let counts = [false, true].map(|stored| {
+            let runs = &self.counts[usize::from(stored != background)];
+            let runs = tidied(
+                shifted(runs, -self.uniform_count(background.into())),
+                &bounds,
+            );
+            if next { gaps(&runs, &bounds) } else { runs }
+        });
+        Stored {
+            state_weights,
+            bounds,
+            counts,
+        }
     }
 
     /// The same rule on the 3 x 3 block, if it fits.
     pub fn block_map(&self) -> Option<BlockMap> {
-        let counted = match self.shape {
-            Shape::VonNeumann => 0b010_101_010,
-            _ => 0b111_101_111,
-        };
-        let lives = |block| self.lives(block & bit(CENTRE) != 0, u16::count_ones(block & counted));
-        (self.range == 1).then(|| BlockMap::from_fn(lives))
-    }
-
-    /// Whether `text` is meant as one of these rules.
-    pub fn is_attempt(text: &str) -> bool {
-        let number = text.strip_prefix(['R', 'r']).unwrap_or(text);
-        number.starts_with(|first: char| first.is_ascii_digit()) && text.contains(',')
-    }
-
-    /// Reads a rule and its number of states, in MCell's notation, with lists of counts, or as
-    /// Kellie Evans's five numbers.
-    pub fn parse(text: &str) -> Result<(Self, u16), String> {
-        let mut text = text.split_whitespace().collect::<String>().to_uppercase();
-        if let [range, b_min, b_max, s_min, s_max] = text.split(',').collect::<Vec<_>>()[..]
-            && !range.starts_with('R')
-        {
-            text = format!("R{range},M1,S{s_min}..{s_max},B{b_min}..{b_max}");
-        }
-        let fields = Fields::new(&text)?;
-        let range = fields.number('R', 1..=MAX_RANGE)?.ok_or(FORMS)?;
-        let states = fields.number('C', 0..=256)?.unwrap_or(2).max(2) as u16;
-        let middle = fields.number('M', 0..=1)?.unwrap_or(0);
-        let letter = fields.get('N').unwrap_or("M");
-        let shape = Shape::LETTERS.iter().find(|shape| shape.0 == letter);
-        let (_, shape) = *shape.ok_or("lifeleap has the neighbourhoods NM, NN and NC")?;
-        let mut rule = Self {
-            range,
-            shape,
-            counts: Default::default(),
-        };
-        let neighbours = rule.neighbours();
-        rule.counts = [
-            runs(fields.get('B').ok_or(FORMS)?, 0, neighbours)?,
-            runs(fields.get('S').ok_or(FORMS)?, middle, neighbours)?,
-        ];
-        if states > 2 && rule.lives(false, 0) {
-            return Err("a rule with more than 2 states cannot have birth on 0 neighbours".into());
-        }
-        Ok((rule, states))
-    }
-
-    /// MCell's notation if that can express the rule, since every program reads it, or else lists.
-    pub fn spell(&self, states: u16) -> String {
-        let (range, [birth, survival], all) = (self.range, &self.counts, self.neighbours());
-        let letter = Shape::LETTERS[self.shape as usize].0;
-        if birth.len() > 1 || survival.len() > 1 {
-            let list = |runs: &Runs| {
-                let item = |run: &RangeInclusive<u32>| match run.clone().into_inner() {
-                    (least, most) if least == most => least.to_string(),
-                    (least, most) => format!("{least}-{most}"),
-                };
-                runs.iter().map(item).collect::<Vec<_>>().join(",")
+        let mut dying = self.state_weights[2..].iter();
+        let fits = self.shape.reach() == 1
+            && self.shape.tiling != Tiling::Triangular
+            && dying.all(|&weight| weight == self.state_weights[0]);
+        let lives = |block| {
+            let term = |place: usize| {
+                let weight = self
+                    .shape
+                    .weight(place as i64 % 3 - 1, place as i64 / 3 - 1);
+                weight * self.state_weight((block & bit(place) != 0).into())
             };
-            let lists = format!("R{range},C{states},S{},B{}", list(survival), list(birth));
-            return match self.shape {
-                Shape::Moore => lists,
-                _ => format!("{lists},N{letter}"),
-            };
+            self.lives(block & bit(CENTRE) != 0, (0..9).map(term).sum())
+        };
+        fits.then(|| BlockMap::from_fn(lives))
+    }
+
+    /// The rule with its neighbourhood upside down.
+    pub fn flipped(&self) -> Self {
+        Self {
+            shape: self.shape.flipped(),
+            ..self.clone()
         }
-        // With the middle cell counted, no live cell has a count of 0, and no dead one a full one.
-        let (s_min, s_max) = (survival.first()).map_or((0, 0), |s| (s.start() + 1, s.end() + 1));
-        let (b_min, b_max) = birth.first().map_or((all + 1, all + 1), |b| {
-            (*b.start(), b.end() + u32::from(*b.end() == all))
-        });
-        let states = if states == 2 { 0 } else { states };
-        format!("R{range},C{states},M1,S{s_min}..{s_max},B{b_min}..{b_max},N{letter}")
     }
 }
 
-const FORMS: &str = "expected a form such as R5,C0,M1,S34..58,B34..45,NM or R2,C2,S6-9,B7-8";
-
-/// Each letter of a spelling, and all that follows it up to the next field.
-struct Fields<'a>(Vec<(char, &'a str)>);
-
-impl<'a> Fields<'a> {
-    fn new(text: &'a str) -> Result<Self, String> {
-        let mut fields = Self(Vec::new());
-        let mut rest = text;
-        while let Some(letter) = rest.chars().next() {
-            if !"RCMSBN".contains(letter) || fields.get(letter).is_some() {
-                return Err(FORMS.into());
-            }
-            let mut commas = rest.match_indices(',').map(|(at, _)| at);
-            let end = commas.find(|at| rest[at + 1..].starts_with(char::is_alphabetic));
-            let (field, later) = rest.split_at(end.unwrap_or(rest.len()));
-            fields.0.push((letter, &field[1..]));
-            rest = later.get(1..).unwrap_or_default();
-        }
-        Ok(fields)
-    }
-
-    fn get(&self, letter: char) -> Option<&'a str> {
-        Some(self.0.iter().find(|field| field.0 == letter)?.1)
-    }
-
-    fn number(&self, letter: char, allowed: RangeInclusive<u32>) -> Result<Option<u32>, String> {
-        let (least, most) = (allowed.start(), allowed.end());
-        let read = |text: &str| {
-            let number = text.parse().ok().filter(|number| allowed.contains(number));
-            number.ok_or_else(|| format!("{letter} takes a number from {least} to {most}"))
-        };
-        self.get(letter).map(read).transpose()
-    }
+/// The highest count.
+fn most(shape: &Shape, state_weights: &[u8]) -> i64 {
+    shape.sums()[0] * i64::from(state_weights.iter().copied().max().unwrap_or(0))
 }
 
-/// Reads a list such as `2,5-7` or `34..58`, whose counts are `middle` more than the neighbours'.
-fn runs(list: &str, middle: u32, neighbours: u32) -> Result<Runs, String> {
-    let size = neighbours + 1;
-    let count = |text: &str| match text.parse::<u32>() {
-        Ok(count) if count <= size => Ok(count),
-        Ok(count) => Err(format!("the neighbourhood has {size} cells, never {count}")),
-        Err(_) => Err("expected counts such as 7, 6-9 or 34..58".to_owned()),
-    };
-    let mut listed = Vec::new();
-    for item in list.split(',').filter(|_| !list.is_empty()) {
-        let ends = item.split_once("..").or_else(|| item.split_once('-'));
-        let (least, most) = ends.unwrap_or((item, item));
-        let (least, most) = (count(least)?, count(most)?);
-        if least > most {
-            return Err(format!("the counts from {least} to {most} run backwards"));
-        }
-        listed.push((least.saturating_sub(middle), (most + 1 - middle).min(size)));
-    }
-    listed.sort_unstable();
-    let mut runs = Runs::new();
-    for (start, end) in listed.into_iter().filter(|(start, end)| start < end) {
-        match runs.last_mut() {
-            Some(last) if start <= last.end() + 1 => {
-                *last = *last.start()..=*last.end().max(&(end - 1))
-            }
-            _ => runs.push(start..=end - 1),
+fn shifted(runs: &Runs, by: i64) -> Runs {
+    let shift =
+        |run: &RangeInclusive<i64>| run.start().saturating_add(by)..=run.end().saturating_add(by);
+    runs.iter().map(shift).collect()
+}
+
+/// The counts of `runs` that are `within` bounds, in order and with the runs that touch joined.
+fn tidied(mut runs: Runs, within: &RangeInclusive<i64>) -> Runs {
+    runs.sort_unstable_by_key(|run| *run.start());
+    let mut tidy = Runs::new();
+    for run in runs {
+        let (start, end) = (
+            *run.start().max(within.start()),
+            *run.end().min(within.end()),
+        );
+        match tidy.last_mut() {
+            _ if start > end => {}
+            Some(last) if start <= last.end() + 1 => *last = *last.start()..=end.max(*last.end()),
+            _ => tidy.push(start..=end),
         }
     }
-    Ok(runs)
+    tidy
+}
+
+/// The counts `within` bounds that are in none of `runs`.
+fn gaps(runs: &Runs, within: &RangeInclusive<i64>) -> Runs {
+    let starts = [*within.start()]
+        .into_iter()
+        .chain(runs.iter().map(|run| run.end() + 1));
+    let ends = runs
+        .iter()
+        .map(|run| run.start() - 1)
+        .chain([*within.end()]);
+    let gaps = starts.zip(ends).map(|(start, end)| start..=end);
+    gaps.filter(|gap| !gap.is_empty()).collect()
 }

@@ -38,15 +38,16 @@ pub fn spell(map: &BlockMap, states: u16) -> String {
     }
 }
 
-/// The `MAP` spelling of a rule whose canonical one has hexagonal letters.
-pub fn without_hexagonal_letters(map: &BlockMap, states: u16) -> Option<String> {
-    (map.counts().is_none() && map.is_isotropic_on_hexagons()).then(|| as_map(map, states))
+/// Whether the canonical spelling has hexagonal letters, which Golly does not know.
+pub fn has_hexagonal_letters(map: &BlockMap) -> bool {
+    map.counts().is_none() && map.is_isotropic_on_hexagons()
 }
 
-fn as_map(map: &BlockMap, states: u16) -> String {
+/// The `MAP` spelling.
+pub fn as_map(map: &BlockMap, states: u16) -> String {
     match states {
-        2 => format!("MAP{}", encoded(map, false)),
-        _ => format!("MAP{}/{states}", encoded(map, true)),
+        2 => format!("MAP{}", encoded(map, map.neighbourhood(), false)),
+        _ => format!("MAP{}/{states}", encoded(map, map.neighbourhood(), true)),
     }
 }
 
@@ -86,8 +87,8 @@ fn elementary_number(map: &BlockMap) -> Option<u8> {
     (number % 2 == 0 && *map == BlockMap::elementary(number)).then_some(number)
 }
 
-fn encoded(map: &BlockMap, has_states: bool) -> String {
-    let neighbourhood = map.neighbourhood();
+/// The digits of a `MAP`. See [`map_index`] for `has_states`.
+pub fn encoded(map: &BlockMap, neighbourhood: Neighbourhood, has_states: bool) -> String {
     let mut bytes = vec![0_u8; (2 << neighbourhood.neighbours().len()) / 8];
     for block in (0..512).filter(|&block| map.lives(block)) {
         let index = map_index(block, neighbourhood, has_states);

@@ -45,7 +45,7 @@ fn hensel_letters_cover_every_shape_once() {
 
 #[test]
 fn any_text_is_a_rule_that_reads_back_or_an_error() {
-    let pieces = "B S / / _ - 0 2 3 4 8 9 a c k G H V W MAP AAAAAA == o m History Super R2, ,S ,B ,C3 ,M1 .. é İ \t".split(' ');
+    let pieces = "B S / / _ - 0 2 3 4 8 9 a c k G H V W MAP AAAAAA == o m History Super Investigator Rule R2, R1,S2,B3 ,S ,B ,C3 ,M1 ,N ,N@ ,NW 1234 ,012 L + .. é İ \t".split(' ');
     let pieces: Vec<&str> = pieces.collect();
     let mut random = Rng::with_seed(2);
     for _ in 0..30_000 {

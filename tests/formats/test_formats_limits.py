@@ -121,3 +121,26 @@ except MemoryError:
     print(ll.Pattern(small).population == population)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+@pytest.mark.parametrize(
+    "text",
+    [
+        tower(28, "{0} {0} 0 0"),
+        f"#Life 1.05\n#P {10**4000} {10**4000}\n" + ("*" + "." * 15) * 400_000,
+    ],
+    ids=["millions of leaves in a row", "leaves with long places"],
+)
+def test_what_outgrows_its_text_or_its_tree_is_charged_to_the_budget(text, run_python, tmp_path):
+    (tmp_path / "text").write_text(text)
+    printed = run_python("""
+        import resource
+        ll.configure(memory="64MB", threads=1)
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+        try:
+            ll.load("text").to_rle()
+        except MemoryError as error:
+            print(error)
+    """)
+    assert "memory budget" in printed

@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -305,9 +304,8 @@ def test_load_says_what_is_wrong_with_a_file(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ll.ParseError, match=rf"{cause}.*pattern\.rle"):
             ll.load(path)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("glider.rle", "bo$2bo$3o!")
-    with pytest.raises(ll.ParseError, match="zip archive"):
+    path.write_bytes(b"7z\xbc\xaf\x27\x1c")
+    with pytest.raises(ll.ParseError, match="7z archive"):
         ll.load(path)
 
 

@@ -11,7 +11,7 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(32 << 20, 1));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     check_rule(&String::from_utf8_lossy(bytes));
-    if let Ok(pattern) = Pattern::from_bytes(&ENGINE, bytes.to_vec(), None, None) {
+    if let Ok(pattern) = Pattern::from_bytes(&ENGINE, bytes.to_vec(), None, None, None) {
         match check_writers(&pattern) {
             Ok(()) | Err(Error::Memory(_)) => {}
             Err(error) => panic!("what was written does not read: {error}"),

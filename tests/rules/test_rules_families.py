@@ -15,7 +15,7 @@ BUGS = "R5,C0,M1,S34..58,B34..45,NM"
 SAMPLES = [
     *["LifeHistory", "B2-a/S12History", "LifeSuper", "B2/S34HSuper", "B2o/S2m34H"],
     *["JvN29", "Nobili32", "Hutton32", BUGS, "R3,C4,M1,S6..12,B6..9,NN", "R2,C2,S5,7-9,B7-8,NC"],
-    "R2,C0,M1,S7..10,B7..8,NM:T40,37",
+    *["R2,C0,M1,S7..10,B7..8,NM:T40,37", "LifeInvestigator", "B2/S34HInvestigator:K64*,64"],
 ]
 
 
@@ -80,6 +80,27 @@ def test_a_pattern_goes_to_history_and_super_and_back():
     for rule in ["Star Wars", "B03/S23", BUGS]:
         with pytest.raises(ll.RuleError, match="two states and range 1"):
             ll.Pattern(rule=rule).to_history()
+
+
+def test_what_investigators_fixed_cells_do_to_their_neighbours():
+    def after(state, cell, others):
+        """The next state of `cell`, beside one fixed cell and so many live ones."""
+        cells = [(0, 0, cell), (0, -1, state), *[(x, 1, 1) for x in (-1, 0, 1)][:others]]
+        return ll.Pattern.from_cells(cells, rule="LifeInvestigator").advance(1)[0, 0]
+
+    def states(cell, others, outcome):
+        return {state for state in range(2, 21) if after(state, cell, others) == outcome}
+
+    forces_birth, kills = {8, 9, 12, 13, 14}, {2, 3, 6, 7, 14, 16}
+    assert states(0, 0, 1) == forces_birth
+    assert states(1, 2, 0) == kills
+    assert states(0, 2, 1) == forces_birth | {2, 4, 6, 10, 15, 16, 17, 19}
+    assert states(1, 1, 1) == {4, 8, 10, 12, 15, 18, 20}
+    rows = ll.Pattern.from_array([[4, 4, 4], [0] * 3, [0] * 3, [4, 15, 4]], rule="LifeInvestigator")
+    assert (rows.advance(1)[1, -1], rows.advance(1)[1, 4]) == (1, 0)
+    fixed = ll.Pattern.from_array([range(2, 21)], rule="LifeInvestigator").advance(1)
+    swapped = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}
+    assert [fixed[x, 0] for x in range(19)] == [swapped.get(state, state) for state in range(2, 21)]
 
 
 def test_hexagonal_letters_are_ortho_meta_and_para():

@@ -130,7 +130,7 @@ def test_von_neumanns_rules(rule):
                 "R8,C0,M0,S163..223,B74..252,NM",
                 "R3,C7,M0,S5..11,B6..9,NN:P50,64",
                 "R6,C0,M1,S40..90,B35..60,NC",
-                "R2,C3,S,B2,NN",
+                "R2,C3,S12,B2,NN",
                 "R40,C0,M1,S1..500,B300..340,NC",
             ]
         ],

@@ -1,8 +1,10 @@
 """Rule files: reading them, finding them, and making them from functions."""
 
+import functools
 import itertools
 import os
 import pickle
+import random
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +87,8 @@ def test_the_digest_that_checkpoints_store_does_not_change():
         ("@TABLE\n", 1, 1, "starts with @RULE"),
         ("@RULE ../up\n", 1, 7, "cannot be a rule's name"),
         (HEADER.replace(":3", ":257"), 3, 10, "from 2 to 256"),
-        (HEADER.replace("vonNeumann", "Margolus"), 4, 14, "unknown neighbourhood"),
+        (HEADER.replace("vonNeumann", "Margolus"), 4, 14, "BBM-Margolus-emulated"),
+        (HEADER.replace("vonNeumann", "ring"), 4, 14, "unknown neighbourhood"),
         (HEADER.replace("none", "rotate8"), 5, 12, "vonNeumann has none, rotate4"),
         (HEADER.replace("symmetries:none", "010001"), 5, 1, '"symmetries:"'),
         (DRIFT + "n_states:4", 8, 1, "descriptors come before"),
@@ -121,12 +124,36 @@ def test_a_missing_file_and_a_file_with_no_table(tmp_path):
         ll.Rule.load(write(tmp_path / "Paint.rule", "@RULE Paint\n@COLORS\n1 2 3 4\n"))
 
 
-@pytest.mark.parametrize("transition", ["a,a,b,b,c,c,d,d,0,1", "0,a,b,c,d,a,b,e,f,1"])
-def test_a_table_too_large_to_compile_meets_a_limit(transition):
-    lines = ["@RULE Huge\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:rotate8"]
-    lines += [f"var {name}={{{','.join(map(str, range(256)))}}}" for name in "abcdefg"]
-    with pytest.raises(ll.LimitError, match="limit of"):
-        ll.Rule.from_source("\n".join([*lines, transition]))
+OLD_FILES = {
+    "table": "# Falls\n" + DRIFT.partition("@TABLE\n")[2],
+    "tree": ll.Rule.from_function(
+        lambda cell, near: {(0, 1, 0, 0, 0): 1, (1, 0, 0, 0, 0): 2}.get((cell, *near), cell),
+        states=3,
+        neighbourhood="vonNeumann",
+    ).source.partition("@TREE\n")[2],
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("kind", OLD_FILES)
+def test_the_older_files_are_found_and_read_with_their_colours(kind, encoding, tmp_path):
+    path = tmp_path / f"Kin-1.{kind}"
+    path.write_bytes(OLD_FILES[kind].replace("\n", "\r\n").encode(encoding))
+    expected = ll.Rule.from_source(DRIFT.replace("Sample", "Kin-1"))
+    pattern = write(tmp_path / "p.rle", "x = 1, y = 1, rule = Kin-1\nA!\n")
+    assert ll.Rule.load(path) == ll.load(pattern).rule == expected
+    write(tmp_path / "Kin.colors", "# Shared\ngradient = 0 0 9  9 0 0\n")
+    assert ll.load(pattern).rule.colours == {1: (0, 0, 9), 2: (9, 0, 0)}
+    (tmp_path / "Kin-1.colors").write_bytes("color=2 4 5 6  red\rcolor = 1 1 2 3".encode(encoding))
+    carried = ll.Pattern(ll.load(pattern).to_rle()).rule
+    assert (carried, carried.colours) == (expected, {1: (1, 2, 3), 2: (4, 5, 6)})
+    write(tmp_path / "Kin-1.rule", HEADER)
+    assert ll.load(pattern).rule != expected
+
+
+def test_a_mistake_in_an_older_file_has_its_own_line(tmp_path):
+    with pytest.raises(ll.ParseError, match=r"line 7, column 3.*Old\.table"):
+        ll.Rule.load(write(tmp_path / "Old.table", OLD_FILES["table"] + "0,7,0,0,0,1"))
 
 
 def test_colours_and_names(tmp_path):
@@ -217,12 +244,28 @@ def test_neighbours_come_in_the_documented_order(neighbourhood, offsets):
         assert list(moved.cells(states=True)) == [(-x * 10**20, -y * 10**20, 2)]
 
 
-def test_with_permute_each_combination_is_asked_about_once():
+def test_with_permute_only_sorted_neighbours_are_asked_about():
     asked = []
     options = {"states": 4, "neighbourhood": "hexagonal", "permute": True}
     ll.Rule.from_function(lambda *given: asked.append(given) or 0, **options)
     combinations = itertools.combinations_with_replacement(range(4), 6)
-    assert sorted(asked) == list(itertools.product(range(4), combinations))
+    assert sorted(set(asked)) == list(itertools.product(range(4), combinations))
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.001])
+@pytest.mark.parametrize("permute", [False, True])
+def test_a_random_function_is_refused(chance, permute):
+    draw = random.Random(1)
+    with pytest.raises(ValueError, match=r"for the cell . with neighbours \[.*cannot be random"):
+        ll.Rule.from_function(
+            lambda *given: life(*given) ^ (draw.random() < chance), permute=permute
+        )
+
+
+def test_a_function_may_draw_its_answers_if_it_keeps_them():
+    draw = random.Random(1)
+    answer = functools.cache(lambda *_: draw.randrange(2))
+    assert ll.Rule.from_function(answer) == ll.Rule.from_function(answer)
 
 
 @pytest.mark.parametrize(

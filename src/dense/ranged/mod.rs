@@ -17,8 +17,8 @@ use num_traits::Zero;
 
 use super::packed::Packed;
 use super::share::share;
-use crate::kernel::{Backend, RangedKernel};
-use crate::rule::{Grid, Ranged};
+use crate::kernel::{BAND, Backend, RangedKernel};
+use crate::rule::{Grid, Tiling};
 use crate::threads::Threads;
 use crate::{Result, Rule, interrupt};
 use axis::Axis;
@@ -33,12 +33,14 @@ const WORTH_THREADS: usize = 1 << 17;
 /// The work that a thread does between two looks for an interrupt.
 const WAVE: usize = 1 << 23;
 
-/// Cells under a Larger than Life rule. On a grid, the top-left one is at the origin.
+/// Cells under a Larger than Life rule. On a grid, the top-left one is at the origin. On the plane,
+/// the rule is the one that is [seen from](Rule::seen_from) the origin.
 pub struct Field {
     tiles: Tiles,
     /// The parts of tiles that may change in the next generation.
     awake: AHashMap<Place, Area>,
-    rule: Ranged,
+    range: usize,
+    is_triangular: bool,
     oldest: u8,
     /// The state that is stored as 0, and what each state of it turns into.
     background: u8,
@@ -57,19 +59,31 @@ pub struct Field {
 impl Field {
     /// An empty field for a pattern, which stores the cells that differ from `background`.
     pub fn new(rule: &Rule, background: u8, backend: Backend, threads: &Threads) -> Self {
+        let next_backgrounds = [0, 1].map(|state| u8::from(rule.next_background(state) == 1));
+        Self::empty(rule, background, next_backgrounds, backend, threads)
+    }
+
+    fn empty(
+        rule: &Rule,
+        background: u8,
+        next_backgrounds: [u8; 2],
+        backend: Backend,
+        threads: &Threads,
+    ) -> Self {
         let ranged = rule.ranged().expect("the rule is Larger than Life");
         let grid = rule.grid().copied().unwrap_or(Grid::plane(0, 0));
         let sides = [grid.width(), grid.height()];
-        let axes = sides.map(|side| Axis::new(side, !grid.is_plane(), ranged.range));
-        let kernel = |alive| RangedKernel::new(&ranged.of_differences(alive), backend);
+        let axes = sides.map(|side| Axis::new(side, !grid.is_plane(), ranged.shape.reach()));
+        let backgrounds = [0, 1].map(|state| [state == 1, next_backgrounds[state] == 1]);
         Self {
             tiles: Tiles::new(axes, rule.planes()),
             awake: AHashMap::new(),
-            rule: ranged.clone(),
+            range: ranged.shape.reach() as usize,
+            is_triangular: ranged.shape.tiling == Tiling::Triangular,
             oldest: (rule.states() - 1) as u8,
             background,
-            next_backgrounds: [false, true].map(|alive| ranged.next_background(alive).into()),
-            kernels: [false, true].map(kernel),
+            next_backgrounds,
+            kernels: RangedKernel::new(ranged, backgrounds, backend),
             backend,
             threads: threads.clone(),
             stuck: Vec::new(),
@@ -86,12 +100,11 @@ impl Field {
         backend: Backend,
         threads: &Threads,
     ) -> Self {
-        let (mut field, layout) = (Self::new(rule, 0, backend, threads), cells.layout);
-        if field.next_backgrounds[0] != 0 {
+        let (mut field, layout) = (Self::empty(rule, 0, [0; 2], backend, threads), cells.layout);
+        if rule.next_background(0) != 0 {
             field.wake([0..layout.width as i64, 0..layout.height as i64]);
         }
-        field.kernels[0] = RangedKernel::new(&field.rule, backend);
-        (field.next_backgrounds, field.stuck) = ([0; 2], stuck);
+        field.stuck = stuck;
         for top in (0..layout.height).step_by(16) {
             for word in 0..layout.cell_words() {
                 let mut strip = Strip::default();
@@ -142,7 +155,7 @@ impl Field {
         let before = self.population();
         self.tiles.add(x, y, strip);
         if self.population() != before {
-            let range = i64::from(self.rule.range);
+            let range = self.range as i64;
             self.wake([x - range..x + 64 + range, y - range..y + 16 + range]);
         }
     }
@@ -154,7 +167,7 @@ impl Field {
     pub(super) fn set(&mut self, x: i64, y: i64, state: u8) {
         if self.get(x, y) != state {
             self.tiles.set(x, y, state);
-            let range = i64::from(self.rule.range);
+            let range = self.range as i64;
             self.wake([x, y].map(|at| at - range..at + range + 1));
         }
     }
@@ -183,7 +196,10 @@ impl Field {
             reserve(self.bytes(repeats))?;
             self.generation()?;
             *left -= 1u8;
-            if let Some(lap) = repeats.lap(&self.tiles, self.background, self.awake.len()) {
+            // Triangles that have moved an odd distance point the other way.
+            if let Some(lap) = repeats.lap(&self.tiles, self.background, self.awake.len())
+                && !(self.is_triangular && (lap.distance[0] + lap.distance[1]) % 2 != 0)
+            {
                 let laps = BigInt::from(&*left / lap.generations);
                 *left %= lap.generations;
                 for (drift, distance) in self.drift.iter_mut().zip(lap.distance) {
@@ -201,8 +217,19 @@ impl Field {
     /// Takes one generation, or none if it is interrupted.
     fn generation(&mut self) -> Result<()> {
         let next_background = self.next_backgrounds[usize::from(self.background)];
-        let awake = self.awake.iter();
-        let mut jobs: Vec<_> = awake.map(|(&at, area)| (at, area.clone(), None)).collect();
+        let mut jobs = Vec::with_capacity(self.awake.len());
+        let row_cost = self.kernels[0].cost() * self.tiles.axes[0].length() / 64;
+        // With very many neighbours, a whole tile would take too long between looks for Ctrl-C.
+        let most_rows = (WAVE / row_cost).max(1).next_multiple_of(BAND);
+        for (&place, [columns, rows]) in &self.awake {
+            for top in rows.clone().step_by(most_rows) {
+                jobs.push((
+                    place,
+                    [columns.clone(), top..rows.end.min(top + most_rows)],
+                    None,
+                ));
+            }
+        }
         self.update(&mut jobs, next_background != self.background)?;
 
         self.background = next_background;
@@ -225,7 +252,7 @@ impl Field {
         let generation = Generation {
             tiles: &self.tiles,
             kernel: &self.kernels[usize::from(self.background)],
-            range: self.rule.range as usize,
+            range: self.range,
             oldest: self.oldest,
             is_turning,
         };
@@ -275,8 +302,7 @@ impl Field {
                 }
             }
         });
-        let range = self.rule.range as usize;
-        self.wake([0, 1].map(|at| axes[at].stretch(place[at], &change.stirred[at], range)));
+        self.wake([0, 1].map(|at| axes[at].stretch(place[at], &change.stirred[at], self.range)));
     }
 
     fn wake(&mut self, [columns, rows]: [std::ops::Range<i64>; 2]) {

@@ -25,7 +25,8 @@ pub fn words_of(columns: &Range<usize>) -> Range<usize> {
 /// Working space. Nothing in it outlasts an update.
 #[derive(Default)]
 pub struct Scratch {
-    live: Vec<u64>,
+    layers: Vec<u64>,
+    dying: [Vec<u64>; MAX_PLANES],
     verdicts: Vec<u64>,
     sums: Sums,
 }
@@ -72,15 +73,26 @@ impl Vectorised for Update<'_> {
             tiles.axes[0].stretch(self.place[0], &(64 * words.start..64 * words.end), range),
             tiles.axes[1].stretch(self.place[1], rows, range),
         ];
-        tiles.gather(0, surroundings, &mut scratch.live);
+        tiles.gather(0, surroundings.clone(), &mut scratch.layers);
+        let dying_layers = self.generation.kernel.dying_layers();
+        if dying_layers.len() > 0 {
+            let planes = &mut scratch.dying[..tiles.layers - 1];
+            for (layer, plane) in (1..).zip(&mut *planes) {
+                tiles.gather(layer, surroundings.clone(), plane);
+            }
+            for states in dying_layers {
+                add_layer(&mut scratch.layers, planes, states);
+            }
+        }
         let length = words.len() * rows.len().next_multiple_of(BAND);
         scratch.verdicts.clear();
         scratch.verdicts.resize(3 * length, 0);
         let (births, survivals) = scratch.verdicts.split_at_mut(length);
         let cells = Rectangle {
-            live: &scratch.live,
+            layers: &scratch.layers,
             columns: columns.start - 64 * words.start..columns.end - 64 * words.start,
             rows: rows.len(),
+            is_odd: rows.start % 2 == 1,
             verdicts: [births, survivals],
         };
         self.generation.kernel.judge(cells, &mut scratch.sums);
@@ -151,6 +163,19 @@ impl Update<'_> {
             stirred,
         })
     }
+}
+
+/// Appends to `layers` the cells that are in one of `states`, given the `planes` of dying cells.
+#[inline(always)]
+fn add_layer(layers: &mut Vec<u64>, planes: &[Vec<u64>], states: &[u8]) {
+    layers.extend((0..planes[0].len()).map(|at| {
+        let differs = |state: u8| {
+            let bit = |p: usize| u64::from(state >> p & 1).wrapping_neg();
+            let planes = planes.iter().enumerate();
+            planes.fold(0, |all, (p, plane)| all | (plane[at] ^ bit(p)))
+        };
+        states.iter().fold(0, |all, &state| all | !differs(state))
+    }));
 }
 
 #[inline(always)]

@@ -1,12 +1,14 @@
 //! Writes macrocell.
 
+use std::hash::Hash;
+
 use ahash::AHashMap;
 use num_bigint::BigInt;
 
 use crate::format::limits::too_deep;
 use crate::format::output::{Output, Subject};
 use crate::tree::{LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
-use crate::{Result, Rule};
+use crate::{Error, Result, Rule};
 
 /// The level of the two-state format's leaves, which are 8 x 8.
 pub const RASTER_LEVEL: u32 = 3;
@@ -65,22 +67,38 @@ struct Writer<'s> {
     rasters: bool,
     lines: u32,
     /// The line numbers of the nodes written, and of the rasters and squares inside leaves.
-    nodes: AHashMap<Node, u32>,
-    raster_lines: AHashMap<u64, u32>,
-    square_lines: AHashMap<(u32, [u32; 4]), u32>,
+    nodes: Lines<Node>,
+    raster_lines: Lines<u64>,
+    square_lines: Lines<(u32, [u32; 4])>,
+}
+
+/// A map to line numbers that refuses to grow where the allocator would abort. Like the text, it is
+/// outside the budget, so that a pattern which fills that can still be saved.
+struct Lines<K>(AHashMap<K, u32>);
+
+impl<K: Eq + Hash> Lines<K> {
+    fn get(&self, key: &K) -> Option<&u32> {
+        self.0.get(key)
+    }
+
+    fn insert(&mut self, key: K, line: u32) -> Result<()> {
+        let bytes = 2 * self.0.len() * size_of::<(K, u32)>();
+        self.0.try_reserve(1).map_err(|_| Error::refused(bytes))?;
+        self.0.insert(key, line);
+        Ok(())
+    }
 }
 
 impl<'s> Writer<'s> {
     fn new(store: &'s Store, rasters: bool) -> Self {
-        let (nodes, raster_lines, square_lines) = Default::default();
         Self {
             store,
             out: Output::new("macrocell"),
             rasters,
             lines: 0,
-            nodes,
-            raster_lines,
-            square_lines,
+            nodes: Lines(AHashMap::new()),
+            raster_lines: Lines(AHashMap::new()),
+            square_lines: Lines(AHashMap::new()),
         }
     }
 
@@ -112,7 +130,7 @@ impl<'s> Writer<'s> {
                 );
                 continue;
             };
-            self.nodes.insert(node, number);
+            self.nodes.insert(node, number)?;
             numbers.push(number);
         }
         Ok(self.out.finish())
@@ -155,7 +173,7 @@ impl<'s> Writer<'s> {
             return Ok(known);
         }
         let number = self.branch(level, children)?;
-        self.square_lines.insert((level, children), number);
+        self.square_lines.insert((level, children), number)?;
         Ok(number)
     }
 
@@ -171,7 +189,7 @@ impl<'s> Writer<'s> {
             self.out.push("$")?;
         }
         let number = self.end_line()?;
-        self.raster_lines.insert(cells, number);
+        self.raster_lines.insert(cells, number)?;
         Ok(number)
     }
 

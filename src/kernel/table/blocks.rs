@@ -11,9 +11,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u64x2, u64x4};
 
 use super::entries::{Entries, Patch};
-use super::patches::{SQUARE, SetBits, across};
+use super::patches::{SQUARE, across};
 use crate::kernel::backend::{Bits, Vectorised};
 use crate::kernel::window::MAX_PLANES;
+use crate::rule::SetBits;
 
 /// The generations that [`Leaps`] takes.
 pub const GENERATIONS: usize = 8;

@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64, u16x32};
 
 use super::lookup::{Lists, is_compact};
-use super::patches::{self, SQUARE, SetBits, WINDOW};
+use super::patches::{self, SQUARE, WINDOW};
 use crate::kernel::backend::{Bits, Vectorised};
-use crate::rule::Stages;
+use crate::rule::{SetBits, Stages};
 
 /// Room before and after the patches, for the neighbours of those at the edge.
 const MARGIN: usize = 9;

@@ -4,8 +4,8 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x32, u8x64, u16x8, u16x32};
 
-use super::patches::{SetBits, WINDOW};
-use crate::rule::Stages;
+use super::patches::WINDOW;
+use crate::rule::{SetBits, Stages};
 
 /// The most cells in a list.
 const CELLS: usize = 64 * WINDOW;
@@ -83,6 +83,17 @@ impl Lists {
             },
             places: &self.places,
         };
+        if let Some(lazy) = &rule.lazy {
+            // The list of each place in a block. Without corners, the centre's stands in for them.
+            let lists = match rule.has_corners {
+                true => [3, 4, 5, 1, 0, 2, 6, 7, 8],
+                false => [0, 3, 0, 1, 0, 2, 0, 4, 0],
+            };
+            let lists = lists.map(|digit| &self.digits[digit]);
+            return listed.fill(simd, |at| {
+                lazy.next_state(std::array::from_fn(|place| lists[place][at]))
+            });
+        }
         let entries = &rule.entries[..];
         match (
             rule.only_stage.as_deref(),

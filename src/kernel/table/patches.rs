@@ -104,17 +104,3 @@ pub fn spread<S: Simd, const N: usize>(simd: S, cells: &[u64; N], corners: bool)
     }
     spread
 }
-
-/// The positions of a word's set bits.
-pub struct SetBits(pub u64);
-
-impl Iterator for SetBits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let position = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        position
-    }
-}

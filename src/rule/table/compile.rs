@@ -9,9 +9,9 @@ use std::rc::Rc;
 use ahash::AHashMap;
 
 use super::diagram::{Diagram, Level, READING_ORDER};
-use super::effort::Effort;
+use super::effort::{Effort, too_large};
 use super::symmetry::Symmetry;
-use super::transitions::{SetId, StateSet, Transitions};
+use super::transitions::{MAX_TRANSITIONS, SetId, StateSet, Transition, Transitions};
 use crate::Result;
 use crate::rule::neighbourhood::CENTRE;
 
@@ -100,15 +100,24 @@ impl Frontier {
 }
 
 /// Builds the diagram of a table.
-pub fn compile(table: Transitions, effort: &mut Effort) -> Result<Diagram> {
+pub fn compile(table: &Transitions, effort: &mut Effort) -> Result<Diagram> {
+    let choices = table.list.iter().map(Transition::choices);
+    let choices = choices.fold(0, usize::saturating_add);
+    if choices > MAX_TRANSITIONS {
+        return Err(too_large(&format!(
+            "{MAX_TRANSITIONS} transitions, once written out"
+        )));
+    }
+    // Every state is compared with every set.
+    effort.spend(choices, table.sets.len() * table.states)?;
     let includes = |place: &usize| table.neighbourhood.includes(*place);
     let places: Vec<usize> = READING_ORDER.into_iter().filter(includes).collect();
     debug_assert_eq!(places[0], CENTRE);
-    let (root, mut frontier) = read_centre(&table, &places[1..], effort)?;
+    let (root, mut frontier) = read_centre(table, &places[1..], effort)?;
     let mut levels = vec![root];
     for unread in (1..places.len()).rev() {
         let held = levels.iter().map(Vec::len).sum();
-        let (level, next) = read_neighbour(&table, &frontier, unread, held, effort)?;
+        let (level, next) = read_neighbour(table, &frontier, unread, held, effort)?;
         levels.push(level);
         frontier = next;
     }
@@ -137,7 +146,7 @@ fn read_centre(
     let mut frontier = Frontier::new(every_state);
     let mut lists = vec![Vec::new(); table.states];
     let mut listed = 0;
-    for transition in &table.list {
+    for transition in table.list.iter().flat_map(Transition::written_out) {
         let centres = &table.sets[transition.inputs[0] as usize];
         let numbers = images.iter().map(|image| {
             let neighbour = |at| image.get(at).map(|from| transition.inputs[1 + from]);

@@ -54,6 +54,11 @@ impl Diagram {
         levels: Vec<Level>,
         effort: &mut Effort,
     ) -> Result<Self> {
+        Self::unsorted(states, places, levels).sorted(effort)
+    }
+
+    /// The same, with its places still in their order. It may differ from one that does the same.
+    pub fn unsorted(states: usize, places: Vec<usize>, levels: Vec<Level>) -> Self {
         let mut diagram = Self {
             states,
             places,
@@ -62,9 +67,14 @@ impl Diagram {
         diagram.renumber();
         diagram.merge_equal_nodes();
         diagram.drop_idle_levels();
-        diagram.sort_levels(effort)?;
-        diagram.renumber();
-        Ok(diagram)
+        diagram
+    }
+
+    /// The diagram with its places in reading order, which can make it far larger.
+    pub fn sorted(mut self, effort: &mut Effort) -> Result<Self> {
+        self.sort_levels(effort)?;
+        self.renumber();
+        Ok(self)
     }
 
     pub fn states(&self) -> usize {

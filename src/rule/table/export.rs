@@ -35,7 +35,13 @@ pub fn for_golly(source: &str) -> String {
         } else {
             ""
         };
-        text += format!("{mute}{title} {argument}").trim_end();
+        match argument.split_once(char::is_whitespace) {
+            // Golly takes the whole rest of the line for the name.
+            Some((name, words)) if index == 0 => {
+                text.extend([title, " ", name, "\n# ", words.trim_start()])
+            }
+            _ => text += format!("{mute}{title} {argument}").trim_end(),
+        }
         let above = &source[..title.as_ptr().addr() - source.as_ptr().addr()];
         if index == 0 && !above.trim().is_empty() {
             text.extend(["\n", above.trim_end()]);

@@ -7,8 +7,12 @@ use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Offset, Parser};
 
 use super::lines::{Line, error_at};
+use super::{transitions, tree};
 use crate::rule::names::{self, quote};
 use crate::{Error, Result};
+
+/// The most bytes in a line of a table or a tree, whose words take far more memory than that.
+const MAX_LINE: usize = 1 << 20;
 
 /// A line such as `@TABLE`, and all that follows up to the next such line.
 #[derive(Clone, Copy)]
@@ -23,6 +27,16 @@ pub struct Section<'a> {
 impl<'a> Section<'a> {
     pub fn lines(self) -> impl Iterator<Item = Line<'a>> {
         Line::all(self.source, self.body)
+    }
+
+    pub fn check_line_lengths(self) -> Result<()> {
+        match self.lines().any(|line| line.text.len() > MAX_LINE) {
+            true => Err(Error::Limit(format!(
+                "a line of {} passes the limit of {MAX_LINE} bytes: have its line breaks been lost?",
+                self.title
+            ))),
+            false => Ok(()),
+        }
     }
 
     /// An error in the section as a whole.
@@ -74,6 +88,18 @@ pub fn section<'a>(source: &'a str, title: &str) -> Option<Section<'a>> {
 /// The section that says what the rule does: the first table or tree.
 pub fn definition(source: &str) -> Option<Section<'_>> {
     sections(source).find(|section| matches!(section.title, "@TABLE" | "@TREE"))
+}
+
+/// For the text of a `.table` or `.tree` file, the title that it would have as a section.
+pub fn bare_title(text: &str) -> Option<&'static str> {
+    let title = |line: Line<'_>| {
+        let table = transitions::descriptor(line.text).map(|_| "@TABLE");
+        table.or(tree::setting(line.text).map(|_| "@TREE")).ok()
+    };
+    let is_bare = sections(text).next().is_none();
+    Line::all(text, text)
+        .take_while(|_| is_bare)
+        .find_map(title)
 }
 
 /// The name that follows `@RULE`.

@@ -1,4 +1,4 @@
-//! A rule file from a function, which is asked once about each neighbourhood.
+//! A rule file from a function, which is asked about each neighbourhood, and then asked again.
 
 use ahash::AHashMap;
 use sha2::{Digest, Sha256};
@@ -12,6 +12,9 @@ use crate::{Error, Result};
 
 /// The most neighbourhoods that a function is asked about.
 const MAX_CALLS: u128 = 1 << 24;
+
+/// A small rule is asked about many times over, so that a rare random answer shows too.
+const LEAST_REPEATS: usize = 1 << 15;
 
 /// All that [`crate::Rule::from_function`] needs to know besides the function itself.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +58,7 @@ impl Function<'_> {
                 false => "pass permute=True if the neighbours' order makes no difference, ",
             };
             return Err(Error::Limit(format!(
-                "the function would be called {calls} times, and the limit is {MAX_CALLS}: \
+                "the function has {calls} neighbourhoods to answer for, and the limit is {MAX_CALLS}: \
                  {remedy}use fewer states or neighbours, or write a rule table"
             )));
         }
@@ -82,9 +85,16 @@ pub fn source_of(
         places,
         levels: places.iter().map(|_| Nodes::default()).collect(),
         known: AHashMap::new(),
-        effort: Effort::default(),
+        effort: Effort::utmost(),
+        answers: Vec::new(),
+        asked: 0,
     };
     survey.node(0, [0; 9])?;
+    for _ in 0..LEAST_REPEATS.div_ceil(survey.answers.len()) {
+        survey.known.clear();
+        (survey.asked, survey.effort) = (0, Effort::utmost());
+        survey.node(0, [0; 9])?;
+    }
     let levels: Vec<_> = survey.levels.into_iter().map(|nodes| nodes.level).collect();
     let tree = tree::write(function.states, &levels);
     let name = function
@@ -102,6 +112,9 @@ struct Survey<'a> {
     /// Under `permute`, the node for each depth and sorted neighbours so far.
     known: AHashMap<(u8, [u8; 9]), u32>,
     effort: Effort,
+    /// What the function said in the first round, and how often it has been asked in this one.
+    answers: Vec<u8>,
+    asked: usize,
 }
 
 impl Survey<'_> {
@@ -145,12 +158,22 @@ impl Survey<'_> {
             neighbours.sort_unstable();
         }
         let (cell, last) = (block[CENTRE], self.function.states as i64 - 1);
-        match (self.next_state)(cell, neighbours)? {
-            state if (0..=last).contains(&state) => Ok(state as u32),
-            other => Err(Error::Value(format!(
-                "the function gave {other} for the cell {cell} with neighbours {neighbours:?}, \
-                 but the states are 0 to {last}"
-            ))),
-        }
+        let state = (self.next_state)(cell, neighbours)?;
+        let fault = match self.answers.get(self.asked) {
+            _ if !(0..=last).contains(&state) => format!("the states are 0 to {last}"),
+            Some(&earlier) if i64::from(earlier) != state => format!(
+                "{earlier} before. A rule gives one answer for each neighbourhood, so it cannot be \
+                 random or depend on earlier calls"
+            ),
+            earlier => {
+                self.answers
+                    .extend(earlier.is_none().then_some(state as u8));
+                self.asked += 1;
+                return Ok(state as u32);
+            }
+        };
+        Err(Error::Value(format!(
+            "the function gave {state} for the cell {cell} with neighbours {neighbours:?}, but {fault}"
+        )))
     }
 }

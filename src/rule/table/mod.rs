@@ -1,7 +1,8 @@
 //! Rules given by Golly's `.rule` files, or by a function.
 //!
 //! A file's `@TABLE` or `@TREE` becomes a [`Diagram`], whose form depends only on what the rule
-//! does. Kernels use [`Stages`], which merge the diagram's levels so as to need fewer lookups.
+//! does. Kernels use [`Stages`], which merge the diagram's levels so as to need fewer lookups. If
+//! the diagram would take long to build, the table runs as it is written instead: see [`Lazy`].
 
 mod compile;
 mod diagram;
@@ -10,12 +11,14 @@ mod export;
 mod file;
 mod function;
 mod lines;
+mod matcher;
 mod stages;
 mod symmetry;
 #[cfg(test)]
 pub mod tests;
 mod transitions;
 mod tree;
+mod written;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -23,21 +26,56 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use diagram::{Diagram, Nodes};
 pub use effort::Effort;
 pub use export::{colour_table, for_golly};
-pub use file::{renamed, section};
+pub use file::{bare_title, renamed, section};
 pub use function::{Function, source_of};
+pub use matcher::SetBits;
 pub use stages::Stages;
+pub use written::Lazy;
 
+use super::Neighbourhood;
 use crate::Result;
+use matcher::Matcher;
+use written::{Written, if_within_limits};
 
 /// A compiled rule file.
 pub struct RuleTable {
     pub name: String,
     pub source: String,
-    pub diagram: Diagram,
+    form: Form,
     pub colours: Vec<Option<[u8; 3]>>,
     pub state_names: Vec<Option<String>>,
     stages: OnceLock<Arc<Stages>>,
     isotropic: OnceLock<bool>,
+}
+
+enum Form {
+    Compiled(Diagram),
+    /// The diagram is worked out only when it is wanted to compare the rule, and may be too large.
+    Lazy(Arc<Lazy>, OnceLock<Option<Diagram>>),
+}
+
+impl Form {
+    fn new(section: file::Section<'_>, effort: &mut Effort) -> Result<Self> {
+        section.check_line_lengths()?;
+        let lazy = |written| Self::Lazy(Arc::new(Lazy::new(written)), OnceLock::new());
+        if section.title == "@TREE" {
+            let tree = tree::read(section)?;
+            let diagram = if_within_limits(tree.clone().sorted(effort))?;
+            return Ok(diagram.map_or_else(|| lazy(Written::Tree(tree)), Self::Compiled));
+        }
+        let table = transitions::read(section)?;
+        Ok(match if_within_limits(compile::compile(&table, effort))? {
+            Some(diagram) => Self::Compiled(diagram),
+            None => lazy(Written::Table(Matcher::new(table)?)),
+        })
+    }
+
+    fn states(&self) -> usize {
+        match self {
+            Self::Compiled(diagram) => diagram.states(),
+            Self::Lazy(rule, _) => rule.states(),
+        }
+    }
 }
 
 impl RuleTable {
@@ -52,7 +90,7 @@ impl RuleTable {
         {
             return Ok(Some(table.clone()));
         }
-        let table = Self::compile(source)?.map(Arc::new);
+        let table = Self::compile(source, &mut Effort::brief())?.map(Arc::new);
         if let (Some(table), Ok(mut recent)) = (&table, RECENT.try_lock()) {
             recent.push_front(table.clone());
             recent.truncate(KEPT);
@@ -60,43 +98,82 @@ impl RuleTable {
         Ok(table)
     }
 
-    fn compile(source: &str) -> Result<Option<Self>> {
+    fn compile(source: &str, effort: &mut Effort) -> Result<Option<Self>> {
         let name = file::name(source)?.to_owned();
-        let effort = &mut Effort::default();
-        let diagram = match file::definition(source) {
-            Some(table) if table.title == "@TABLE" => {
-                compile::compile(transitions::read(table, effort)?, effort)?
-            }
-            Some(tree) => tree::read(tree, effort)?,
-            None => return Ok(None),
+        let Some(section) = file::definition(source) else {
+            return Ok(None);
         };
+        let form = Form::new(section, effort)?;
         Ok(Some(Self {
             name,
             source: source.into(),
-            colours: file::colours(source, diagram.states()),
-            state_names: file::state_names(source, diagram.states()),
-            diagram,
+            colours: file::colours(source, form.states()),
+            state_names: file::state_names(source, form.states()),
+            form,
             stages: OnceLock::new(),
             isotropic: OnceLock::new(),
         }))
     }
 
-    /// The form that kernels use.
-    pub fn stages(&self) -> Arc<Stages> {
-        let build = || Arc::new(Stages::new(&self.diagram));
-        self.stages.get_or_init(build).clone()
+    pub fn states(&self) -> usize {
+        self.form.states()
     }
 
-    /// Whether rotation and reflection leave the rule as it is.
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        match &self.form {
+            Form::Compiled(diagram) => diagram.neighbourhood(),
+            Form::Lazy(rule, _) => rule.neighbourhood(),
+        }
+    }
+
+    /// The next state of a block's centre.
+    pub fn next_state(&self, block: [u8; 9]) -> u8 {
+        match &self.form {
+            Form::Compiled(diagram) => diagram.next_state(block),
+            Form::Lazy(rule, _) => rule.next_state(block),
+        }
+    }
+
+    /// The form that kernels use.
+    pub fn stages(&self) -> Arc<Stages> {
+        let build = || match &self.form {
+            Form::Compiled(diagram) => Stages::new(diagram),
+            Form::Lazy(rule, _) => Stages::lazy(rule.clone()),
+        };
+        self.stages.get_or_init(|| Arc::new(build())).clone()
+    }
+
+    /// The diagram, or else the rule that is too large to have one. This can take seconds.
+    pub fn diagram(&self) -> Result<&Diagram, &Lazy> {
+        match &self.form {
+            Form::Compiled(diagram) => Ok(diagram),
+            Form::Lazy(rule, whole) => whole.get_or_init(|| rule.compile()).as_ref().ok_or(rule),
+        }
+    }
+
+    /// A hash of what the rule does or, if it has no diagram, of how it is written.
+    pub fn digest(&self) -> String {
+        self.diagram().map_or_else(Lazy::digest, Diagram::digest)
+    }
+
+    /// Whether rotation and reflection are known to leave the rule as it is.
     pub fn is_isotropic(&self) -> bool {
-        *self.isotropic.get_or_init(|| self.diagram.is_isotropic())
+        matches!(&self.form, Form::Lazy(rule, _) if rule.is_declared_isotropic())
+            || *self
+                .isotropic
+                .get_or_init(|| self.diagram().is_ok_and(Diagram::is_isotropic))
     }
 }
 
-/// Prose, colours and the way that the table was written make no difference.
+/// Prose and colours make no difference. Nor does the way that the table was written, unless it is
+/// too large to have a diagram.
 impl PartialEq for RuleTable {
     fn eq(&self, other: &Self) -> bool {
-        self.diagram == other.diagram
+        matches!((&self.form, &other.form), (Form::Lazy(a, _), Form::Lazy(b, _)) if a.is_written_as(b))
+            || self.states() == other.states()
+                && self
+                    .diagram()
+                    .is_ok_and(|own| other.diagram().is_ok_and(|other| own == other))
     }
 }
 

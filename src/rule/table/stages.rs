@@ -1,8 +1,10 @@
 //! A diagram with its levels merged, so that a cell takes a few lookups and often just one.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::diagram::{Diagram, READING_ORDER};
+use super::written::Lazy;
 use crate::rule::neighbourhood::Neighbourhood;
 
 /// A stage's index is worked out in 16-bit lanes.
@@ -29,6 +31,8 @@ pub struct Stages {
     pub entries: Vec<u32>,
     /// If there is just one stage: its entries, for any index whatever.
     pub only_stage: Option<Box<[u8; MAX_INDEXES]>>,
+    /// In place of any stages, the rule that is asked about each block.
+    pub lazy: Option<Arc<Lazy>>,
     /// States such that a block made only of them keeps its centre.
     pub quiet_states: Vec<u8>,
 }
@@ -45,6 +49,7 @@ impl Stages {
             digits: Vec::new(),
             entries: Vec::new(),
             only_stage: None,
+            lazy: None,
             quiet_states: quiet_states(diagram),
         };
         let mut places = READING_ORDER.to_vec();
@@ -72,6 +77,20 @@ impl Stages {
             rule.only_stage = states.try_into().ok();
         }
         rule
+    }
+
+    pub fn lazy(rule: Arc<Lazy>) -> Self {
+        let is_on_edges = |place: &usize| Neighbourhood::VonNeumann.includes(*place);
+        Self {
+            states: rule.states(),
+            has_corners: !rule.neighbourhood().neighbours().iter().all(is_on_edges),
+            is_paired: false,
+            digits: Vec::new(),
+            entries: Vec::new(),
+            only_stage: None,
+            quiet_states: Vec::from_iter((rule.next_state([0; 9]) == 0).then_some(0)),
+            lazy: Some(rule),
+        }
     }
 
     /// The number of values that a digit after the centre can take.

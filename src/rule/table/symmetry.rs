@@ -43,6 +43,20 @@ impl Symmetry {
         [&ends[..1], particular, &ends[1..]].concat()
     }
 
+    /// The name that a table in this neighbourhood has for it.
+    pub fn name(self, neighbourhood: Neighbourhood) -> &'static str {
+        let named = Self::all(neighbourhood)
+            .into_iter()
+            .find(|one| one.1 == self);
+        named.map_or("", |one| one.0)
+    }
+
+    /// Whether it has every rotation and reflection of the square grid.
+    pub fn is_isotropic(self, neighbourhood: Neighbourhood) -> bool {
+        [Neighbourhood::Moore, Neighbourhood::VonNeumann].contains(&neighbourhood)
+            && [ring(4, true), ring(8, true), Self::Permute].contains(&self)
+    }
+
     /// For each image of a ring of `size` neighbours that starts in the north, where each of its
     /// neighbours comes from. `Permute` has too many to list, and gives only the ring itself.
     pub fn images(self, size: usize) -> Vec<Vec<usize>> {

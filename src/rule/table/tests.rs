@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
+use std::sync::Arc;
+
 use super::symmetry::Symmetry;
+use super::{Effort, Form, RuleTable};
 use crate::Rule;
 use crate::rule::{Function, Neighbourhood};
 
@@ -54,6 +57,11 @@ impl RandomTable {
         text
     }
 
+    /// The rule, run as one that is too large to compile.
+    pub fn lazy(&self) -> Rule {
+        lazy(&self.source())
+    }
+
     fn next_state(&self, symmetry: Symmetry, block: [u8; 9]) -> u8 {
         let places = self.neighbourhood.neighbours();
         let ring: Vec<u8> = places.iter().map(|&place| block[place]).collect();
@@ -67,6 +75,51 @@ impl RandomTable {
         let mut transitions = self.transitions.iter();
         let first = transitions.find(|(sets, _)| sets[0].contains(&block[4]) && fits(&sets[1..]));
         first.map_or(block[4], |&(_, output)| output)
+    }
+}
+
+fn lazy(source: &str) -> Rule {
+    let mut spent = Effort::brief();
+    assert!(spent.spend(usize::MAX, 0).is_err());
+    let table = RuleTable::compile(source, &mut spent).unwrap().unwrap();
+    assert!(matches!(table.form, Form::Lazy(..)));
+    Rule::from_table(Arc::new(table))
+}
+
+fn assert_same_outcomes(random: &mut Rng, source: &str) {
+    let (compiled, lazy) = (Rule::from_source(source).unwrap(), lazy(source));
+    for _ in 0..500 {
+        let block = std::array::from_fn(|_| random.u16(..lazy.states()) as u8);
+        // The second answer is a remembered one.
+        let found = [lazy.next_state(block), lazy.next_state(block)];
+        assert_eq!(found, [compiled.next_state(block); 2], "{block:?} {source}");
+    }
+    assert_eq!(lazy, compiled);
+    assert_eq!(lazy.table_digest(), compiled.table_digest());
+}
+
+#[test]
+fn a_table_that_is_not_compiled_gives_the_same_outcomes() {
+    let mut random = Rng::with_seed(4);
+    let words = "0 1 2 a a b c {0,1} {1,2} {a} {a} {a} {a} {a}";
+    let words: Vec<_> = words.split(' ').collect();
+    for neighbourhood in Neighbourhood::ALL {
+        for (name, _) in Symmetry::all(neighbourhood) {
+            for count in [3, 70] {
+                let mut source = format!(
+                    "@RULE Tied\n@TABLE\nn_states:3\nneighborhood:{neighbourhood}\n\
+                     symmetries:{name}\nvar a={{2,0,1}}\nvar b={{1,2}}\nvar c={{1,0}}\n"
+                );
+                for _ in 0..count {
+                    let word = |_| words[random.usize(..if count == 3 { 14 } else { 8 })];
+                    let inputs: Vec<_> = (0..=neighbourhood.neighbours().len()).map(word).collect();
+                    let outputs = inputs.iter().filter(|word| word.len() == 1).chain(&["2"]);
+                    let output = random.choice(outputs.collect::<Vec<_>>()).unwrap();
+                    source += &format!("{},{output}\n", inputs.join(","));
+                }
+                assert_same_outcomes(&mut random, &source);
+            }
+        }
     }
 }
 
@@ -85,13 +138,13 @@ fn the_first_transition_that_matches_is_applied_under_every_symmetry() {
         for (name, symmetry) in Symmetry::all(neighbourhood) {
             for states in [2, 3, 5] {
                 let table = RandomTable::new(&mut random, states, &neighbourhood.to_string(), name);
-                let rule = Rule::from_source(&table.source()).unwrap();
+                let (rule, lazy) = (Rule::from_source(&table.source()).unwrap(), table.lazy());
                 for _ in 0..200 {
                     let block = std::array::from_fn(|_| random.u16(..states) as u8);
                     let expected = table.next_state(symmetry, block);
                     assert_eq!(
-                        rule.next_state(block),
-                        expected,
+                        [rule.next_state(block), lazy.next_state(block)],
+                        [expected; 2],
                         "{block:?} {}",
                         table.source()
                     );
@@ -121,7 +174,11 @@ fn a_table_equals_the_tree_of_its_function() {
                 }
                 Ok(table.next_state(block).into())
             });
-            assert_eq!(tree.unwrap(), table);
+            let tree = tree.unwrap();
+            assert_eq!(tree, table);
+            if neighbourhood == Neighbourhood::Moore {
+                assert_same_outcomes(&mut random, tree.source().unwrap());
+            }
         }
     }
 }

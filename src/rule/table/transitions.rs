@@ -1,6 +1,7 @@
 //! Reading `@TABLE`: three descriptors, then variables and transitions.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ahash::AHashMap;
 use nom::branch::alt;
@@ -11,16 +12,18 @@ use nom::multi::{many0, many1};
 use nom::sequence::{delimited, preceded, separated_pair, terminated};
 use nom::{IResult, Parser};
 
-use super::effort::{Effort, too_large};
+use super::effort::too_large;
 use super::file::Section;
 use super::lines::{Line, is_number};
+use super::matcher::SetBits;
 use super::symmetry::Symmetry;
-use crate::Result;
+use crate::rule::foreign::MARGOLUS;
 use crate::rule::names::quote;
 use crate::rule::neighbourhood::Neighbourhood;
+use crate::{Result, interrupt};
 
-/// The most transitions, once each repeated variable has taken each of its values.
-const MAX_TRANSITIONS: usize = 1 << 20;
+/// The most transitions in a table.
+pub const MAX_TRANSITIONS: usize = 1 << 20;
 
 /// A set of states, as 256 bits.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -39,6 +42,11 @@ impl StateSet {
         self.0[usize::from(state / 64)] >> (state % 64) & 1 == 1
     }
 
+    /// The states, in ascending order.
+    pub fn iter(self) -> impl Iterator<Item = u8> {
+        (0..4).flat_map(move |word| SetBits(self.0[word]).map(move |bit| (64 * word + bit) as u8))
+    }
+
     pub fn is_within(&self, other: &Self) -> bool {
         self.0
             .iter()
@@ -51,14 +59,66 @@ impl StateSet {
 /// state; at that number, it holds every state.
 pub type SetId = u32;
 
-/// A transition with no repeated variables.
-pub struct Transition {
+/// A variable that occurs more than once in a transition, and has one state throughout.
+#[derive(PartialEq)]
+pub struct Tie {
+    /// A bit for each of the inputs that it stands in.
+    pub inputs: u16,
+    pub is_output: bool,
+    /// In the order given.
+    pub states: Arc<[u8]>,
+}
+
+/// What a transition asks and gives.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Entries {
     /// The centre, then the neighbours in the order of the table's columns.
     pub inputs: [SetId; 9],
     pub output: u8,
 }
 
+impl Entries {
+    /// The entries with `state` for the variable `tie`.
+    pub fn with(mut self, tie: &Tie, state: u8) -> Self {
+        for at in SetBits(tie.inputs.into()) {
+            self.inputs[at] = state.into();
+        }
+        if tie.is_output {
+            self.output = state;
+        }
+        self
+    }
+}
+
+#[derive(PartialEq)]
+pub struct Transition {
+    pub entries: Entries,
+    /// Where several values match, as under a symmetry they can, the first wins. Golly tries them
+    /// with the alphabetically first variable changing fastest, and that is the first here.
+    pub ties: Box<[Tie]>,
+}
+
+impl Transition {
+    /// The number of ways to give the ties their states.
+    pub fn choices(&self) -> usize {
+        let counts = self.ties.iter().map(|tie| tie.states.len());
+        counts.fold(1, usize::saturating_mul)
+    }
+
+    /// The entries for each of those ways, in order.
+    pub fn written_out(&self) -> impl Iterator<Item = Entries> {
+        (0..self.choices()).map(|mut choice| {
+            self.ties.iter().fold(self.entries, |entries, tie| {
+                let state = tie.states[choice % tie.states.len()];
+                choice /= tie.states.len();
+                entries.with(tie, state)
+            })
+        })
+    }
+}
+
 /// A table as written. The first transition that matches is applied.
+#[derive(PartialEq)]
 pub struct Transitions {
     pub states: usize,
     pub neighbourhood: Neighbourhood,
@@ -68,7 +128,7 @@ pub struct Transitions {
 }
 
 /// Reads the section `@TABLE`.
-pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Transitions> {
+pub fn read(section: Section<'_>) -> Result<Transitions> {
     let mut lines = section.lines().peekable();
     let mut descriptors = Vec::new();
     while let Some(line) = lines.next_if(|line| descriptor(line.text).is_ok()) {
@@ -86,15 +146,16 @@ pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Transitions> {
         }
     })?;
     for line in lines {
+        interrupt::check()?;
         if descriptor(line.text).is_ok() {
             return Err(line.error(
                 line.text,
                 "descriptors come before variables and transitions",
             ));
         } else if let Ok((rest, _)) = keyword_var(line.text) {
-            reader.define(line, rest, effort)?;
+            reader.define(line, rest)?;
         } else {
-            reader.add_transition(line, effort)?;
+            reader.add_transition(line)?;
         }
     }
     Ok(reader.table)
@@ -149,7 +210,7 @@ struct Reader<'a> {
     table: Transitions,
     set_ids: AHashMap<StateSet, SetId>,
     /// Each variable's states, in the order given.
-    variables: AHashMap<&'a str, Vec<u8>>,
+    variables: AHashMap<&'a str, Arc<[u8]>>,
 }
 
 impl<'a> Reader<'a> {
@@ -158,7 +219,18 @@ impl<'a> Reader<'a> {
         let states = line.number(value, "n_states", 2, 256)?;
         let (line, value) = descriptor("neighborhood")?;
         let neighbourhood = value.parse::<Neighbourhood>();
-        let neighbourhood = neighbourhood.map_err(|why| line.error(value, why.to_string()))?;
+        let neighbourhood = neighbourhood.map_err(|why| {
+            let kind = value.to_lowercase();
+            line.error(
+                value,
+                match kind.contains("margolus") || kind.starts_with("triangular") {
+                    true => format!(
+                        "{why}. Margolus and triangular tables must be converted: {MARGOLUS}"
+                    ),
+                    false => why.to_string(),
+                },
+            )
+        })?;
         let (line, value) = descriptor("symmetries")?;
         let allowed = Symmetry::all(neighbourhood);
         let Some(&(_, symmetry)) = allowed.iter().find(|one| one.0.eq_ignore_ascii_case(value))
@@ -184,31 +256,30 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn define(&mut self, line: Line<'a>, text: &'a str, effort: &mut Effort) -> Result<()> {
+    fn define(&mut self, line: Line<'a>, text: &'a str) -> Result<()> {
         let (name, words) = line.expect(variable(text), "a variable such as var a={1,2}")?;
-        let states = self.states_of(line, &words, effort)?;
-        self.variables.insert(name, states);
+        let states = self.states_of(line, &words)?;
+        self.variables.insert(name, states.into());
         Ok(())
     }
 
     /// The states that `words` stand for, each once.
-    fn states_of(&self, line: Line<'_>, words: &[&str], effort: &mut Effort) -> Result<Vec<u8>> {
-        let mut states = Vec::new();
+    fn states_of(&self, line: Line<'_>, words: &[&str]) -> Result<Vec<u8>> {
+        let (mut states, mut seen) = (Vec::new(), [false; 256]);
+        let mut is_new = |state: &u8| !std::mem::replace(&mut seen[usize::from(*state)], true);
         for &word in words {
             match self.variables.get(word) {
-                Some(known) => states.extend(known),
+                Some(known) => states.extend(known.iter().copied().filter(&mut is_new)),
                 None if is_number(word) => {
-                    states.push(line.number(word, "a state", 0, self.table.states - 1)? as u8);
+                    let state = line.number(word, "a state", 0, self.table.states - 1)? as u8;
+                    states.extend(Some(state).filter(&mut is_new));
                 }
                 None => {
                     let message = format!("{} is no state and no variable so far", quote(word));
                     return Err(line.error(word, message));
                 }
             }
-            effort.spend(1, states.len())?;
         }
-        let mut seen = [false; 256];
-        states.retain(|&state| !std::mem::replace(&mut seen[usize::from(state)], true));
         Ok(states)
     }
 
@@ -236,15 +307,13 @@ impl<'a> Reader<'a> {
         Ok(columns)
     }
 
-    fn add_transition(&mut self, line: Line<'a>, effort: &mut Effort) -> Result<()> {
+    fn add_transition(&mut self, line: Line<'a>) -> Result<()> {
         let columns = self.columns(line)?;
         let output = columns.len() - 1;
         let mut entries = [0; 10];
-        // Where several values match, as under a symmetry they can, the first wins. Golly tries
-        // them with the alphabetically first variable changing fastest.
         let mut uses = BTreeMap::<&str, Vec<usize>>::new();
         for (at, (text, words)) in columns.iter().enumerate() {
-            let set = StateSet::of(self.states_of(line, words, effort)?);
+            let set = StateSet::of(self.states_of(line, words)?);
             entries[at] = *self.set_ids.entry(set).or_insert_with(|| {
                 self.table.sets.push(set);
                 self.table.sets.len() as SetId - 1
@@ -260,27 +329,26 @@ impl<'a> Reader<'a> {
             return Err(line.error(output_text, message));
         }
 
-        let choices = uses.keys().map(|name| self.variables[name].len());
-        let choices = choices.fold(1, usize::saturating_mul);
-        if choices > MAX_TRANSITIONS - self.table.list.len() {
-            let limit = format!("{MAX_TRANSITIONS} transitions with their variables written out");
-            return Err(too_large(&limit));
+        if self.table.list.len() == MAX_TRANSITIONS {
+            return Err(too_large(&format!("{MAX_TRANSITIONS} transitions")));
         }
-        // Compiling compares every state with every set.
-        effort.spend(choices, self.table.sets.len() * self.table.states)?;
-        for mut choice in 0..choices {
-            for (name, columns) in &uses {
-                let states = &self.variables[name];
-                for &at in columns {
-                    entries[at] = states[choice % states.len()].into();
-                }
-                choice /= states.len();
-            }
-            self.table.list.push(Transition {
+        let ties = uses.into_iter().map(|(name, columns)| Tie {
+            inputs: columns
+                .iter()
+                .filter(|&&at| at != output)
+                .map(|at| 1 << at)
+                .sum(),
+            is_output: columns.contains(&output),
+            states: self.variables[name].clone(),
+        });
+        let transition = Transition {
+            entries: Entries {
                 inputs: std::array::from_fn(|at| entries[at]),
                 output: entries[output] as u8,
-            });
-        }
+            },
+            ties: ties.collect(),
+        };
+        self.table.list.push(transition);
         Ok(())
     }
 }

@@ -9,11 +9,14 @@ use nom::sequence::{separated_pair, terminated};
 use nom::{IResult, Parser};
 
 use super::diagram::{Diagram, Level};
-use super::effort::Effort;
+use super::effort::too_large;
 use super::file::Section;
 use super::lines::Line;
-use crate::Result;
 use crate::rule::neighbourhood::{CENTRE, E, N, NE, NW, S, SE, SW, W};
+use crate::{Result, interrupt};
+
+/// As many as the largest rule file can hold.
+const MAX_ENTRIES: usize = 1 << 25;
 
 const ORDER: [usize; 9] = [NW, NE, SW, SE, N, W, E, S, CENTRE];
 
@@ -22,7 +25,8 @@ pub fn places(neighbours: usize) -> &'static [usize] {
     &ORDER[8 - neighbours..]
 }
 
-fn setting(text: &str) -> IResult<&str, (&str, &str)> {
+/// A line such as `num_states=4`, as its key and its value.
+pub fn setting(text: &str) -> IResult<&str, (&str, &str)> {
     let key = alt(["num_states", "num_neighbors", "num_nodes"].map(tag));
     separated_pair(key, (space0, char('='), space0), rest).parse(text)
 }
@@ -31,8 +35,8 @@ fn numbers(text: &str) -> IResult<&str, Vec<&str>> {
     all_consuming(many1(terminated(digit1, space0))).parse(text)
 }
 
-/// Reads the section `@TREE`.
-pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Diagram> {
+/// Reads the section `@TREE`, into a diagram that is [unsorted](Diagram::unsorted).
+pub fn read(section: Section<'_>) -> Result<Diagram> {
     let mut lines = section.lines().peekable();
     let mut settings = Vec::new();
     while let Some(line) = lines.next_if(|line| setting(line.text).is_ok()) {
@@ -65,7 +69,10 @@ pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Diagram> {
     let mut last_line = count_line;
     for line in lines {
         tree.add_node(line)?;
-        effort.spend(states, tree.nodes.len() * states)?;
+        interrupt::check()?;
+        if tree.nodes.len() * states > MAX_ENTRIES {
+            return Err(too_large(&format!("{MAX_ENTRIES} entries")));
+        }
         last_line = line;
     }
     if tree.nodes.len() != count {
@@ -82,7 +89,7 @@ pub fn read(section: Section<'_>, effort: &mut Effort) -> Result<Diagram> {
     }
     tree.levels.reverse();
     tree.levels[0].drain(..root as usize * states);
-    Diagram::new(states, places.to_vec(), tree.levels, effort)
+    Ok(Diagram::unsorted(states, places.to_vec(), tree.levels))
 }
 
 struct Tree {

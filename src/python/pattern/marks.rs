@@ -2,8 +2,9 @@
 
 use pyo3::prelude::*;
 
+use super::PyPattern;
 use crate::python::call::call;
-use crate::python::pattern::PyPattern;
+
 use crate::rule::Marks;
 
 #[pymethods]
