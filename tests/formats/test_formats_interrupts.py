@@ -1,17 +1,19 @@
 """Ctrl-C stops every call whose time follows the size of what it is given or gives."""
 
-import contextlib
+import _thread
 import gzip
+import io
 import itertools
-import os
+import operator
 import signal
+import sys
+import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
 
 import lifeleap as ll
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs setitimer")
 
 
 def full_square(levels):
@@ -26,6 +28,13 @@ def wrong_at_the_end():
     return array
 
 
+def zipped(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("p.rle", content)
+    return buffer.getvalue()
+
+
 CALLS = {
     "rle": lambda: (ll.Pattern, "3o2bo9b" * 8_000_000 + "!"),
     "picture": lambda: (ll.Pattern, ("O..O." * 1000 + "\n") * 8000),
@@ -38,57 +47,71 @@ CALLS = {
     "comments in Life 1.06": lambda: (ll.Pattern, "#Life 1.06" + "\r#" * 12_000_000),
     "blank lines": lambda: (ll.Pattern, "\n" * 50_000_000),
     "with_metadata": lambda: (
-        lambda lines: ll.Pattern().with_metadata(comments=lines),
-        itertools.repeat("", 12_000_000),
+        partial(ll.Pattern().with_metadata, comments=itertools.repeat("", 12_000_000)),
     ),
     "from_array": lambda: (ll.Pattern.from_array, wrong_at_the_end()),
     "to_array": lambda: (ll.Pattern("o!").to_array, (0, 0, 1, 2**29)),
+    "zip": lambda: (ll.Pattern, zipped(b"3o2bo9b" * 8_000_000)),
+    "elementary": lambda: (ll.elementary, 30, [0, 1, 0], 2**29),
     "save": lambda: (full_square(16).shift(3, 3).save, "p.lif"),
 }
 
 
-@contextlib.contextmanager
-def interrupted():
-    """Expects the fifth tick of the timer that it gives to stop a call.
+# Leaves a Ctrl-C waiting. Being native, it runs no Python code, in which that would be handled.
+press = partial(_thread.interrupt_main, signal.SIGINT)
 
-    A call that does not listen lets the handler run only between its few steps.
+
+class PressAgain:
+    """A handler returns this, and so presses again just after it has run."""
+
+    __del__ = staticmethod(press)
+
+
+def assert_stops_at_its_third_look(*steps):
+    """Runs `steps`, with a Ctrl-C always waiting once one is pressed. The last must not finish.
+
+    No timer is involved: every look for a signal finds one, and a loaded machine only makes a
+    call look more often.
     """
-    ticks = itertools.count(1)
+    here, looks, finished, is_running = sys._getframe(), itertools.count(1), [], True
 
-    def handler(*_):
-        if next(ticks) == 5:
+    def handler(_, frame):
+        # In any other frame it is Python that has looked, and not the native call.
+        if frame is here and next(looks) == 3:
             raise InterruptedError
+        return PressAgain() if is_running else None
 
-    before = signal.signal(signal.SIGPROF, handler)
-    with pytest.raises(InterruptedError):
-        try:
-            yield lambda: signal.setitimer(signal.ITIMER_PROF, 0.004, 0.004)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, before)
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        with pytest.raises(InterruptedError) as caught:
+            finished.extend(map(operator.methodcaller("__call__"), steps))
+    finally:
+        is_running = False
+        signal.signal(signal.SIGINT, before)
+    assert (len(finished), caught.value.__context__) == (len(steps) - 1, None)
 
 
 @pytest.mark.parametrize("call", CALLS)
 def test_a_long_call_can_be_interrupted(call, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    work, argument = CALLS[call]()
-    with interrupted() as start_timer:
-        start_timer()
-        work(argument)
+    assert_stops_at_its_third_look(press, partial(*CALLS[call]()))
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("method", ["with_cells", "from_cells"])
 def test_placing_cells_can_be_interrupted_once_they_are_all_given(method):
+    far = 2**2000
+
     class Cells:
         def items(self):
             # Far cells are the slowest to place. The wrong one must never be reached.
-            yield from (((2**70 + x, 0), 1) for x in range(600_000))
+            yield from (((far + x, far), 1) for x in range(400_000))
             yield (0, 0), 2
-            start_timer()
+            press()
 
-    with interrupted() as start_timer:
-        if method == "with_cells":
-            ll.Pattern().with_cells(Cells())
-        else:
-            ll.Pattern.from_cells((*at, state) for at, state in Cells().items())
+    triples = ((*at, state) for at, state in Cells().items())
+    calls = {
+        "with_cells": partial(ll.Pattern().with_cells, Cells()),
+        "from_cells": partial(ll.Pattern.from_cells, triples),
+    }
+    assert_stops_at_its_third_look(calls[method])
