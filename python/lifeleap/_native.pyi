@@ -63,6 +63,7 @@ __all__ = [
     "_write_atomically",
     "check",
     "clear_cache",
+    "elementary",
     "game_of_life",
     "hashsoup",
     "load",
@@ -80,7 +81,7 @@ class Rule:
     def __new__(cls, rule: str | Rule) -> Rule: ...
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Rule:
-        """The rule that a Golly `.rule` file defines."""
+        """The rule that a Golly `.rule`, `.table` or `.tree` file defines."""
     @staticmethod
     def from_source(text: str) -> Rule:
         """The rule that the text of a Golly `.rule` file defines."""
@@ -94,6 +95,17 @@ class Rule:
         name: str | None = None,
     ) -> Rule:
         """The rule whose next state is `f(cell, neighbours)`, compiled to a table."""
+    @staticmethod
+    def from_weights(
+        weights: Iterable[Iterable[SupportsIndex]],
+        *,
+        birth: Iterable[SupportsIndex],
+        survival: Iterable[SupportsIndex],
+        states: SupportsIndex = 2,
+        state_weights: Iterable[SupportsIndex] | None = None,
+        tiling: Literal["square", "hexagonal", "triangular"] = "square",
+    ) -> Rule:
+        """The Larger than Life rule that adds up live cells, each times its place's weight."""
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a table rule's `.rule` file. Patterns find it if it is called `NAME.rule`."""
     def with_grid(self, grid: str | None) -> Rule:
@@ -123,15 +135,14 @@ class Rule:
         "table",
         "history",
         "super",
+        "investigator",
         "larger-than-life",
         "von-neumann",
     ]:
         """The kind of rule."""
     @property
-    def neighbourhood(
-        self,
-    ) -> Literal["Moore", "vonNeumann", "hexagonal", "oneDimensional", "circular"]:
-        """The neighbours that matter."""
+    def neighbourhood(self) -> str:
+        """The neighbours that matter, such as `"Moore"`, `"hexagonal"` or `"weighted"`."""
     @property
     def is_isotropic(self) -> bool:
         """Whether every rotation and reflection of the square grid leaves the rule as it is."""
@@ -179,8 +190,8 @@ class Pattern:
         comments: str | Iterable[str] | None = ...,
     ) -> Pattern:
         """A copy with another name, author or comments. None removes one."""
-    def to_rle(self) -> str:
-        """The pattern as extended RLE, with its position, rule and generation."""
+    def to_rle(self, *, table: bool = True) -> str:
+        """The pattern as extended RLE. With `table=False`, a rule table is only named."""
     def to_macrocell(self) -> str:
         """The pattern as macrocell text, whose size follows the tree and not the cells."""
     def save(
@@ -570,8 +581,18 @@ def load(
     source: str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[str] | IO[bytes],
     *,
     rule: str | Rule | None = None,
+    member: str | None = None,
 ) -> Pattern:
-    """Reads a pattern from a path or an open file. The content decides the format."""
+    """Reads a pattern from a path or an open file. In a zip archive, `member` can name it."""
+
+def elementary(
+    number: SupportsIndex,
+    row: ArrayLike,
+    generations: SupportsIndex,
+    *,
+    edges: Literal["wrap", "dead", "infinite"] = "wrap",
+) -> NDArray[np.uint8]:
+    """`row` and its next `generations` under Wolfram's rule `number`, indexed `[t, x]`."""
 
 def named(name: str, *, rule: str | Rule | None = None) -> Pattern:
     """A classic pattern, such as "glider". `names()` lists them."""

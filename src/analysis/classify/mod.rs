@@ -64,6 +64,7 @@ type Repeat = (u64, u64, (BigInt, BigInt));
 impl Pattern {
     /// What the live cells become within the limits, or why that is not known.
     pub fn classify(&self, limits: &Limits) -> Result<Result<Fate, Reason>> {
+        self.rule().check_not_triangular("classify()")?;
         let search = || {
             let mut timeline = Timeline::new(self)?;
             Ok(match cycle(&mut timeline, limits)? {
@@ -76,6 +77,7 @@ impl Pattern {
 
     /// The pattern's cycle, if it dies or comes back as a whole within the limits.
     pub fn cycle(&self, limits: &Limits) -> Result<Result<Fate, Reason>> {
+        self.rule().check_not_triangular("finding a period")?;
         cycle(&mut Timeline::new(self)?, limits)
     }
 

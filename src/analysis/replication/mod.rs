@@ -37,6 +37,7 @@ pub struct Replication {
 impl Pattern {
     /// How the live cells replicate, if they start to within the limits, or else why not.
     pub fn replication(&self, limits: &Limits) -> Result<Result<Replication, Reason>> {
+        self.rule().check_not_triangular("replication()")?;
         let search = || {
             let start = self.unmarked("replication()")?;
             match start.rule().grid() {

@@ -53,7 +53,7 @@ impl RangedRun {
             engine: engine.clone(),
             rule: rule.unbounded(),
             field: Field::new(
-                rule,
+                &rule.seen_from(&start.tree.x, &start.tree.y),
                 start.space.background,
                 Backend::current(),
                 engine.threads(),

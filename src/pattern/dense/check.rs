@@ -77,7 +77,7 @@ impl Window {
             if generation.is_multiple_of(REFIT as u64) {
                 window.refit(&grid, margin)?;
             }
-            window.step(start.rule(), &grid)?;
+            window.step(&start.rule().seen_from(&window.x, &window.y), &grid)?;
         }
         Ok(window)
     }
