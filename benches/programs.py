@@ -68,7 +68,11 @@ def run_lifelib(layers: int, python: Path, task: Task, limit: float) -> Result:
 def golly_command(peer: str, bgolly: Path, task: Task, *more: object) -> list[object]:
     algorithm, options = GOLLY_ALGORITHMS[peer], task.options
     file = task.file(".rle" if algorithm in ("QuickLife", "Larger than Life") else ".mc")
-    command = [bgolly, "-b", "-a", algorithm, "-M", options.memory, "-s", f"{options.golly}/Rules/"]
+    rule, rules = task.pattern.rule, options.golly / "Rules"
+    if rule.source and not (rules / f"{rule.name}.rule").exists():
+        rule.save(task.folder / f"{rule.name}.rule")
+        rules = task.folder
+    command = [bgolly, "-b", "-a", algorithm, "-M", options.memory, "-s", f"{rules}/"]
     return [*command, *more, file]
 
 

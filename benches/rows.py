@@ -47,6 +47,20 @@ def marked(source: Source) -> Source:
     return make
 
 
+def tinted_soup(_: Folders) -> ll.Pattern:
+    """Life on the odd states of 255, with inherited tints and a trail that fades."""
+    sets = {"on": range(1, 255, 2), "off": range(0, 255, 2), "tint": range(3, 64, 2)}
+    lines = ["@RULE Tinted", "@TABLE", "n_states:255", "neighborhood:Moore", "symmetries:permute"]
+    lines += [f"var {name}={{{','.join(map(str, states))}}}" for name, states in sets.items()]
+    lines += ["var any={on,off}", f"off,tint,tint,{{on}},{'{off},' * 5}tint"]
+    lines += [f"off,{'{on},' * 3}{'{off},' * 5}1", f"on,{{on}},{{on}},{{any}},{'{off},' * 5}on"]
+    lines += [f"on,{'{any},' * 8}2", *(f"{n},{'{any},' * 8}{n + 2}" for n in range(2, 254, 2))]
+    tints = ll.soup(256, 256, seed=1, rule="345/2/32").to_array()
+    return ll.Pattern.from_array(
+        2 * tints + (tints > 0), rule=ll.Rule.from_source("\n".join(lines))
+    )
+
+
 def ash(folders: Folders) -> ll.Pattern:
     """A million cells of what a soup leaves."""
     return soup(5500)(folders).advance(4096)
@@ -56,6 +70,8 @@ DEMONOID = golly("HashLife/demonoid-c512-hashlife-friendly.mc.gz")
 PROPAGATOR = golly("HashLife/linear-propagator-p237228340.mc.gz")
 GEMINI, HYDRA = large("gemini.mc.gz"), large("hydra.mc.gz")
 BUGS = "R5,C0,M1,S34..58,B34..45,NM:T1024,1024"
+
+WEIGHTED = "R2,C2,S14-28,B17-23,NW1232124542350532454212321:T1024,1024"
 
 HASHLIFE = ("gol-threads", "gol-hash", "lifelib-hash", "golly-hash")
 STREAMLIFE = ("gol-stream", "lifelib-stream")
@@ -94,6 +110,9 @@ GROUPS = {
     "rules": [
         Row("history", marked(DEMONOID), 2**18, ("golly-table",)),
         Row("bugs", soup(1024, BUGS), 1000, ("golly-larger",)),
+        # Golly 3.3 has no weights.
+        Row("weighted", soup(1024, WEIGHTED), 1000, ()),
+        Row("large-table", tinted_soup, 2**9, ("golly-table",), job="compile_and_advance"),
         Row("hexagonal", soup(512, "B2o/S2m34H"), 2**12, ("golly-quick", "golly-hash")),
     ],
     "research": [

@@ -20,6 +20,12 @@ def advance() -> int:
     return end.population
 
 
+def compile_and_advance() -> int:
+    # Loading has compiled the table, but a new comment makes it another file.
+    ll.Rule.from_source(f"{start.rule.source}#")
+    return advance()
+
+
 def series() -> int:
     return start.populations(range(size + 1))[-1]
 
