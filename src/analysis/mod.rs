@@ -8,6 +8,7 @@ mod components;
 mod copies;
 mod digest;
 mod edges;
+pub mod events;
 mod flat;
 mod hashsoup;
 mod limits;

@@ -1,0 +1,1 @@
+//! Searches through time: when a condition first holds, and when two runs part.
