@@ -2,7 +2,7 @@
 
 use num_integer::lcm;
 
-use super::{FOREVER, Octagon, Point, Span};
+use super::{FOREVER, Octagon, Point, Span, minus};
 
 /// Bounds that move at a steady velocity, and hold some cells in every generation.
 ///
@@ -84,11 +84,22 @@ impl Track {
     /// The generations, past or future, in which a cell of each may be within `reach` along both
     /// axes. Coordinates, multiplied by both periods, must stay below 2^59.
     pub fn generations_near(&self, other: &Self, reach: i64) -> Option<Span> {
+        if self.period == other.period {
+            let target = self.bounds.grown(reach * self.period);
+            return (other.bounds).steps_to_overlap(minus(other.velocity, self.velocity), &target);
+        }
         let period = lcm(self.period, other.period);
         let [ours, theirs] = [self, other].map(|track| period / track.period);
         let drift = [0, 1].map(|axis| other.velocity[axis] * theirs - self.velocity[axis] * ours);
         let target = self.bounds.scaled(ours).grown(reach * period);
         other.bounds.scaled(theirs).steps_to_overlap(drift, &target)
+    }
+
+    /// Whether two that are both at rest may be that near.
+    #[inline]
+    pub fn is_near_at_rest(&self, other: &Self, reach: i64) -> bool {
+        debug_assert_eq!((self.period, other.period), (1, 1));
+        self.bounds.grown(reach).overlaps(&other.bounds)
     }
 
     /// The first generation from 0 on in which they may be that near. `None` means never.
