@@ -25,6 +25,14 @@ _QUIET = [
 ]
 
 
+def _address(folder):
+    """The server's address, once it has written all of the file that tells it."""
+    for details in (folder / ".JUPYTER_RUNTIME_DIR").glob("jpserver-*.json"):
+        with contextlib.suppress(json.JSONDecodeError):
+            return json.loads(details.read_text())["url"]
+    return None
+
+
 @contextlib.contextmanager
 def _server(folder):
     """Yields the server's address and token. Its settings and state all stay in `folder`."""
@@ -54,11 +62,10 @@ def _server(folder):
         )
     try:
         deadline = time.monotonic() + PATIENCE
-        while "is running at" not in log.read_text():
+        while not (url := _address(folder)):
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        (details,) = (folder / ".JUPYTER_RUNTIME_DIR").glob("jpserver-*.json")
-        yield json.loads(details.read_text())["url"], token
+        yield url, token
     finally:
         server.terminate()
         try:
@@ -155,6 +162,9 @@ class Notebook:
         self.page.wait_for_function(f"{_KERNEL}.status === 'idle'")
         self._await_kernel()
 
+    def interrupt_kernel(self):
+        self.page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+
     def reconnect(self):
         self.page.evaluate(f"{_KERNEL}.reconnect()")
 
@@ -220,6 +230,9 @@ class Notebook:
     def go_to(self, text):
         self.viewer.locator("[name=go]").fill(text)
         self.viewer.locator("[name=go]").press("Enter")
+
+    def generation(self):
+        return int(self.fact("generation").replace(",", ""))
 
     def fact(self, label):
         return self.viewer.locator(f"[data-fact={label}]").inner_text().removeprefix(f"{label} ")

@@ -10,7 +10,7 @@ import pytest
 
 import lifeleap as ll
 from lifeleap._cli_arguments import count
-from lifeleap._viewer import timeline
+from lifeleap._viewer import playhead, timeline
 from lifeleap._viewer.script import PAGE
 from viewer_page import HEIGHT, MIDDLE, WIDTH, Page
 
@@ -204,6 +204,21 @@ def test_the_jump_to_activity_passes_over_gliders_and_ash_and_visits_each_reacti
 
 
 @pytest.mark.parametrize(
+    ("rule", "ship", "reaction"),
+    [
+        ("Life", "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!", "b2o$2o$bo!"),
+        ("B3/S23:T4000,4000", "bo$2bo$3o!", "b2o$2o$bo!"),
+        ("B2/S", "b2o$o2bo!", "3o$o!"),
+        ("/2/3", "2A$2B!", "2A$2A!"),
+    ],
+)
+def test_the_jump_to_activity_learns_the_ships_of_any_rule(rule, ship, reaction):
+    ship, reaction = ll.Pattern(ship, rule=rule), ll.Pattern(reaction, rule=rule).shift(900, 900)
+    assert ship.classify().displacement != (0, 0)
+    assert spots_visited(Page(ship | ship.rotate().shift(-700, 0) | reaction), 1) == [reaction]
+
+
+@pytest.mark.parametrize(
     ("text", "rule"),
     [("3o!", "Life"), ("3o!", "B3/S23:T8,8"), ("o!", "B0/S"), ("A!", "/2/9")],
 )
@@ -240,8 +255,8 @@ def test_a_slow_step_answers_between_slices_and_can_be_given_up(monkeypatch):
 
 
 def test_a_far_jump_is_one_run_however_many_slices_it_takes(monkeypatch):
-    runs, start_run = [], timeline._Run
-    monkeypatch.setattr(timeline, "_Run", lambda *given: runs.append(given) or start_run(*given))
+    runs, start_run = [], playhead._Run
+    monkeypatch.setattr(playhead, "_Run", lambda p, **how: runs.append(p) or start_run(p, **how))
     monkeypatch.setattr(timeline, "_SLICE_SECONDS", 0)
     monkeypatch.setattr("lifeleap._viewer.session._SHORTEST_SLICE", 0)
     ll.clear_cache()

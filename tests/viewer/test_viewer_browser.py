@@ -42,7 +42,7 @@ def test_play_advances_and_pause_leaves_the_pattern_that_is_on_screen(lab):
     lab.show("glider.view()")
     first = lab.picture()
     lab.press("play")
-    lab.until(lambda: int(lab.fact("generation").replace(",", "")) >= 10)
+    lab.until(lambda: lab.generation() >= 10)
     lab.press("play")
     lab.until(lambda: lab.fact("generation") == lab.run("print(f'{viewer.pattern.generation:,}')"))
     assert lab.picture() != first
@@ -91,7 +91,7 @@ def test_every_button_shows_its_icon(lab):
         const inner = button.querySelector("path").getBoundingClientRect();
         return inner.width > 0 && inner.top > outer.top && inner.bottom < outer.bottom;
     })"""
-    assert lab.viewer.locator("fieldset button").evaluate_all(icon_is_inside) == [True] * 25
+    assert lab.viewer.locator("fieldset button").evaluate_all(icon_is_inside) == [True] * 26
 
 
 def test_keys_reach_the_viewer_and_not_the_notebook(lab):
@@ -166,6 +166,51 @@ def test_a_far_jump_shows_progress_and_can_be_paused(lab, pattern):
     shown = lab.viewer.get_by_label("generation", exact=True).input_value()
     assert "Heading" not in lab.note() and not lab.viewer.locator("progress").is_visible()
     lab.run(f"assert viewer.pattern.generation == {shown} < 10**4000")
+
+
+def test_jupyters_interrupt_stops_a_far_jump_and_play(lab):
+    lab.show("ll.named('gosper-gun').view()")
+    running = lab.viewer.locator("[name=play][aria-pressed=true]")
+    for start in (lambda: lab.go_to("10^4000"), lambda: lab.press("play")):
+        start()
+        running.wait_for()
+        lab.interrupt_kernel()
+        running.wait_for(state="detached")
+        lab.run("assert viewer.pattern.generation < 10**4000")
+        lab.press("reset")
+        lab.until_true("viewer.pattern.generation == 0")
+
+
+def test_the_slider_spans_what_has_been_run_and_moves_by_mouse_and_keys(lab):
+    lab.show("glider.view(step=10)")
+    lab.go_to("400")
+    slider = lab.viewer.locator("[name=time]")
+    lab.until(lambda: slider.input_value() == "400")
+    box = slider.bounding_box()
+    y = box["y"] + box["height"] / 2
+    lab.page.mouse.move(box["x"] + box["width"] - 8, y)
+    lab.page.mouse.down()
+    lab.page.mouse.move(box["x"] + box["width"] / 2, y, steps=20)
+    lab.page.mouse.up()
+    lab.until(lambda: lab.generation() == 200)
+    lab.keys("ArrowLeft", "b")
+    lab.until(lambda: lab.generation() == 189 and slider.input_value() == "189")
+    assert lab.viewer.locator(".lifeleap-time i").all_inner_texts() == ["0", "400"]
+    lab.run("assert viewer.pattern == glider.advance(189)")
+    lab.keys("Control+z", "Control+z")
+    lab.until(lambda: lab.generation() == 400)
+
+
+def test_the_size_that_a_close_look_leaves_out_comes_at_rest(lab):
+    lab.run("soup = ll.soup(400, 400, seed=1)")
+    lab.show("soup.view((0, 0, 20, 20))")
+    lab.press("play")
+    lab.until(lambda: lab.fact("size") == "…")
+    lab.press("play")
+    lab.until(lambda: lab.fact("size") != "…")
+    assert (
+        lab.fact("size").split()[::2] == lab.run("print(*viewer.pattern.bounding_box[2:])").split()
+    )
 
 
 def test_the_step_is_doubled_halved_and_typed(lab):

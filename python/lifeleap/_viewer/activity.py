@@ -1,7 +1,7 @@
 """Finding the spots where something happens.
 
-A machine such as Gemini is mostly gliders in flight. Their cells change all the time, but in the
-same way as a moment before, a little further on. What is left without those is the reactions.
+A machine such as Gemini is mostly gliders in flight, whose cells change all the time. So each kind
+of piece is run on its own, and those that come back are set aside. What is left is the reactions.
 """
 
 from __future__ import annotations
@@ -10,12 +10,13 @@ from collections.abc import Generator
 
 from .._native import Pattern
 from .._pictures.arguments import Bounds
+from .._research.cycles import at_origin
 from .job import Progress
 
 _PERIOD = 12
-"""Oscillators whose period divides this, such as blinkers and pulsars, count as quiet."""
-_FLIGHTS = [(3, 3), (-3, -3), (3, -3), (-3, 3), (6, 0), (-6, 0), (0, 6), (0, -6)]
-"""How far a glider, or a ship of half the speed of light, flies in that time."""
+"""Cells whose period divides this count as quiet, whatever they are part of."""
+_MOST_KINDS, _MOST_CELLS, _LONGEST = 2000, 1000, 64
+"""How many kinds of piece are run on their own, of what size, and for how many generations."""
 _REACH = 64
 """Changes this near the first one of a spot belong to it."""
 MOST_SPOTS = 500
@@ -25,20 +26,28 @@ _LOOKING = "Looking for cells that change."
 def find_spots(pattern: Pattern) -> Generator[Progress, None, list[Bounds]]:
     """The box of each reaction or, if there is none, of each group of cells that change at all."""
     yield Progress(_LOOKING, 0)
-    second = pattern.advance(_PERIOD, progress=False)
-    yield Progress(_LOOKING, 0.15)
-    third = second.advance(_PERIOD, progress=False)
-    yield Progress(_LOOKING, 0.3)
-    before, reactions = _changes(pattern, second), _changes(second, third)
-    for index, (across, down) in enumerate(_FLIGHTS):
-        if before and reactions:
-            yield Progress(_LOOKING, 0.4 + 0.6 * index / len(_FLIGHTS))
-            # An operator's cost follows its right side, and that is the smaller one here.
-            reactions -= (before & reactions.shift(-across, -down)).shift(across, down)
-    changing = reactions
+    changing = _changes(pattern, pattern.advance(_PERIOD, progress=False))
+    if changing:
+        restless = yield from _restless_pieces(pattern.with_rule(changing.rule))
+        changing = (changing & restless) or changing
     for generations in (1, 2):
         changing = changing or _changes(pattern, pattern.advance(generations, progress=False))
     return _spots(changing)
+
+
+def _restless_pieces(pattern: Pattern) -> Generator[Progress, None, Pattern]:
+    """The pattern without its still lifes, oscillators and ships."""
+    # Cells further apart than this have no neighbour in common.
+    pieces = pattern._components(2 * pattern.rule.range)
+    shapes, comes_back, restless = pieces.shapes(), dict[Pattern, bool](), set()
+    for index, shape in enumerate(map(at_origin, shapes)):
+        yield Progress(_LOOKING, index / len(shapes))
+        if shape not in comes_back and len(comes_back) < _MOST_KINDS:
+            is_small = shape.population <= _MOST_CELLS
+            comes_back[shape] = is_small and shape.classify(max_generations=_LONGEST).onset == 0
+        if not comes_back.get(shape):
+            restless.add(index)
+    return pieces.selected(restless)
 
 
 def _changes(earlier: Pattern, later: Pattern) -> Pattern:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 Point = tuple[Fraction, Fraction]
 Pose = tuple[Point, int]
 """A centre and a zoom level."""
+Crop = Callable[[Bounds], "Pattern"]
+"""Gives the pattern's cells in a box."""
 
 CLOSEST = -11
 """64 pixels a cell."""
@@ -92,13 +95,13 @@ class Camera:
         scale = _scale(self.level)
         self.pose = (self.centre[0] + across * scale, self.centre[1] + down * scale), self.level
 
-    def zoom_at(self, levels: int, column: int, row: int, pattern: Pattern) -> None:
+    def zoom_at(self, levels: int, column: int, row: int, crop: Crop) -> None:
         """Zooms in by so many levels, or out if negative, keeping one point where it is."""
         x, y, before, _ = self.frame
         point = x + column * before, y + row * before
         if levels > 0 and before > 1:
             # A pixel may be 10**27 cells wide. Without this aim, zooming would land on nothing.
-            near = (_live_cell(pattern, point, *[radius * before] * 2) for radius in _AIM_RADII)
+            near = (_live_cell(crop, point, *[radius * before] * 2) for radius in _AIM_RADII)
             point = next(filter(None, near), point)
         level = max(self.level - levels, CLOSEST)
         # Whole pixels keep the denominators from growing with every turn of the wheel.
@@ -108,7 +111,7 @@ class Camera:
         )
         self.pose = (x, y), level
 
-    def zoom(self, levels: int, pattern: Pattern) -> None:
+    def zoom(self, levels: int, crop: Crop) -> None:
         """Zooms about the centre. If no cell is near it, turns to the nearest ones."""
         before, level = _scale(self.level), max(self.level - levels, CLOSEST)
         centre = self.centre
@@ -116,16 +119,16 @@ class Camera:
         scales = [_scale(level) / 4, _scale(level) / 3, _scale(level) / 2, before / 2]
         for index, scale in enumerate(scales if level < self.level else []):
             across, down = (side * scale + before for side in self.size)
-            if cell := _live_cell(pattern, centre, across, down):
+            if cell := _live_cell(crop, centre, across, down):
                 centre = cell if index else centre
                 break
         self.pose = centre, level
 
 
-def _live_cell(pattern: Pattern, point: Point, across: Fraction, down: Fraction) -> Point | None:
+def _live_cell(crop: Crop, point: Point, across: Fraction, down: Fraction) -> Point | None:
     """The middle of some cell that is at most about so far from the point."""
     width, height = math.ceil(across), math.ceil(down)
     box = math.floor(point[0]) - width, math.floor(point[1]) - height, 2 * width, 2 * height
-    for x, y in pattern.cells(box):
+    for x, y in crop(box).cells():
         return middle((x, y, 1, 1))
     return None

@@ -26,15 +26,12 @@ class Editor:
         self._noted_rule = timeline.pattern.rule
         """The rule that they were to run under when they were pasted."""
 
-    @property
-    def pen(self) -> int:
+    def pen_on(self, pattern: Pattern) -> int:
         """The state that the pen draws. Of two states, the one that is not the background."""
-        pattern = self._timeline.pattern
         states = pattern.rule.states
         return pattern.background ^ 1 if states == 2 else min(self._pen, states - 1)
 
-    @pen.setter
-    def pen(self, state: int) -> None:
+    def set_pen(self, state: int) -> None:
         rule = self._timeline.pattern.rule
         if state not in range(rule.states):
             raise ValueError(f"the pen takes a state from 0 to {rule.states - 1}")
@@ -46,7 +43,8 @@ class Editor:
     def start_stroke(self, cell: Cell) -> None:
         """A stroke that starts on a cell in the pen's state erases."""
         pattern = self._timeline.pattern
-        stroke = _Stroke(cell, pattern.background if pattern[cell] == self.pen else self.pen)
+        pen = self.pen_on(pattern)
+        stroke = _Stroke(cell, pattern.background if pattern[cell] == pen else pen)
         self._timeline.edit(pattern.with_cells({cell: stroke.state}), stroke)
         self._stroke = stroke
 

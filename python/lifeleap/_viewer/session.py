@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .._pictures.arguments import Bounds, Size
@@ -69,22 +70,26 @@ class Session:
         self._poses.pop(self.frame_number - _POSES_KEPT, None)
 
     def obey(self, command: list[Any]) -> None:
-        generation = self.pattern.generation
+        generation = self.timeline.head.generation
         if not (self._run(command) or self._look(command) or self._select(command)):
             self.stop()
             self._edit(command)
         # An edit leaves the camera alone, or the picture would move under the pen.
-        if self.following and self.pattern.generation != generation:
-            self.camera.fit_pattern(self.pattern)
+        if self.following and self.timeline.head.generation != generation:
+            self.camera.fit_pattern(self.timeline.head.whole(every_frame=True))
 
     def _run(self, command: list[Any]) -> bool:
         """Carries out a command about time, and returns whether it was one."""
-        now = self.pattern.generation
+        timeline = self.timeline
         match command:
             case ["step"]:
-                self._work(self._job or self.timeline.travel(now + self.step))
+                self._work(self._job or timeline.step(self.step))
+            case ["back"]:
+                self._work(timeline.step_back(self.step))
+            case ["slide", notch, notches]:
+                self._work(timeline.slide(Fraction(notch, notches)))
             case ["go", text]:
-                self._work(self.timeline.travel(read_field(text, now)))
+                self._work(timeline.go_to(read_field(text, timeline.head.generation)))
             case ["continue"]:
                 self._work(self._job)
             case ["pause"]:
@@ -117,10 +122,12 @@ class Session:
                 camera.pan(across, down)
             case ["zoom", levels]:
                 self.following = False
-                camera.zoom(levels, self.pattern)
+                camera.zoom(levels, self.timeline.head.crop)
             case ["zoom", levels, column, row]:
                 self.following = False
-                camera.zoom_at(levels, column, row, self.pattern)
+                camera.zoom_at(levels, column, row, self.timeline.head.crop)
+            case ["measure"]:
+                self.timeline.head.whole()
             case ["activity"]:
                 self._work(self._visit_next_spot())
             case ["at frame", number, [*aimed]]:
@@ -136,7 +143,7 @@ class Session:
         timeline, editor = self.timeline, self.editor
         match command:
             case ["pen", text]:
-                editor.pen = read_field(text, editor.pen)
+                editor.set_pen(read_field(text, editor.pen_on(self.pattern)))
             case ["point", column, row]:
                 self._pointer = column, row
             case ["select", column, row]:

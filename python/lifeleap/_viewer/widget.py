@@ -38,6 +38,9 @@ class Viewer(anywidget.AnyWidget):
     _esm = joined_script()
     _css = PAGE / "viewer.css"
     _still_name = traitlets.Unicode().tag(sync=True)
+    # Jupyter may deliver the page's messages on another thread than the one that runs cells.
+    # All viewers share the lock, since one may end another's run.
+    _turn = threading.RLock()
 
     def __init__(
         self,
@@ -49,8 +52,6 @@ class Viewer(anywidget.AnyWidget):
         theme: str,
         highlight: Highlighted,
     ) -> None:
-        # Jupyter may deliver the page's messages on another thread than the one that runs cells.
-        self._turn = threading.RLock()
         self._theme = choice(theme, "theme", "auto", "light", "dark")
         size = picture_size((_FIRST_WIDTH, height))
         self._session = Session(pattern, size, integer(step, "step", 1))
@@ -150,15 +151,16 @@ class Viewer(anywidget.AnyWidget):
         session, commands = self._session, request["commands"]
         reply = session.news = {}
         try:
-            before = session.pattern, session.camera.pose
+            before = session.timeline.revision, session.camera.pose
             self._obey(request, reply)
             reply["progress"] = session.progress and session.progress._asdict()
-            unchanged = session.pattern is before[0] and session.camera.pose == before[1]
+            unchanged = (session.timeline.revision, session.camera.pose) == before
             # Drawing the same picture after every slice would slow long work down.
-            if unchanged and commands == [["continue"]] and not request["stale"]:
+            is_slice = commands == [["continue"]] or (commands == [["step"]] and session.progress)
+            if unchanged and is_slice and not (request["stale"] or reply.get("stopped")):
                 return reply, []
             preferred = request["pageTheme"] if self._theme == "auto" else self._theme
-            reply["frame"], png = frame_of(session, request["theme"] or preferred)
+            reply["frame"], png = frame_of(session, request["theme"] or preferred, request["exact"])
             if request["exact"]:
                 reply["numbers"] = exact_numbers(session)
             return reply | {"changed": bool(commands)}, [png]

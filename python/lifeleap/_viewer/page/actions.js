@@ -5,6 +5,7 @@ const KEY_PAN = 60;
 
 export const ACTIONS = {
   play: { title: "Play or pause", keys: ["Space"] },
+  back: { title: "Step back", keys: ["B"], send: ["back"], pause: true },
   step: { title: "Step", keys: ["N"], send: ["step"], pause: true },
   reset: { title: "Reset", keys: ["R"], send: ["reset"], pause: true },
   slower: { title: "Halve the step", keys: ["["], send: ["slower"] },

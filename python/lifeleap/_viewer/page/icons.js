@@ -3,6 +3,7 @@
 export const ICONS = {
   play: "M5 3l8 5-8 5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",
+  back: "M12 3.5L6 8l6 4.5zM3.5 3.5v9",
   step: "M4 3.5l6 4.5-6 4.5zM12.5 3.5v9",
   reset: "M3 8a5 5 0 1 0 1.7-3.75L3 6M3 2.8V6h3.2",
   slower: "M4 8h8",

@@ -24,8 +24,8 @@ export function listenToSignal(signal, listener, until) {
   until.addEventListener("abort", () => signal?.disconnect?.(slot));
 }
 
-/** Tells when the widget's kernel has ended, and when a broken connection to it is mended. */
-export function watchKernel(model, { gone, reconnected }, until) {
+/** Tells when the widget's kernel has ended or is interrupted, and when a connection is mended. */
+export function watchKernel(model, { gone, reconnected, interrupted }, until) {
   for (const event of ["comm_live_update", "comm:close"]) {
     model.on(event, gone);
     until.addEventListener("abort", () => model.off(event, gone));
@@ -36,4 +36,12 @@ export function watchKernel(model, { gone, reconnected }, until) {
   listenToSignal(kernel?.disposed, gone, until);
   const onConnection = (status) => status === "connected" && reconnected();
   listenToSignal(kernel?.connectionStatusChanged, onConnection, until);
+  // An interrupt reaches only a kernel's main thread, and only while that is busy. Jupyter has no
+  // signal for it, but the page can see the request go by.
+  const isInterrupt = ({ name }) => name.includes(`/api/kernels/${kernel?.id}/interrupt`);
+  const requests = new PerformanceObserver((list) => {
+    if (list.getEntries().some(isInterrupt)) interrupted();
+  });
+  requests.observe({ type: "resource" });
+  until.addEventListener("abort", () => requests.disconnect());
 }

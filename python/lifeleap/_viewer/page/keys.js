@@ -35,8 +35,9 @@ function keyInField(view, key, field) {
 function keyOnPicture(view, key, event) {
   const name = ACTION_OF_KEY.get(key);
   const pressesButton = view.find("button:focus") && (key === "Space" || key === "Enter");
+  const movesSlider = view.find("[name=time]:focus") && key.startsWith("Arrow");
   // The browser answers Ctrl+V with a paste event, which brings the text.
-  if (!name || pressesButton || name === "paste") return;
+  if (!name || pressesButton || movesSlider || name === "paste") return;
   event.preventDefault();
   if (!view.link.closed) view.act(name, key);
 }

@@ -18,7 +18,7 @@ function buttons(...names) {
 export const LAYOUT = `
   <fieldset class="lifeleap-controls">
     <div class="lifeleap-bar">
-      <span>${buttons("play", "step", "reset")}</span>
+      <span>${buttons("play", "back", "step", "reset")}</span>
       <span>${buttons("slower")}
         <label title="Generations a frame, such as 12 or 2^20"><i>step</i>
           <input name="stride" autocomplete="off" spellcheck="false"></label>
@@ -48,6 +48,10 @@ export const LAYOUT = `
       ${iconButton("close", "Close (Escape)")}<div></div>
     </div>
   </div>
+  <fieldset class="lifeleap-time">
+    <i></i><input type="range" name="time" min="0" max="0" aria-label="Generation"
+      title="Go to a generation that has been run"><i></i>
+  </fieldset>
   <fieldset class="lifeleap-status">
     <span class="lifeleap-facts"></span><i class="lifeleap-place"></i>${buttons("exact")}
   </fieldset>`;

@@ -10,7 +10,7 @@ const MOST_WHILE_WORKING = 2;
 const MOST_REQUESTS_A_SECOND = 15;
 const HIDDEN_RETRY_MS = 250;
 const PATIENCE_MS = 2000;
-const ONLY_THE_LAST_COUNTS = new Set(["point", "select to"]);
+const ONLY_THE_LAST_COUNTS = new Set(["point", "select to", "slide"]);
 
 export class Link {
   id = Math.random().toString(36).slice(2);
@@ -42,6 +42,11 @@ export class Link {
     this.view = view;
   }
 
+  /** Whether some command has not been carried through yet. */
+  get isBusy() {
+    return this.working || this.#commands.length > 0 || this.#sent > this.#answered;
+  }
+
   /** Queues a command. A run of pointer moves is sent as one. */
   command(...command) {
     const last = this.#commands.at(-1);
@@ -69,7 +74,9 @@ export class Link {
   /** Stops playing, gives up any work under way, and then does `command`. */
   pause(...command) {
     this.playing = this.working = false;
-    this.#commands.push(["pause"]);
+    // A slide that still waits has its own pause before it, and the next slide takes its place.
+    const slidesOn = command[0] === "slide" && this.#commands.at(-1)?.[0] === "slide";
+    if (!slidesOn) this.#commands.push(["pause"]);
     this.#lastPause = this.#sent + 1;
     if (command.length) this.command(...command);
     else this.#request();

@@ -10,7 +10,11 @@ import { Link } from "./link.js";
 import { describeFrame, describeView } from "./panel.js";
 import { Pointer } from "./pointer.js";
 import { Sheet } from "./sheet.js";
+import { Slider } from "./slider.js";
 import { Still } from "./still.js";
+
+/** After so long at rest, what frames have left out to be quick is asked for. */
+const REST_MS = 300;
 
 export class View {
   tool = "move";
@@ -20,6 +24,8 @@ export class View {
   /** A complaint or a piece of news, shown until the next command. */
   message = "";
   #theme = null;
+  #rest;
+  #isMeasured = false;
   #live = new AbortController();
 
   /** `removed` is a signal that aborts when the view leaves the page. */
@@ -31,13 +37,18 @@ export class View {
     this.link = new Link(model, this);
     this.pointer = new Pointer(this);
     this.sheet = new Sheet(this);
+    this.slider = new Slider(this);
     this.still = new Still(model, this);
     this.#listenToControls();
     focusOnClick(this);
     listenToKeys(this);
     listenToPaste(this);
     watchTheme(() => this.link.refresh(), this.signal);
-    const kernelEvents = { gone: () => this.#end(), reconnected: () => this.link.reconnect() };
+    const kernelEvents = {
+      gone: () => this.#end(),
+      reconnected: () => this.link.reconnect(),
+      interrupted: () => this.#interrupt(),
+    };
     watchKernel(model, kernelEvents, this.signal);
     removed.addEventListener("abort", () => this.#end());
   }
@@ -65,7 +76,7 @@ export class View {
   }
 
   get isTyping() {
-    return this.root.querySelector(":is(input, select, textarea):focus") !== null;
+    return this.root.querySelector(":is(input:not([name=time]), select, textarea):focus") !== null;
   }
 
   find(selector) {
@@ -87,6 +98,11 @@ export class View {
 
   update() {
     describeView(this);
+    this.slider.update();
+    clearTimeout(this.#rest);
+    if (this.frame?.partial && !this.link.playing && !this.link.isBusy && !this.#isMeasured) {
+      this.#rest = setTimeout(() => this.#measure(), REST_MS);
+    }
   }
 
   command(...command) {
@@ -108,6 +124,7 @@ export class View {
     if (picture) {
       if (!this.frame) this.still.hide();
       this.frame = reply.frame;
+      this.#isMeasured = false;
       paint(this.canvas, picture, reply.frame);
       describeFrame(this, reply.frame);
       this.still.pictureChanged();
@@ -162,6 +179,18 @@ export class View {
     for (const field of [this.control("stride"), this.control("pen")]) {
       field.addEventListener("change", () => this.command(field.name, field.value));
     }
+  }
+
+  #measure() {
+    this.#isMeasured = true;
+    this.link.command("measure");
+  }
+
+  #interrupt() {
+    if (!this.link.playing && !this.link.isBusy) return;
+    this.pause();
+    // The interrupt may have cost the kernel an answer.
+    this.link.reconnect();
   }
 
   #end() {
