@@ -37,7 +37,7 @@ def gallery():
 
 
 def viewer():
-    sys.path.insert(0, str(HERE.parent.parent / "tests"))
+    sys.path.insert(0, str(HERE.parent.parent / "tests/viewer"))
     from jupyter_lab import start_jupyter
 
     with (
@@ -45,7 +45,10 @@ def viewer():
         start_jupyter(Path(folder)) as jupyter,
         jupyter.new_notebook() as lab,
     ):
-        lab.show("ll.named('gosper-gun').advance(120).view(height=320)")
+        lab.show("ll.named('gosper-gun').view((0, 0, 48, 35), height=320)")
+        for generation in (300, 120):
+            lab.go_to(str(generation))
+            lab.until(lambda goal=generation: lab.generation() == goal)
         lab.viewer.screenshot(path=HERE / "viewer.png")
 
 
