@@ -28,10 +28,13 @@ struct Settings {
     growth: f64,
     /// The share of the others' work that each method is owed.
     share: f64,
-    /// A promising method may have this share of the run's forecast cost in advance,
-    advance: f64,
+    /// A promising method may have a share of the run's forecast cost in advance: from the first of
+    /// these when it is far slower than the leader, to the second when it is close,
+    advance: [f64; 2],
     /// but no more than this many times the others' work so far.
     most_advance: f64,
+    /// A method without promise enters only once it is owed this many times the cost of that.
+    caution: f64,
     /// A forecast must be this many times lower than the leader's to take the lead.
     margin: f64,
     /// Hashlife is renewed when catching up would cost this many times the work that it gives up.
@@ -48,8 +51,9 @@ const SETTINGS: Settings = Settings {
     least_turn: 60e3,
     growth: 1.0 / 8.0,
     share: 1.0 / 32.0,
-    advance: 1.0 / 16.0,
+    advance: [1.0 / 16.0, 1.0 / 3.0],
     most_advance: 2.0,
+    caution: 4.0,
     margin: 1.25,
     renewal: 4.0,
     window: 0.5,
@@ -142,48 +146,70 @@ impl Policy {
         };
         let cheapest = runners().min_by(|a, b| weighed(a).total_cmp(&weighed(b)));
         let leader = cheapest.unwrap_or(HASHLIFE);
-        let forecast = self.forecast(leader, now).unwrap_or(0.0);
-        let owed = runners()
-            .filter(|&method| method != leader)
-            .find_map(|method| Some((method, self.debt(method, forecast, now)?)));
-        let (method, (effort, reason)) = owed.unwrap_or_else(|| {
-            let effort = (SETTINGS.growth * self.spent).max(SETTINGS.least_turn);
-            match self.records[leader].pace.now() {
-                Some(_) => (leader, (effort, "is forecast to be the cheapest")),
-                None => (leader, (effort, "has the first turn")),
-            }
-        });
+        let owed = (runners().filter(|&method| method != leader))
+            .find_map(|method| self.turn_owed_to(method, leader, now));
         self.leader = leader;
-        let most_entry = match owed {
-            Some(_) => effort,
-            None if self.spent == 0.0 => f64::INFINITY,
-            None => self.spent.max(2.0 * now.handover),
+        let mut turn = owed.unwrap_or_else(|| self.leaders_turn(now));
+        // An advance is paid in parts, since the first may show that the rest is not needed.
+        turn.effort = (turn.effort).min(self.records[turn.method].spent.max(SETTINGS.least_turn));
+        turn.renews =
+            turn.most_entry >= 2.0 * now.handover && self.is_worth_renewing(turn.method, now);
+        turn
+    }
+
+    fn leaders_turn(&self, now: &Situation<'_>) -> Decision {
+        let (most_entry, reason) = match self.spent > 0.0 {
+            true => (
+                self.spent.max(2.0 * now.handover),
+                "is forecast to be the cheapest",
+            ),
+            false => (f64::INFINITY, "has the first turn"),
         };
         Decision {
-            method,
-            // An advance is paid in parts, since the first may show that the rest is not needed.
-            effort: effort.min(self.records[method].spent.max(SETTINGS.least_turn)),
-            renews: most_entry >= 2.0 * now.handover && self.is_worth_renewing(method, now),
+            method: self.leader,
+            effort: (SETTINGS.growth * self.spent).max(SETTINGS.least_turn),
+            renews: false,
             most_entry,
             reason,
         }
     }
 
-    /// What `method` is owed, if that is enough for a turn, and why.
-    fn debt(&self, method: usize, forecast: f64, now: &Situation) -> Option<(f64, &'static str)> {
+    /// The turn of a rival, if it is owed enough for one.
+    fn turn_owed_to(&self, method: usize, leader: usize, now: &Situation) -> Option<Decision> {
         let record = &self.records[method];
         let others = self.spent - record.spent;
         let share = SETTINGS.share * others - record.as_rival;
         let may_improve = method == HASHLIFE || record.pace.is_learning();
-        let advance = (SETTINGS.advance * (self.spent + forecast))
-            .min(SETTINGS.most_advance * others)
-            - record.spent;
-        let (debt, reason) = match now.standings[method].is_promising && may_improve {
-            true if advance > share => (advance, "looks promising"),
-            _ => (share, "is owed its share"),
+        let advance = match now.standings[method].is_promising && may_improve {
+            true => self
+                .advance(method, leader, now)
+                .min(SETTINGS.most_advance * others),
+            false => 0.0,
+        } - record.spent;
+        let (effort, most_entry, reason) = match advance > share {
+            true => (advance, advance, "looks promising"),
+            false => (share, share / SETTINGS.caution, "is owed its share"),
         };
-        (debt >= (SETTINGS.growth * record.as_rival).max(SETTINGS.least_turn))
-            .then_some((debt, reason))
+        let least = (SETTINGS.growth * record.as_rival).max(SETTINGS.least_turn);
+        (effort >= least).then_some(Decision {
+            method,
+            effort,
+            renews: false,
+            most_entry,
+            reason,
+        })
+    }
+
+    /// What a promising method may have spent in all.
+    fn advance(&self, method: usize, leader: usize, now: &Situation<'_>) -> f64 {
+        let [least, most] = SETTINGS.advance;
+        let forecast = self.forecast(leader, now).unwrap_or(0.0);
+        match [method, leader].map(|method| self.records[method].pace.now()) {
+            [Some(own), Some(best)] => {
+                (2.0 * (best / own).powi(2)).clamp(least, most) * (self.spent + forecast)
+            }
+            _ => most * forecast,
+        }
     }
 
     /// What it would cost `method` to reach the end, once it has shown a pace.

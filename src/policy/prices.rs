@@ -11,18 +11,18 @@ pub fn prices(rule: &Rule, threads: usize) -> Prices {
     let kernel = match (rule.family(), rule.name()) {
         (_, "B3/S23" | "B36/S23") => 1.0,
         (Family::TwoState, name) if name.starts_with('B') && !name.contains(char::is_lowercase) => {
-            2.0
+            1.7
         }
-        (Family::TwoState | Family::Colours | Family::Generations, _) => 4.0,
-        _ => 16.0,
+        (Family::TwoState | Family::Colours | Family::Generations, _) => 3.5,
+        _ => 9.0,
     };
     Prices {
         lookup: 25.0,
         new_node: 70.0,
         kernel_call: 150.0 * kernel,
         // Tiles gain more from threads than the other methods do.
-        tile_step: 500.0 * kernel / (threads.min(16) as f64).powf(0.3),
-        tile_made: 4000.0,
-        event: 300.0,
+        tile_step: 320.0 * kernel / (threads.min(16) as f64).powf(0.3),
+        tile_made: 5000.0,
+        event: 220.0,
     }
 }

@@ -173,7 +173,7 @@ impl Algorithm for TileRun {
             BigUint::from(steps)
         } * STRIDE;
         report.signs.tiles = Some(self.tiles.count() as u64);
-        report.signs.is_dying_down = self.tiles.population() < self.earlier[1] / 32 * 31;
+        report.signs.is_dying_down = self.tiles.population() < self.earlier[1] / 12 * 11;
         Ok(report)
     }
 

@@ -31,7 +31,8 @@ pub const WIRES: Entrant = Entrant {
     },
     wants_to_start: |_| Ok(false),
     is_promising: |_| true,
-    enter: |task, most_tiles| WireRun::enter(task.state, most_tiles).map(entered),
+    // Laying the circuit out costs twice as much again as reading the tiles.
+    enter: |task, most| WireRun::enter(task.state, most.map(|tiles| tiles / 3)).map(entered),
 };
 
 /// Wires as a method.
