@@ -23,7 +23,8 @@ pub const PACKED: Entrant = Entrant {
     name: "dense",
     declines,
     wants_to_start,
-    is_promising: |_| true,
+    promise: |_| 1.0,
+    learns: false,
     enter: |task, most_tiles| PackedRun::enter(task, most_tiles).map(entered),
 };
 

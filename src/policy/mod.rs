@@ -41,8 +41,6 @@ struct Settings {
     renewal: f64,
     /// A pace is measured over windows that each add this part to the method's work.
     window: f64,
-    /// A method is still learning while its pace falls below this part of the earlier one.
-    learning: f64,
     /// At best, Hashlife's cost is forecast to grow as this power of the generations.
     least_power: f64,
 }
@@ -51,13 +49,12 @@ const SETTINGS: Settings = Settings {
     least_turn: 60e3,
     growth: 1.0 / 8.0,
     share: 1.0 / 32.0,
-    advance: [1.0 / 16.0, 1.0 / 3.0],
+    advance: [1.0 / 16.0, 1.0 / 4.0],
     most_advance: 2.0,
     caution: 4.0,
     margin: 1.25,
     renewal: 4.0,
     window: 0.5,
-    learning: 0.85,
     least_power: 0.1,
 };
 
@@ -74,8 +71,8 @@ pub struct Situation<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
     pub takes_part: bool,
-    /// Whether what has been seen of the pattern speaks for the method.
-    pub is_promising: bool,
+    /// How much what has been seen of the pattern speaks for the method, from 0 to 1.
+    pub promise: f64,
     pub has_cells: bool,
     /// The generations between the front and its cells, or those that it would be given.
     pub behind: f64,
@@ -133,6 +130,11 @@ impl Policy {
         self.spent
     }
 
+    /// Whether `method` has shown a pace.
+    pub fn has_tried(&self, method: usize) -> bool {
+        self.records[method].pace.now().is_some()
+    }
+
     pub fn decide(&mut self, now: &Situation<'_>) -> Decision {
         let may_run = |&method: &usize| {
             now.standings[method].takes_part && self.spent >= self.records[method].not_before
@@ -179,13 +181,8 @@ impl Policy {
         let record = &self.records[method];
         let others = self.spent - record.spent;
         let share = SETTINGS.share * others - record.as_rival;
-        let may_improve = method == HASHLIFE || record.pace.is_learning();
-        let advance = match now.standings[method].is_promising && may_improve {
-            true => self
-                .advance(method, leader, now)
-                .min(SETTINGS.most_advance * others),
-            false => 0.0,
-        } - record.spent;
+        let advance = now.standings[method].promise * self.advance(method, leader, now);
+        let advance = advance.min(SETTINGS.most_advance * others) - record.spent;
         let (effort, most_entry, reason) = match advance > share {
             true => (advance, advance, "looks promising"),
             false => (share, share / SETTINGS.caution, "is owed its share"),
@@ -203,17 +200,23 @@ impl Policy {
     /// What a promising method may have spent in all.
     fn advance(&self, method: usize, leader: usize, now: &Situation<'_>) -> f64 {
         let [least, most] = SETTINGS.advance;
-        let forecast = self.forecast(leader, now).unwrap_or(0.0);
-        match [method, leader].map(|method| self.records[method].pace.now()) {
-            [Some(own), Some(best)] => {
-                (2.0 * (best / own).powi(2)).clamp(least, most) * (self.spent + forecast)
-            }
-            _ => most * forecast,
+        // A burst of work is no reason to pay more.
+        let on_average = self.records[leader].pace.mean().unwrap_or(0.0) * now.left;
+        let forecast = (self.forecast(leader, now)).map_or(0.0, |cost| cost.min(on_average));
+        let paces = [method, leader].map(|method| self.records[method].pace.now());
+        let [Some(own), Some(best)] = paces else {
+            return most * forecast;
+        };
+        let closeness = (2.0 * (best / own).powi(2)).min(most);
+        match method {
+            // It is slow for as long as it meets new things, and may then leap to the end.
+            HASHLIFE => closeness.max(least) * (self.spent + forecast),
+            _ => closeness * self.spent,
         }
     }
 
     /// What it would cost `method` to reach the end, once it has shown a pace.
-    fn forecast(&self, method: usize, now: &Situation<'_>) -> Option<f64> {
+    pub fn forecast(&self, method: usize, now: &Situation<'_>) -> Option<f64> {
         let (record, standing) = (&self.records[method], &now.standings[method]);
         let entry = now.handover.max(2.0 * record.refused);
         let renewed = entry + self.given_up(method, now) + self.cost_of(method, now.left)?;

@@ -50,10 +50,8 @@ impl Pace {
         self.halves()[1].pace()
     }
 
-    /// Whether the pace is falling fast, or it is too soon to tell.
-    pub fn is_learning(&self) -> bool {
-        let [earlier, now] = self.halves().map(Window::pace);
-        earlier.is_none_or(|earlier| now < Some(SETTINGS.learning * earlier))
+    pub fn mean(&self) -> Option<f64> {
+        self.whole.pace()
     }
 
     /// The cost of `generations` more, if the pace goes on falling by the power of the generation

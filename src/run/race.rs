@@ -293,22 +293,26 @@ impl Race {
             }
             self.policy = Some(Policy::new(self.entrants.len(), first));
         }
-        let standing = |(entrant, runner): (&Entrant, &Runner)| Standing {
-            takes_part: runner.declines.is_none(),
-            is_promising: (entrant.is_promising)(&self.signs),
-            has_cells: runner.at.is_some(),
-            behind: (about(&(&self.front - runner.at.as_ref().unwrap_or(&self.known.1)))
-                - runner.under_way)
-                .max(0.0),
+        let policy = self.policy.as_ref().expect("it was just made");
+        let standing = |method: usize| {
+            let (entrant, runner) = (&self.entrants[method], &self.runners[method]);
+            let at = runner.at.as_ref().unwrap_or(&self.known.1);
+            let may_surprise = entrant.learns || !policy.has_tried(method);
+            Standing {
+                takes_part: runner.declines.is_none(),
+                promise: f64::from(may_surprise) * (entrant.promise)(&self.signs),
+                has_cells: runner.at.is_some(),
+                behind: (about(&(&self.front - at)) - runner.under_way).max(0.0),
+            }
         };
-        let standings: SmallVec<[_; 4]> =
-            (self.entrants.iter().zip(&self.runners).map(standing)).collect();
+        let standings: SmallVec<[_; 4]> = (0..self.entrants.len()).map(standing).collect();
         let situation = Situation {
             left: self.task().generations,
             handover: self.handover(),
             standings: &standings,
         };
         let mut decision = self.policy().decide(&situation);
+        if std::env::var_os("DBG").is_some() { eprintln!("DBG spent {:.1} front {} {:?} {:?} {:?}", self.spent()/1e6, self.front, (decision.method,(decision.effort/1e6) as f32,(decision.most_entry/1e6) as f32,decision.renews), (self.signs.ship_share.map(|x| x as f32), self.signs.kernel_share.map(|x| x as f32)), (0..self.entrants.len()).map(|m| self.policy.as_ref().unwrap().forecast(m,&situation).map(|f| (f/1e6) as f32)).collect::<Vec<_>>()); } // DBG
         if self.entrants.len() == 1 {
             decision.effort = f64::INFINITY;
         }
@@ -351,9 +355,13 @@ impl Race {
         cost += self.prices.of(&stretch.work);
         self.policy().entered(turn);
         self.policy().count(turn.method, cost, None);
-        // A dear entry is worth a fair look at the pace.
-        (turn.effort, turn.renews) = (turn.effort.max(cost / 8.0), false);
+        (turn.effort, turn.renews) = (turn.effort.max(self.fair_look(turn, cost)), false);
         Ok(())
+    }
+
+    /// How long a method should work to show its pace, after an entry of this `cost`.
+    fn fair_look(&self, turn: &Decision, cost: f64) -> f64 {
+        if self.entrants[turn.method].learns { cost } else { cost / 8.0 }
     }
 
     fn run(&mut self, turn: &mut Decision, stretch: &mut Stretch) -> Result<()> {
@@ -398,10 +406,13 @@ impl Race {
         let cost = self.prices.of(&report.work) + SLICE_OVERHEAD;
         turn.effort = match gained {
             Some(_) => turn.effort - cost,
-            None => turn.effort.max(cost / 8.0),
+            None => turn.effort,
         };
         (stretch.method, stretch.work) = (report.by.unwrap_or(stretch.method), report.work);
         let at = at.clone();
+        if gained.is_none() {
+            turn.effort += self.fair_look(turn, cost);
+        }
         self.policy().count(turn.method, cost, gained);
         self.note(at, report)
     }

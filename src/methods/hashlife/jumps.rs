@@ -14,7 +14,8 @@ pub const HASHLIFE: Entrant = Entrant {
     declines: |_| None,
     wants_to_start: |_| Ok(false),
     // What it learns of a soup that is dying down is of no use later.
-    is_promising: |signs| !signs.is_dying_down,
+    promise: |signs| f64::from(!signs.is_dying_down),
+    learns: true,
     enter: |task, _| Ok(entered((Jumps::new(task.state.clone()), 0))),
 };
 

@@ -25,7 +25,8 @@ pub const RANGED: Entrant = Entrant {
     name: "dense",
     declines: |_| None,
     wants_to_start: |_| Ok(true),
-    is_promising: |_| true,
+    promise: |_| 1.0,
+    learns: false,
     enter: |task, _| Ok(entered((RangedRun::new(task.rule, task.state)?, 0))),
 };
 

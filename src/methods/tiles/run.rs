@@ -21,7 +21,8 @@ pub const TILES: Entrant = Entrant {
     name: "tiles",
     declines: |_| None,
     wants_to_start: is_small_and_crowded,
-    is_promising: |signs| signs.kernel_share > Some(MOSTLY_KERNEL),
+    promise: |signs| f64::from(signs.kernel_share > Some(MOSTLY_KERNEL)),
+    learns: false,
     enter: |task, most_tiles| TileRun::enter(task.state, most_tiles).map(entered),
 };
 

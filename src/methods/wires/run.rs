@@ -30,7 +30,8 @@ pub const WIRES: Entrant = Entrant {
         Some(_) => task.is_counting.then_some("they do not count cells"),
     },
     wants_to_start: |_| Ok(false),
-    is_promising: |_| true,
+    promise: |_| 1.0,
+    learns: false,
     // Laying the circuit out costs twice as much again as reading the tiles.
     enter: |task, most| WireRun::enter(task.state, most.map(|tiles| tiles / 3)).map(entered),
 };

@@ -25,7 +25,8 @@ pub const HOPS: Entrant = Entrant {
     name: "hashlife",
     declines: |_| None,
     wants_to_start: |_| Ok(false),
-    is_promising: |_| false,
+    promise: |_| 0.0,
+    learns: true,
     enter: |task, _| {
         let hops = Hops {
             grid: *task.rule.grid().expect("only a grid has hops"),
