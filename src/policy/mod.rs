@@ -51,7 +51,7 @@ const SETTINGS: Settings = Settings {
     share: 1.0 / 32.0,
     advance: [1.0 / 16.0, 1.0 / 4.0],
     most_advance: 2.0,
-    caution: 4.0,
+    caution: 2.0,
     margin: 1.25,
     renewal: 4.0,
     window: 0.5,
@@ -153,7 +153,8 @@ impl Policy {
         self.leader = leader;
         let mut turn = owed.unwrap_or_else(|| self.leaders_turn(now));
         // An advance is paid in parts, since the first may show that the rest is not needed.
-        turn.effort = (turn.effort).min(self.records[turn.method].spent.max(SETTINGS.least_turn));
+        let part = (self.records[turn.method].spent).min(2.0 * SETTINGS.growth * self.spent);
+        turn.effort = turn.effort.min(part.max(SETTINGS.least_turn));
         turn.renews =
             turn.most_entry >= 2.0 * now.handover && self.is_worth_renewing(turn.method, now);
         turn
@@ -216,9 +217,9 @@ impl Policy {
     }
 
     /// What it would cost `method` to reach the end, once it has shown a pace.
-    pub fn forecast(&self, method: usize, now: &Situation<'_>) -> Option<f64> {
+    fn forecast(&self, method: usize, now: &Situation<'_>) -> Option<f64> {
         let (record, standing) = (&self.records[method], &now.standings[method]);
-        let entry = now.handover.max(2.0 * record.refused);
+        let entry = now.handover.max(1.5 * record.refused);
         let renewed = entry + self.given_up(method, now) + self.cost_of(method, now.left)?;
         let unrenewed = self.cost_of(method, standing.behind + now.left)?;
         Some(renewed.min(unrenewed + if standing.has_cells { 0.0 } else { entry }))
@@ -276,10 +277,10 @@ impl Policy {
         }
     }
 
-    /// Leaves out `method`, which found no room or refused an `entry`, until the work has doubled.
+    /// Leaves out `method`, which found no room or refused an `entry`, until the work has grown by half.
     pub fn suspend(&mut self, method: usize, entry: f64) {
         let record = &mut self.records[method];
-        (record.not_before, record.refused) = (2.0 * self.spent + SETTINGS.least_turn, entry);
+        (record.not_before, record.refused) = (1.5 * self.spent + SETTINGS.least_turn, entry);
     }
 
     /// Notes that the caller has put the run elsewhere, which frees every method to be renewed.

@@ -312,7 +312,6 @@ impl Race {
             standings: &standings,
         };
         let mut decision = self.policy().decide(&situation);
-        if std::env::var_os("DBG").is_some() { eprintln!("DBG spent {:.1} front {} {:?} {:?} {:?}", self.spent()/1e6, self.front, (decision.method,(decision.effort/1e6) as f32,(decision.most_entry/1e6) as f32,decision.renews), (self.signs.ship_share.map(|x| x as f32), self.signs.kernel_share.map(|x| x as f32)), (0..self.entrants.len()).map(|m| self.policy.as_ref().unwrap().forecast(m,&situation).map(|f| (f/1e6) as f32)).collect::<Vec<_>>()); } // DBG
         if self.entrants.len() == 1 {
             decision.effort = f64::INFINITY;
         }
@@ -361,7 +360,11 @@ impl Race {
 
     /// How long a method should work to show its pace, after an entry of this `cost`.
     fn fair_look(&self, turn: &Decision, cost: f64) -> f64 {
-        if self.entrants[turn.method].learns { cost } else { cost / 8.0 }
+        if self.entrants[turn.method].learns {
+            cost
+        } else {
+            cost / 8.0
+        }
     }
 
     fn run(&mut self, turn: &mut Decision, stretch: &mut Stretch) -> Result<()> {
