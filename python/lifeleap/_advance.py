@@ -1,4 +1,4 @@
-"""The methods `advance` and `populations` of `Pattern`."""
+"""The methods `advance` and `populations` of `Pattern`, and the long steps of a `Board`."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import contextlib
 import operator
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, SupportsIndex, cast
+from typing import TYPE_CHECKING, SupportsIndex, cast
 
-from ._long_run import Control, move, resume, seconds
-from ._native import Pattern, _Run
+from ._long_run import Control, Method, move, resume, seconds
+from ._native import Board, Pattern, _Counts, _Run
 from ._progress import Progress
 from ._route import is_logged
 
@@ -24,7 +24,7 @@ def advance(
     self: Pattern,
     n: SupportsIndex,
     *,
-    method: Literal["auto", "hashlife", "tiles", "ships", "wires", "streamlife"] = "auto",
+    method: Method = "auto",
     progress: Progress = None,
     timeout: float | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -60,8 +60,36 @@ def advance(
 
 
 def populations(
-    self: Pattern, generations: Iterable[SupportsIndex], *, box: _BoxLike | None = None
+    self: Pattern,
+    generations: Iterable[SupportsIndex],
+    *,
+    box: _BoxLike | None = None,
+    method: Method = "auto",
+    progress: Progress = None,
+    timeout: float | None = None,
 ) -> list[int]:
-    """The population, or that of `box`, after each count of generations in `generations`."""
-    with contextlib.closing(_Run(self)) as run, Control(None, False, 0) as control:
-        return cast("list[int]", run.populations(generations, box, control.for_engine()))
+    """The population, or that of `box`, after each count of generations in `generations`.
+
+    The other options are as in `advance`. A `Timeout` has the populations so far in `partial`.
+    """
+    counts, run = _Counts(generations), _Run(self, method)
+    try:
+        with Control(timeout, progress, counts.greatest) as control:
+            has_ended, found = run.populations(counts, box, control.for_engine())
+            if not has_ended:
+                pairs = zip(counts.to_list(), found, strict=True)
+                so_far = {count: value for count, value in pairs if value is not None}
+                raise control.timeout("populations", run.done, run.pattern, so_far)
+            control.report(control.total, is_last=True)
+    finally:
+        run.close()
+    return cast("list[int]", found)
+
+
+def long_step(board: Board, n: int, method: str, timeout: float | None, progress: Progress) -> None:
+    """What `Board.step` does unless it will be over at once."""
+    with Control(timeout, progress, n) as control:
+        done = board._step(n, method, control.for_engine())
+        control.report(done, is_last=True)
+    if done < n:
+        raise control.timeout("step", done, board.to_pattern())

@@ -72,8 +72,8 @@ def write_pattern(pattern: Pattern, output: str) -> None:
         pattern.save(output)
 
 
-def check_output(output: str) -> None:
-    """Finds a wrong folder or extension before a long run, not after it."""
+def check_writable(output: str) -> None:
+    """Finds a wrong folder before a long run, not after it."""
     if os.path.isdir(output):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), output)
     if not os.path.exists(output):
@@ -83,6 +83,11 @@ def check_output(output: str) -> None:
             raise OSError(error.errno, error.strerror, output) from None
     elif not os.access(output, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), output)
+
+
+def check_output(output: str) -> None:
+    """The same for a pattern's file, whose extension may be wrong too."""
+    check_writable(output)
     with tempfile.TemporaryDirectory() as folder:
         trial = os.path.join(folder, Path(output).name)
         try:
@@ -112,8 +117,6 @@ def run(pattern: Pattern, options: Namespace) -> dict[str, Any]:
         check_output(output)
         if checkpoint and os.path.realpath(checkpoint) == os.path.realpath(output):
             raise ValueError("--output would overwrite the checkpoint: give each its own file")
-    if options.threads is not None:
-        configure(threads=options.threads)
     behind: list[CheckpointBehind] = []
 
     def show(message: object, *_: object, **__: object) -> None:
@@ -186,7 +189,28 @@ def render(pattern: Pattern, options: Namespace) -> dict[str, Any]:
     return facts_about(pattern) | {"output": options.output, "size": list(image.size)}
 
 
-COMMANDS = {"run": run, "info": info, "convert": convert, "render": render}
+def animate(pattern: Pattern, options: Namespace) -> dict[str, Any]:
+    if options.box and options.follow:
+        raise ValueError("give --box for a fixed view or --follow for a moving one, not both")
+    check_writable(options.output)
+    pattern.animate(
+        options.output,
+        frames=options.frames,
+        step=options.step,
+        box=options.box and tuple(options.box),
+        follow=options.follow,
+        size=options.size,
+        fps=options.fps,
+        theme=options.theme,
+        caption=not options.no_caption,
+        progress=False if options.no_progress else None,
+        timeout=options.timeout,
+    )
+    film = {"output": options.output, "size": list(options.size), "frames": options.frames}
+    return facts_about(pattern) | film
+
+
+COMMANDS = {"run": run, "info": info, "convert": convert, "render": render, "animate": animate}
 
 
 def printable(text: str) -> str:
@@ -228,6 +252,8 @@ def terminate(*_: object) -> NoReturn:
 def execute(options: Namespace) -> None:
     if options.memory is not None:
         configure(memory=options.memory)
+    if getattr(options, "threads", None) is not None:
+        configure(threads=options.threads)
     pattern = read_pattern(options.pattern, options.rule)
     try:
         report(COMMANDS[options.command](pattern, options), options)

@@ -14,6 +14,7 @@ EXAMPLES = """examples:
   lifeleap run gemini.mc.gz 2^25 -o later.mc --checkpoint gemini-run.mc --memory 2GB
   lifeleap info --json soup.rle
   lifeleap convert glider.cells glider.rle
+  lifeleap animate gosper-gun gun.gif --frames 60
   lifeleap run acorn 5206 -o - | lifeleap render - ash.png"""
 
 
@@ -44,7 +45,7 @@ def image_size(text: str) -> tuple[int, int]:
 def build_parser() -> Parser:
     parser = Parser(
         prog="lifeleap",
-        description="Run, inspect, convert and draw cellular automata on the infinite plane.",
+        description="Run, inspect, convert, draw and film cellular automata on the infinite plane.",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -60,10 +61,17 @@ def build_parser() -> Parser:
         add("--json", action="store_true", help="report as one line of JSON")
         return parser
 
+    def long_run(parser: Parser) -> Parser:
+        add = parser.add_argument
+        add("--timeout", type=float, metavar="SECONDS", help="give up then, with status 124")
+        add("--threads", type=int, metavar="N", help="use at most this many (default: all cores)")
+        add("--no-progress", action="store_true", help="show no progress bar")
+        return parser
+
     formats = "in the format of its extension (.rle, .mc, .cells, .lif, and .gz after any of them)"
     output_help = f"the file to write, {formats}; - writes RLE to standard output"
 
-    add = command("run", "advance a pattern by any number of generations").add_argument
+    add = long_run(command("run", "advance a pattern by any number of generations")).add_argument
     add("generations", type=count, help="how many, exactly: 1000, 12e30, 2^100, 3*2^20+1")
     add("-o", "--output", metavar="FILE", help=output_help)
     add("--checkpoint", metavar="FILE", help="keep the run's state here, and resume from it")
@@ -74,30 +82,41 @@ def build_parser() -> Parser:
         metavar="SECONDS",
         help="the time between checkpoints (default: 60)",
     )
-    add("--timeout", type=float, metavar="SECONDS", help="give up after this long, with status 124")
-    add("--threads", type=int, metavar="N", help="use at most this many (default: all cores)")
     add(
         "--method",
         choices=["auto", "hashlife", "tiles", "ships", "wires", "streamlife"],
         default="auto",
         help="all give the same cells (default: auto)",
     )
-    add("--no-progress", action="store_true", help="show no progress bar")
 
     command("info", "report a pattern's rule, generation, population and extent")
 
     add = command("convert", "write a pattern in another format").add_argument
     add("output", help=output_help)
 
-    add = command("render", "draw a pattern, at any scale").add_argument
-    add("output", help="the picture to write, in the format of its extension, such as .png")
-    add("--size", type=image_size, default=(512, 512), metavar="WxH", help="(default: 512x512)")
-    add(
-        "--box",
-        type=integer,
-        nargs=4,
-        metavar=("X", "Y", "WIDTH", "HEIGHT"),
-        help="the cells to draw (default: all)",
-    )
-    add("--theme", choices=["light", "dark"], default="light", help="(default: light)")
+    def picture(name: str, purpose: str, output_help: str, side: int) -> Parser:
+        parser = command(name, purpose)
+        add = parser.add_argument
+        add("output", help=output_help)
+        size_help = f"(default: {side}x{side})"
+        add("--size", type=image_size, default=(side, side), metavar="WxH", help=size_help)
+        add(
+            "--box",
+            type=integer,
+            nargs=4,
+            metavar=("X", "Y", "WIDTH", "HEIGHT"),
+            help="the cells to draw (default: all)",
+        )
+        add("--theme", choices=["light", "dark"], default="light", help="(default: light)")
+        return parser
+
+    picture_help = "the picture to write, in the format of its extension, such as .png"
+    picture("render", "draw a pattern, at any scale", picture_help, 512)
+
+    add = long_run(picture("animate", "film a run", "the .gif file to write", 400)).add_argument
+    add("--frames", type=count, default=100, metavar="N", help="(default: 100)")
+    add("--step", type=count, default=1, metavar="N", help="generations a frame (default: 1)")
+    add("--fps", type=float, default=20, metavar="N", help="frames a second (default: 20)")
+    add("--follow", action="store_true", help="move the view with the pattern")
+    add("--no-caption", action="store_true", help="leave out the generation")
     return parser

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ._native import Pattern, _set_exceptions
 
 
@@ -53,16 +55,21 @@ class CheckpointError(LifeleapError, ValueError):
 
 
 class Timeout(LifeleapError, TimeoutError):
-    """`advance` ran out of time. `pattern` is the last generation that it completed."""
+    """A call ran out of time. `pattern` is the last generation that it completed.
+
+    `partial` is what it had made by then, if it makes more than a pattern: the values of a series
+    as `{count: value}`, or the film, picture or plot of the generations that were reached.
+    """
 
     __module__ = "lifeleap"
 
-    def __init__(self, message: str, pattern: Pattern) -> None:
+    def __init__(self, message: str, pattern: Pattern, partial: Any = None) -> None:
         super().__init__(message)
         self.pattern = pattern
+        self.partial = partial
 
-    def __reduce__(self) -> tuple[type[Timeout], tuple[str, Pattern]]:
-        return type(self), (str(self), self.pattern)
+    def __reduce__(self) -> tuple[type[Timeout], tuple[str, Pattern, Any]]:
+        return type(self), (str(self), self.pattern, self.partial)
 
 
 _set_exceptions(

@@ -8,7 +8,7 @@ import numbers
 import os
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Literal, Protocol
 
 from ._digits import legible
 from ._errors import Timeout
@@ -16,8 +16,7 @@ from ._native import Pattern, _Run
 from ._progress import Progress, Reporter
 from ._route import RouteLog, is_logged
 
-if TYPE_CHECKING:
-    from ._checkpoint import Checkpoint
+Method = Literal["auto", "hashlife", "tiles", "ships", "wires", "streamlife"]
 
 # A little less than the engine waits, so that none of its reports is dropped.
 SECONDS_BETWEEN_REPORTS = 0.19
@@ -33,7 +32,6 @@ class Control:
         self._allowed = math.inf if timeout is None else seconds("timeout", timeout)
         self._deadline = time.monotonic() + self._allowed
         self._reporter = Reporter(progress, total, "generations")
-        self.total = total
         self._log = RouteLog()
         self._done, self._report_due = 0, time.monotonic() + SECONDS_BETWEEN_REPORTS
 
@@ -43,6 +41,22 @@ class Control:
     def __exit__(self, *exception: object) -> None:
         self._reporter.__exit__()
         self._log.update(is_over=True)
+
+    @property
+    def total(self) -> int:
+        return self._reporter.total
+
+    def extend_to(self, total: int) -> None:
+        """For a call that learns only on its way how far it will go."""
+        self._reporter.total = max(total, self.total)
+
+    def restart(self) -> None:
+        """For a lazy call, whose time begins when its first result is wanted."""
+        self._deadline = time.monotonic() + self._allowed
+
+    def postpone(self, seconds: float) -> None:
+        """For a lazy call, whose caller has spent so many seconds between two results."""
+        self._deadline += seconds
 
     def for_engine(self, origin: int = 0) -> tuple[float, Callable[[int], None] | None]:
         """The seconds that are left, and what to tell of the run's generation.
@@ -65,11 +79,16 @@ class Control:
     def is_out_of_time(self) -> bool:
         return time.monotonic() >= self._deadline
 
-    def timeout(self, call: str, done: int, reached: Pattern) -> Timeout:
-        """The error for a `call` that has got to the pattern `reached`."""
+    def timeout(self, call: str, done: int, reached: Pattern, partial: object = None) -> Timeout:
+        """The error for a `call` that has `reached` a pattern, and has made `partial`."""
         extent = f"{legible(done)} of {legible(self.total)} generations"
         message = f"{call} ran out of its {self._allowed:g} s after {extent}"
-        return Timeout(f"{message}; .pattern holds that state", reached)
+        more = "" if partial is None else ", and .partial the result so far"
+        return Timeout(f"{message}; .pattern holds that state{more}", reached, partial)
+
+
+class Store(Protocol):
+    def store(self, pattern: Pattern) -> None: ...
 
 
 def move(
@@ -77,10 +96,10 @@ def move(
     goal: int,
     control: Control,
     origin: int = 0,
-    file: Checkpoint | None = None,
+    file: Store | None = None,
     interval: float = math.inf,
 ) -> bool:
-    """Takes `run` to `goal`, storing it at each `interval`. Returns whether it got there in time."""
+    """Takes `run` to `goal`, storing it at each `interval`. Returns whether it arrived in time."""
     # Each pause costs the engine a little, so a tiny interval must not leave it no time to work.
     pause = None if file is None else max(interval, 0.01)
     while not run.goto(goal, control.for_engine(origin), pause):
@@ -89,7 +108,7 @@ def move(
             return False
         if file is not None:
             file.store(run.pattern)
-    control.report(goal - origin, is_last=True)
+    control.report(goal - origin, is_last=goal - origin == control.total)
     return True
 
 

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import itertools
 import math
-import operator
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._display import SUPERSCRIPT, TIMES, pretty_number
-from ._errors import LimitError
+from ._errors import LimitError, Timeout
 from ._native import Pattern
 from ._pictures.arguments import integer, missing_extra
 from ._pictures.colours import lightness, mix, state_colours
+from ._progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from ._native import _BoxLike
 
 _EVERY_GENERATION_UP_TO = 10_000
 _SAMPLES = 500
@@ -37,14 +39,18 @@ def plot_population(
     logx: bool = False,
     logy: bool = False,
     by_state: bool | None = None,
+    box: _BoxLike | None = None,
+    progress: Progress = None,
+    timeout: float | None = None,
     **style: Any,
 ) -> Axes:
     """Plot population against generation, and return the matplotlib Axes.
 
     `generations` lists counts of generations from `pattern`. A single int stands for all of
     them up to it, or for some 500 evenly spread ones if it is above 10,000. `by_state` draws a
-    line for each live state, and is the default if there are several. Other keywords go to
-    `Axes.plot`.
+    line for each live state, and is the default if there are several. `box`, `progress` and
+    `timeout` are as in `Pattern.populations`; what was reached is plotted before a `Timeout`. Other
+    keywords go to `Axes.plot`.
     """
     try:
         from matplotlib import axes, pyplot
@@ -58,7 +64,16 @@ def plot_population(
     counts = _counts(generations, logx)
     if by_state is None:
         by_state = pattern.rule.states > 2
-    lines = _state_lines(pattern, counts) if by_state else [(pattern.populations(counts), {})]
+    measure: Any = pattern.state_counts if by_state else pattern.populations
+    late = None
+    try:
+        values = measure(counts, box=box, progress=progress, timeout=timeout)
+    except Timeout as error:
+        if not error.partial:
+            error.partial = None
+            raise
+        late, counts, values = error, list(error.partial), list(error.partial.values())
+    lines = _state_lines(pattern, values) if by_state else [(values, {})]
 
     if ax is None:
         ax = pyplot.subplots(figsize=(7, 3.6), layout="constrained")[1]
@@ -74,6 +89,9 @@ def plot_population(
     ax.autoscale_view()
     if 0 < len(ax.get_legend_handles_labels()[1]) <= _LONGEST_LEGEND:
         ax.legend(frameon=False)
+    if late:
+        late.partial = ax
+        raise late
     return ax
 
 
@@ -109,11 +127,9 @@ def _counts(generations: Any, geometric: bool) -> list[int]:
     return sorted({0, last, *(int(2 ** (e % 1 + 8)) << int(e) >> 8 for e in exponents)})
 
 
-def _state_lines(pattern: Pattern, counts: list[int]) -> list[tuple[list[int], dict[str, Any]]]:
-    tallies = []
-    for gap in map(operator.sub, counts, [0, *counts]):
-        pattern = pattern.advance(gap)
-        tallies.append(pattern.state_counts())
+def _state_lines(
+    pattern: Pattern, tallies: list[dict[int, int]]
+) -> list[tuple[list[int], dict[str, Any]]]:
     colours = state_colours(pattern.rule, "light")
     names = dict(enumerate(pattern.rule._state_names()))
     lines = []

@@ -40,16 +40,16 @@ class Reporter:
         self._callback = progress if callable(progress) else None
         self._bar_due = time.monotonic() + (QUIET_SECONDS if automatic else 0)
         self._bar: Any = None
-        self._total = total
+        self.total = total
         self._unit = unit
 
     def report(self, done: int) -> None:
         if self._callback is not None:
-            self._callback(done, self._total)
+            self._callback(done, self.total)
         elif self.is_wanted and time.monotonic() >= self._bar_due:
             # tqdm computes in floats, which a count of generations can overflow.
-            fraction = done / self._total if self._total else 1.0
-            counts = f"{legible(done)} of {legible(self._total)} {self._unit}"
+            fraction = done / self.total if self.total else 1.0
+            counts = f"{legible(done)} of {legible(self.total)} {self._unit}"
             if self._bar is None:
                 self._bar = open_bar(fraction, counts)
             self._bar.set_description_str(counts, refresh=False)

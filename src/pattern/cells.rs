@@ -1,5 +1,7 @@
 //! Patterns from and to lists and arrays of cells.
 
+mod lattice;
+
 use std::fmt::Display;
 
 use num_bigint::{BigInt, BigUint};
@@ -37,6 +39,26 @@ pub(super) fn check_state(
     Err(Error::Value(format!(
         "the cell ({x}, {y}) has state {state}, but {rule} has states 0 to {last}"
     )))
+}
+
+/// An array of so many columns and rows, with `value` everywhere.
+fn filled_array<T: Copy>([width, height]: &[BigUint; 2], value: T) -> Result<Vec<T>> {
+    let limit = BigUint::from(MAX_ARRAY_CELLS);
+    let sizes =
+        [width, height, &(width * height)].map(|size| size.to_usize().filter(|_| *size <= limit));
+    let [Some(_), Some(_), Some(len)] = sizes else {
+        return Err(Error::Limit(format!(
+            "an array may have at most {MAX_ARRAY_CELLS} cells, and this box is larger: \
+             pass a smaller box, crop the pattern, or save it as a macrocell file"
+        )));
+    };
+    let mut values = Vec::new();
+    (values.try_reserve_exact(len)).map_err(|_| Error::refused(len * size_of::<T>()))?;
+    while values.len() < len {
+        interrupt::check()?;
+        values.resize(len.min(values.len() + CHUNK), value);
+    }
+    Ok(values)
 }
 
 impl Pattern {
@@ -104,24 +126,9 @@ impl Pattern {
 
     /// The true states in `rect`, row by row.
     pub fn to_array(&self, rect: &Rect) -> Result<Vec<u8>> {
-        let limit = BigUint::from(MAX_ARRAY_CELLS);
-        let sizes = [&rect.width, &rect.height, &(&rect.width * &rect.height)]
-            .map(|size| size.to_usize().filter(|_| *size <= limit));
-        let [Some(width), Some(_), Some(len)] = sizes else {
-            return Err(Error::Limit(format!(
-                "an array may have at most {MAX_ARRAY_CELLS} cells, and this box is larger: \
-                 pass a smaller box, crop the pattern, or save it as a macrocell file"
-            )));
-        };
-        let mut states = Vec::new();
-        states
-            .try_reserve_exact(len)
-            .map_err(|_| Error::refused(len))?;
         let background = self.background();
-        while states.len() < len {
-            interrupt::check()?;
-            states.resize(len.min(states.len() + CHUNK), background);
-        }
+        let mut states = filled_array(&[rect.width.clone(), rect.height.clone()], background)?;
+        let width = rect.width.to_usize().expect("the array exists");
         self.inspect(|store, tree| {
             let tree = store.crop(tree, rect)?;
             // A trimmed root is near its cells, unless there are none.

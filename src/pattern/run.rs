@@ -58,11 +58,13 @@ impl Run {
 
     /// Makes the run keep states on its way, so that going back starts from one nearby.
     #[must_use]
-    pub fn keeping_states(self) -> Self {
-        Self {
-            keeps_states: true,
-            ..self
-        }
+    pub fn keeping_states(mut self) -> Self {
+        self.keep_states();
+        self
+    }
+
+    pub(crate) fn keep_states(&mut self) {
+        self.keeps_states = true;
     }
 
     /// Says that the run will go as far as `generations`, which helps it to choose its method.
@@ -110,6 +112,14 @@ impl Run {
         Ok(has_arrived)
     }
 
+    /// Goes back, without any work, to the nearest state that is not past `generations`.
+    pub(crate) fn fall_back(&mut self, generations: &BigUint) -> Result<()> {
+        self.race.set_counting(false);
+        self.left_behind = None;
+        let goal = (&self.origin + generations).min(self.race.front().clone());
+        self.history.aim(&mut self.race, goal)
+    }
+
     fn aim(&mut self, goal: BigUint) -> Result<()> {
         if let Some((state, at)) = self.left_behind.take_if(|(_, at)| goal >= *at) {
             self.race.move_to(state, at);
@@ -149,6 +159,11 @@ impl Run {
             }
             control.report(|| race.progress().max(self.origin.clone()) - &self.origin)
         })
+    }
+
+    /// Whether to [`Self::count`] is faster than to stop at generations that are this far `apart`.
+    pub(crate) fn counts_faster(&self, apart: &BigUint) -> bool {
+        *apart <= CLOSE.into() && self.race.can_count()
     }
 
     /// Goes on by `generations`, and appends the population after each of them to `populations`.
@@ -256,6 +271,14 @@ impl Run {
             None => self.race.crop(rect)?,
         };
         Ok(self.showing(state))
+    }
+
+    /// Its cells in `rect`, or else its [`Self::frame`].
+    pub fn look(&mut self, rect: Option<&Rect>) -> Result<Pattern> {
+        match rect {
+            Some(rect) => self.crop(rect),
+            None => self.frame(),
+        }
     }
 
     fn showing(&self, state: State) -> Pattern {

@@ -6,8 +6,7 @@ mod patterns;
 mod pickle;
 mod rows;
 mod shared;
-
-use std::time::{Duration, Instant};
+mod step;
 
 use num_bigint::BigUint;
 use numpy::PyArray2;
@@ -19,10 +18,7 @@ use self::shared::{Shared, Turn};
 use super::convert::{Int, type_name};
 use super::rule::PyRule;
 use crate::Rule;
-use crate::dense::{Board, Steps};
-
-/// How long a step goes on before it lets a fork through.
-const SLICE: Duration = Duration::from_millis(50);
+use crate::dense::Board;
 
 /// A finite grid of cells that is stepped in place.
 ///
@@ -190,22 +186,6 @@ impl PyBoard {
         Ok(stuck)
     }
 
-    /// Takes `n` generations in place. `method="plain"` is the simple cell-by-cell stepper.
-    #[pyo3(signature = (n = Int::from(1), *, method = "auto"))]
-    #[pyo3(text_signature = "($self, n=1, *, method='auto')")]
-    fn step(&self, py: Python<'_>, n: Int, method: &str) -> PyResult<()> {
-        let mut steps = Steps::new(
-            n.count("n")?,
-            method.parse()?,
-            super::call::engine().threads(),
-        );
-        let mut turn = self.lock(py)?;
-        while !turn.call(py, |board| {
-            board.work(&mut steps, Some(Instant::now() + SLICE))
-        })? {}
-        Ok(())
-    }
-
     /// The state of cell `(x, y)`, or `default` off the board.
     #[pyo3(signature = (x, y, default = zero()), text_signature = "($self, x, y, default=0)")]
     fn get(&self, py: Python<'_>, x: Int, y: Int, default: Py<PyAny>) -> PyResult<Py<PyAny>> {
@@ -348,6 +328,7 @@ impl BoardCells {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     forks::register(module.py())?;
     module.add_class::<PyBoard>()?;
+    module.add_function(wrap_pyfunction!(step::_set_long_step, module)?)?;
     module.add_function(wrap_pyfunction!(patterns::check, module)?)?;
     module.add_function(wrap_pyfunction!(in_place::game_of_life, module)?)
 }

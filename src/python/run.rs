@@ -1,5 +1,7 @@
 //! Runs, and their routes.
 
+mod events;
+
 use std::cell::RefCell;
 use std::sync::{Mutex, TryLockError};
 
@@ -9,7 +11,8 @@ use pyo3::prelude::*;
 use super::call::{PyControl, after, call, call_under};
 use super::convert::{Int, collect};
 use super::pattern::PyPattern;
-use crate::{Control, Error, Rect, Result, Route, Run, Stretch};
+use crate::engine::Spare;
+use crate::{Control, Error, Pattern, Rect, Result, Route, Run, Stretch};
 
 thread_local! {
     /// The route of this thread's latest run.
@@ -21,7 +24,7 @@ thread_local! {
 pub struct PyRun(Mutex<Option<Run>>);
 
 /// Whether the work was finished in time.
-fn in_time(outcome: Result<bool>) -> Result<bool> {
+pub fn in_time(outcome: Result<bool>) -> Result<bool> {
     match outcome {
         Err(Error::Timeout) => Ok(false),
         outcome => outcome,
@@ -89,24 +92,23 @@ impl PyRun {
         })
     }
 
-    /// The population after each of `counts` generations, with None for those not reached in time.
+    /// Whether it ended in time, and the population after each of `counts` generations, with None
+    /// for those that were not reached.
     fn populations(
         &self,
-        counts: &Bound<'_, PyAny>,
+        py: Python<'_>,
+        counts: &PyCounts,
         r#box: Option<Rect>,
         control: PyControl,
-    ) -> PyResult<Vec<Option<BigUint>>> {
-        let (py, rect) = (counts.py(), r#box);
-        let counts = collect(counts, "counts of generations", |count| {
-            count.extract::<Int>()?.count("a number of generations")
-        })?;
+    ) -> PyResult<(bool, Vec<Option<BigUint>>)> {
+        let (counts, rect) = (&counts.0, r#box);
         let (control, mut found) = (control.to_control(py), vec![None; counts.len()]);
-        call_under(py, &control, || {
+        let has_ended = call_under(py, &control, || {
             let note = |place: usize, population| found[place] = Some(population);
-            let outcome = self.with(|run| run.populations(&counts, rect.as_ref(), &control, note));
+            let outcome = self.with(|run| run.populations(counts, rect.as_ref(), &control, note));
             in_time(outcome.map(|()| true))
         })?;
-        Ok(found)
+        Ok((has_ended, found))
     }
 
     /// Says how far the run will go in the end.
@@ -150,6 +152,11 @@ impl PyRun {
         call(py, || self.with(|run| run.crop(&r#box))).map(PyPattern)
     }
 
+    /// The cells in `box`, or else the frame.
+    fn look(&self, py: Python<'_>, r#box: Option<Rect>) -> PyResult<PyPattern> {
+        call(py, || self.with(|run| run.look(r#box.as_ref()))).map(PyPattern)
+    }
+
     /// Closes the run, and returns its pattern, from which a new run can go on with this one.
     fn finish(&self, py: Python<'_>) -> PyResult<PyPattern> {
         let finish = |run: &mut Option<Run>| run.take().ok_or_else(closed)?.into_pattern();
@@ -159,6 +166,45 @@ impl PyRun {
     /// Frees the run's memory, which a traceback would otherwise keep.
     fn close(&self) -> PyResult<()> {
         Ok(self.with_slot(|run| Ok(drop(run.take())))?)
+    }
+}
+
+/// Counts of generations, checked.
+#[pyclass(name = "_Counts", module = "lifeleap._native", frozen)]
+struct PyCounts(Vec<BigUint>);
+
+#[pymethods]
+impl PyCounts {
+    #[new]
+    fn new(counts: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let count =
+            |count: Bound<'_, PyAny>| count.extract::<Int>()?.count("a number of generations");
+        collect(counts, "counts of generations", count).map(Self)
+    }
+
+    #[getter]
+    fn greatest(&self) -> BigUint {
+        self.0.iter().max().cloned().unwrap_or_default()
+    }
+
+    fn to_list(&self) -> Vec<BigUint> {
+        self.0.clone()
+    }
+}
+
+/// A pattern that lasts only until the engine needs the room.
+#[pyclass(name = "_Spare", module = "lifeleap._native", frozen)]
+struct PySpare(Option<Spare<Pattern>>);
+
+#[pymethods]
+impl PySpare {
+    #[new]
+    fn new(pattern: &PyPattern) -> Self {
+        Self(pattern.0.engine().spare_states().add(pattern.0.clone()))
+    }
+
+    fn get(&self) -> Option<PyPattern> {
+        self.0.as_ref()?.get().map(PyPattern)
     }
 }
 
@@ -212,5 +258,8 @@ fn _route() -> (usize, Vec<(StretchFields, &'static str)>, Reasons) {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyRun>()?;
+    module.add_class::<PyCounts>()?;
+    module.add_class::<PySpare>()?;
+    module.add_class::<events::PyCopyCounter>()?;
     module.add_function(wrap_pyfunction!(_route, module)?)
 }

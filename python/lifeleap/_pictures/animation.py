@@ -7,7 +7,7 @@ import copy
 import errno
 import numbers
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,13 +16,17 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .._display import plain_number
 from .._errors import LimitError
+from .._long_run import Control
 from .._native import _write_atomically
+from .._progress import Progress
+from .._sampler import Sampler
 from . import gif
 from .arguments import Bounds, Size, bounds, integer, picture_size
 from .colours import Palette, ThemeName
 from .drawing import draw
-from .frame import Frame, extent, fitting_scale, middle, padded, union
+from .frame import Frame, fitting_scale, middle, padded, union
 from .highlight import Highlight, Highlighted
+from .moments import Moments
 from .still import draw_box, whole_board
 
 if TYPE_CHECKING:
@@ -51,20 +55,6 @@ class Animation:
         return f'<img src="data:image/gif;base64,{encoded}" alt="An animation of a pattern">'
 
 
-def history(pattern: Pattern, count: int, step: int) -> Iterator[Pattern]:
-    """So many generations, a step apart. One is held at a time, so any number fits in memory."""
-    yield pattern
-    for _ in range(count - 1):
-        pattern = pattern.advance(step)
-        yield pattern
-
-
-def extents(patterns: Iterable[Pattern]) -> list[Bounds]:
-    """The extent of each, up to the last with cells; of the first, if none has any."""
-    found = [(bool(pattern), extent(pattern)) for pattern in patterns]
-    return [box for alive, box in found if alive] or [found[0][1]]
-
-
 def animate(
     self: Pattern,
     path: str | os.PathLike[str] | None = None,
@@ -78,24 +68,27 @@ def animate(
     theme: ThemeName = "light",
     caption: bool = True,
     highlight: Highlighted = None,
+    progress: Progress = None,
+    timeout: float | None = None,
 ) -> Animation:
     """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
 
     It shows `box`, or all that the pattern reaches; with `follow`, the view moves with the
-    pattern. The result plays when it is a notebook cell's last expression.
+    pattern. The result plays when it is a notebook cell's last expression. `progress` and `timeout`
+    are as in `advance`; a `Timeout` saves nothing, and has the film so far in `partial`.
     """
     reel, marks = _Reel(path, frames, step, size, fps, caption), Highlight.of(highlight)
     if box is not None and follow:
         raise ValueError("give box= for a fixed view or follow=True for a moving one, not both")
     box = None if box is None else bounds(box)
     Palette(self, theme)  # A wrong theme should fail before the long part.
-    shots: list[Frame] = []
-    if box is None:
-        boxes = extents(history(self, reel.frames, reel.step))
-        shots = _shots(boxes if follow else [union(boxes)], reel.view)
+    counts = range(0, reel.frames * reel.step, reel.step)
 
-    def pictures() -> Iterator[Image.Image]:
-        for index, moment in enumerate(history(self, reel.frames, reel.step)):
+    def pictures(sampler: Sampler) -> Iterator[Image.Image]:
+        if box is None:
+            whole = Moments(self, counts, sampler)
+            shots = _shots(whole.extents if follow else [union(whole.extents)], reel.view)
+        for index, moment in enumerate(whole if box is None else sampler.frames(counts, box)):
             palette = Palette(moment, theme, moving=True)
             if box is None:
                 image = draw(shots[min(index, len(shots) - 1)], moment, palette, marks)
@@ -103,7 +96,8 @@ def animate(
                 image = draw_box(moment, box, reel.view, palette, marks)
             yield reel.label(image, moment.generation, palette)
 
-    return reel.record(pictures())
+    with Sampler(self, counts[-1], "animate", progress, timeout) as sampler:
+        return reel.save(sampler.hand_over(reel.record(pictures(sampler))))
 
 
 def animate_board(
@@ -118,24 +112,35 @@ def animate_board(
     theme: ThemeName = "light",
     caption: bool = True,
     highlight: Highlighted = None,
+    progress: Progress = None,
+    timeout: float | None = None,
 ) -> Animation:
     """A GIF of `frames` generations, `step` apart, saved to `path` if one is given.
 
-    The board itself is not stepped.
+    The board itself is not stepped. The options are as in `Pattern.animate`.
     """
     reel, marks = _Reel(path, frames, step, size, fps, caption), Highlight.of(highlight)
     shown = whole_board(self) if box is None else bounds(box)
-    board = copy.deepcopy(self)
+    board, done = copy.deepcopy(self), 0
 
-    def pictures() -> Iterator[Image.Image]:
-        for index in range(reel.frames):
-            board.step(reel.step if index else 0)
+    def pictures(control: Control) -> Iterator[Image.Image]:
+        nonlocal done
+        for count in range(0, control.total + 1, reel.step):
+            if done < count and not control.is_out_of_time:
+                done += board._step(reel.step, "auto", control.for_engine(-done))
+            if done < count:
+                return
+            control.report(done, is_last=done == control.total)
             moment = board.to_pattern()
             palette = Palette(moment, theme)
             image = draw_box(moment, shown, reel.view, palette, marks)
             yield reel.label(image, board.generation, palette)
 
-    return reel.record(pictures())
+    with Control(timeout, progress, (reel.frames - 1) * reel.step) as control:
+        film = reel.record(pictures(control))
+    if done < control.total:
+        raise control.timeout("animate", done, board.to_pattern(), film)
+    return reel.save(film)
 
 
 def _shots(boxes: list[Bounds], size: Size) -> list[Frame]:
@@ -204,10 +209,12 @@ class _Reel:
         return page
 
     def record(self, pictures: Iterator[Image.Image]) -> Animation:
-        data = gif.encode(pictures, self.fps)
+        return Animation(gif.encode(pictures, self.fps), None)
+
+    def save(self, film: Animation) -> Animation:
         if self.path:
-            _write_atomically(self.path, data)
-        return Animation(data, self.path)
+            _write_atomically(self.path, film.data)
+        return Animation(film.data, self.path)
 
 
 def _gif_path(path: str | os.PathLike[str]) -> Path:

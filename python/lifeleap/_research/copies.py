@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from typing import Any, Literal, NamedTuple, SupportsIndex, TypeVar, overload
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, TypeVar, cast, overload
 
 from .._box import Box
-from .._native import Pattern, _Search
+from .._native import Pattern, _CopyCounter, _Search
+from .._pictures.arguments import missing_extra
+from .._progress import Progress
 from .fates import cycle_of, period_of
+from .flight import Flight, compass_point
 from .series import count_of, series
+
+if TYPE_CHECKING:
+    import pandas
+
+    from .._native import _BoxLike
 
 Shift = tuple[int, int]
 Item = TypeVar("Item", covariant=True)
@@ -19,9 +27,7 @@ LONGEST_PERIOD = 10_000
 SMALL_SHIP_CELLS, SMALL_SHIP_PERIOD = 1_000, 64
 
 
-class Match(NamedTuple):
-    """A copy of `p`, which is `p.advance(phase).transform(orientation).shift(dx, dy)`."""
-
+class _MatchFields(NamedTuple):
     dx: int
     dy: int
     orientation: str
@@ -31,13 +37,42 @@ class Match(NamedTuple):
     box: Box
 
 
+class Match(_MatchFields):
+    """A copy of `p`, which is `p.advance(phase).transform(orientation).shift(dx, dy)`.
+
+    A ship also has a `direction`, a `lane` and a `time`, which stay the same while it flies. They
+    are None for anything else, and are no part of the tuple.
+    """
+
+    _flight: Flight | None = None
+
+    @property
+    def direction(self) -> str | None:
+        """Where it is heading, such as "E" or "NW". North is up, towards lower y."""
+        return compass_point(self.displacement or (0, 0))
+
+    @cached_property
+    def lane(self) -> int | None:
+        """Which of the parallel paths it is on: x - y for a ship that heads south-east."""
+        return self._flight.lane(self.dx, self.dy) if self._flight else None
+
+    @cached_property
+    def time(self) -> int | None:
+        """The generation at which it passes x = 0, or y = 0 if it heads north or south."""
+        return self._flight.time(self.dx, self.dy) if self._flight else None
+
+    def __getstate__(self) -> dict[str, int | None] | None:
+        return None if self.lane is None else {"lane": self.lane, "time": self.time}
+
+
 class Matches(Iterator[Item]):
     """What `Pattern.find` returns: a lazy iterator of the copies, in no promised order."""
 
     def __init__(
-        self, search: _Search, haystack: Pattern, describe: Callable[[int, Shift], Item] | None
+        self, search: _Search, haystack: Pattern, period: int | None, *, only_shifts: bool = False
     ) -> None:
-        self._search, self._haystack, self._describe = search, haystack, describe
+        self._search, self._haystack, self._period = search, haystack, period
+        self._describe = None if only_shifts else describer(search, period, haystack.generation)
         self._copies = search.find(haystack)
         self._ready: list[Any] = []
 
@@ -47,11 +82,26 @@ class Matches(Iterator[Item]):
                 raise StopIteration
             self._ready += reversed(batch)
         image, shift = self._ready.pop()
-        return self._describe(image, shift) if self._describe else shift
+        return cast("Item", self._describe(image, shift) if self._describe else shift)
 
     def to_pattern(self) -> Pattern:
         """The cells of all the copies, in place, however many of them have been iterated over."""
         return self._search.matched(self._haystack)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A pandas table of all the copies. Ships are sorted by direction, lane and time."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise missing_extra("to_frame", "pandas") from error
+        matches: Matches[Match] = Matches(self._search, self._haystack, self._period)
+        rows = [
+            (m.direction, m.lane, m.time, *m.box, m.dx, m.dy, m.orientation, m.phase)
+            for m in matches
+        ]
+        rows.sort(key=lambda row: (row[0] or "", row[1] or 0, row[2] or 0, row[4], row[3]))
+        names = ["direction", "lane", "time", *Box._fields, "dx", "dy", "orientation", "phase"]
+        return pandas.DataFrame(rows, columns=names)
 
 
 Match.__module__ = Matches.__module__ = "lifeleap"
@@ -69,23 +119,30 @@ def first_phases(pattern: Pattern, count: int) -> list[Pattern]:
     return [pattern] if count == 1 else series(pattern._unrolled(), range(count), lambda p: p)
 
 
-def describer(search: _Search, period: int | None) -> Callable[[int, Shift], Match]:
+def describer(
+    search: _Search, period: int | None, generation: int
+) -> Callable[[int, Shift], Match]:
     images = search.images()
 
     @cache
-    def facts(image: int) -> tuple[str, int, Shift | None, Box | None]:
+    def facts(image: int) -> tuple[str, int, Shift | None, Box | None, Flight | None]:
         orientation, phase, cells = images[image]
         # A rule need not treat a turned ship as it does the original.
-        displacement = None
+        displacement = flight = None
         if period is not None and (cycle := cycle_of(cells, period)).onset == 0:
             displacement = cycle.displacement
-        return orientation, phase, displacement, cells.bounding_box
+            if cycle.period and displacement and any(displacement):
+                flight = Flight(cells, cycle.period, displacement, generation)
+        return orientation, phase, displacement, cells.bounding_box, flight
 
     def describe(image: int, shift: Shift) -> Match:
-        (dx, dy), (orientation, phase, displacement, box) = shift, facts(image)
+        (dx, dy), (orientation, phase, displacement, box, flight) = shift, facts(image)
         assert box is not None
         place = Box(box.x + dx, box.y + dy, box.width, box.height)
-        return Match(dx, dy, orientation, phase, displacement, place)
+        match = Match(dx, dy, orientation, phase, displacement, place)
+        if flight:
+            match._flight = flight
+        return match
 
     return describe
 
@@ -116,25 +173,34 @@ def counts(
     all_orientations: bool = False,
     phases: bool | SupportsIndex = False,
     isolated: bool = True,
+    box: _BoxLike | None = None,
+    progress: Progress = None,
+    timeout: float | None = None,
 ) -> list[int]:
-    """What `count` gives after each count of generations."""
+    """What `count` gives after each count of generations.
+
+    With `box`, only those copies count that have all their cells in it. A cell outside the box
+    that touches a copy still keeps it from being isolated. `progress` and `timeout` are as in
+    `populations`.
+    """
     shapes = first_phases(pattern, phase_count(pattern, phases))
-    return series(self, generations, counter(shapes, all_orientations, isolated))
+    copies = _CopyCounter((shapes, all_orientations, isolated), box)
+    return series(
+        self,
+        generations,
+        copies.count,
+        box=copies.view(self),
+        call="counts",
+        progress=progress,
+        timeout=timeout,
+    )
 
 
 def counter(
     shapes: Sequence[Pattern], all_orientations: bool, isolated: bool
 ) -> Callable[[Pattern], int]:
-    """Counts `shapes` in the generations of one pattern, with a search for each background."""
-    searches: dict[int, _Search] = {}
-
-    def measure(haystack: Pattern) -> int:
-        if haystack.background not in searches:
-            search = _Search(haystack, shapes, [], all_orientations, isolated)
-            searches[haystack.background] = search
-        return searches[haystack.background].count(haystack)
-
-    return measure
+    """Counts `shapes` in the generations of one pattern."""
+    return _CopyCounter((shapes, all_orientations, isolated), None).count
 
 
 @overload
@@ -175,16 +241,15 @@ def find(
     """A lazy iterator of each (dx, dy) for which `pattern.shift(dx, dy)` is a copy.
 
     The options are as in `count`. With `all_orientations` or `phases` a shift is not enough, and
-    each item is a `Match`, which also has the copy's orientation, phase, direction and box.
+    each item is a `Match`, which also has the copy's orientation, phase and box, and a ship's
+    direction, lane and time.
     """
     period: int | None
     shapes = first_phases(pattern, period := phase_count(pattern, phases))
     search = _Search(self, shapes, [], all_orientations, isolated)
-    if not all_orientations and phases is False:
-        return Matches(search, self, None)
     if phases is not True:
         period = SMALL_SHIP_PERIOD if pattern.population <= SMALL_SHIP_CELLS else None
-    return Matches(search, self, describer(search, period))
+    return Matches(search, self, period, only_shifts=not all_orientations and phases is False)
 
 
 def replace(

@@ -9,8 +9,8 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::forks::{self, Busy};
-use crate::Result;
-use crate::python::call::call;
+use crate::python::call::call_under;
+use crate::{Control, Result};
 
 pub struct Shared<T> {
     /// Locked during a turn, except while that waits for a fork.
@@ -48,7 +48,7 @@ impl<T> Shared<T> {
             let (this, mut holder) = (thread::current().id(), lock(&self.holder));
             match *holder {
                 Some((thread, _)) if thread == this => {
-                    let message = "a signal handler cannot use the board that it interrupted";
+                    let message = "a signal handler or a progress callback cannot use the board that is stepping";
                     return Err(PyRuntimeError::new_err(message));
                 }
                 Some((_, ancestors)) if ancestors == forks::ancestors() => {}
@@ -83,6 +83,7 @@ impl<T: Send> Turn<'_, T> {
     pub fn call<R: Send>(
         &mut self,
         py: Python<'_>,
+        control: &Control,
         work: impl FnOnce(&mut T) -> Result<R> + Send,
     ) -> PyResult<R> {
         while forks::is_waiting() {
@@ -91,7 +92,7 @@ impl<T: Send> Turn<'_, T> {
             self.value = Some(lock(&self.shared.value));
         }
         let (_busy, value) = (Busy::new(), &mut **self);
-        call(py, || work(value))
+        call_under(py, control, || work(value))
     }
 }
 

@@ -1,0 +1,50 @@
+//! Whether a machine has halted: nothing is left but oscillators and ships that never meet.
+
+use num_bigint::BigUint;
+
+use crate::analysis::Limits;
+use crate::{Error, Pattern, Result, interrupt};
+
+/// A period shows in a stretch of about this many times its length.
+const PERIODS_TO_SEE: u64 = 4;
+
+/// Asks the census about a short stretch after each generation that it is shown.
+pub struct Halting {
+    stretch: u64,
+    most_cells: BigUint,
+}
+
+impl Halting {
+    pub fn new(start: &Pattern, max_period: u64, most_cells: Option<BigUint>) -> Result<Self> {
+        Ok(Self {
+            stretch: max_period.saturating_mul(PERIODS_TO_SEE).max(64),
+            most_cells: Limits::new(0u8, most_cells).population(&start.population()?),
+        })
+    }
+
+    /// What has halted stays so, and the samples can be ever further apart.
+    pub fn stride(&self, generations: &BigUint) -> BigUint {
+        generations.clone().max(self.stretch.into())
+    }
+
+    /// In how many generations `pattern` is proved to have halted, if that is soon.
+    pub fn delay(&self, pattern: &Pattern) -> Result<Option<BigUint>> {
+        if pattern.population()? > self.most_cells {
+            return Err(Error::Limit(format!(
+                "by generation {} the pattern has more than {} cells, and may grow for ever: to \
+                 search on, give halts() a higher max_population",
+                pattern.generation(),
+                self.most_cells
+            )));
+        }
+        let limits = Limits::new(self.stretch, Some(self.most_cells.clone()));
+        let delay = match pattern.settle(&limits) {
+            // Under a rule that has no census, the pattern must repeat as a whole.
+            Err(Error::Value(_)) => pattern.cycle(&limits)?.ok().map(|cycle| cycle.onset.into()),
+            settlement => (settlement?.ash()?).map(|ash| ash.generation() - pattern.generation()),
+        };
+        // To those searches a deadline is only one more limit, which must not pass for a "no".
+        interrupt::check()?;
+        Ok(delay)
+    }
+}
