@@ -20,6 +20,13 @@ const OTHERS: &[&str] = &["colors", "icons", "htm", "html", "doc", "md"];
 /// The most names that a message lists.
 const MAX_LISTED: usize = 20;
 
+/// What is wanted from an archive.
+#[derive(Clone, Copy)]
+pub enum Content {
+    Pattern,
+    Rule,
+}
+
 pub struct Archive {
     zip: RefCell<ZipArchive<Cursor<Vec<u8>>>>,
     /// What messages call it.
@@ -79,20 +86,19 @@ impl Archive {
         })
     }
 
-    /// The name and the bytes of the one pattern, or of the file that is `wanted`, by its full name
-    /// or the end of that. From now on, files in its folder come before others of their name.
-    pub fn open(&mut self, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
-        let (index, name) = self.choose(wanted)?.clone();
+    /// The name and the bytes of the one file with this `content`, or of the one that is `wanted`,
+    /// by its full name or the end of that. From now on, files in its folder come before others of
+    /// their name.
+    pub fn open(&mut self, content: Content, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
+        let (index, name) = self.choose(content, wanted)?.clone();
         self.members
             .sort_by_key(|member| split(&member.1).0 != split(&name).0);
-        if self
+        let claimed = self
             .zip
             .get_mut()
             .by_index_raw(index)
-            .map_err(damaged)?
-            .size()
-            > MAX_UNPACKED as u64
-        {
+            .map(|file| file.size());
+        if claimed.map_err(damaged)? > MAX_UNPACKED as u64 {
             return Err(unpacks_too_long());
         }
         let bytes = self.bytes(index, MAX_UNPACKED)?;
@@ -125,9 +131,17 @@ impl Archive {
         }
     }
 
-    fn choose(&self, wanted: Option<&str>) -> Result<&(usize, String)> {
+    fn rules(&self) -> Vec<&(usize, String)> {
+        self.matching(|name| has_extension(name, &EXTENSIONS) && !name.ends_with("-shared.rule"))
+    }
+
+    fn choose(&self, content: Content, wanted: Option<&str>) -> Result<&(usize, String)> {
+        let (kind, all, option) = match content {
+            Content::Pattern => ("pattern", self.patterns(), "with member=, or "),
+            Content::Rule => ("rule", self.rules(), ""),
+        };
         let found = match wanted.map(|wanted| wanted.replace('\\', "/")) {
-            None => self.patterns(),
+            None => all,
             Some(wanted) => {
                 let exact = self.matching(|name| name.replace('\\', "/") == wanted);
                 let end = format!("/{wanted}");
@@ -141,12 +155,11 @@ impl Archive {
         };
         Err(Error::Value(match (&found[..], wanted) {
             ([member], _) => return Ok(member),
-            ([first, ..], _) => format!(
-                "the zip archive has {} patterns to choose from: {}. Name one, with member={:?} or \
+            ([_, ..], _) => format!(
+                "the zip archive has {} {kind}s to choose from: {}. Name one {option}\
                  after the archive's path and a slash",
                 found.len(),
-                listed(found.iter().copied()),
-                first.1
+                listed(found.iter().copied())
             ),
             ([], _) if self.members.is_empty() => "the zip archive is empty".into(),
             ([], Some(wanted)) => {
@@ -156,7 +169,7 @@ impl Archive {
                 )
             }
             ([], None) => format!(
-                "the zip archive has no pattern, and lifeleap runs no scripts: it has {}",
+                "the zip archive has no {kind}, and lifeleap runs no scripts: it has {}",
                 listed(self.members.iter())
             ),
         }))

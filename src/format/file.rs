@@ -7,14 +7,49 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::archive::{Archive, Content};
 use super::atomic::{CHUNK, failed, write_atomically};
 use super::decode::read_up_to;
 use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
 use crate::platform::audit;
 use crate::{Error, Result, Rule, interrupt};
 
-/// The bytes of the file at `path`.
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+/// The bytes of the file at `path`, and that path. If the path goes on past a zip archive, they are
+/// the archive's, and the rest of the path comes too.
+pub fn read_file(path: &Path) -> Result<(Vec<u8>, &Path, Option<String>)> {
+    let error = match read_bytes(path) {
+        Ok(bytes) => return Ok((bytes, path, None)),
+        Err(error) => error.in_file(path),
+    };
+    if let Some(archive) = path.ancestors().skip(1).find(|above| above.is_file())
+        && let Ok(member) = path.strip_prefix(archive)
+        && let bytes = read_bytes(archive)?
+        && Archive::is_one(&bytes)
+    {
+        return Ok((bytes, archive, Some(member.to_string_lossy().into())));
+    }
+    Err(error)
+}
+
+/// The rule that a `.rule`, `.table` or `.tree` file defines. It may be in a zip archive.
+pub fn read_rule_file(path: &Path) -> Result<Rule> {
+    let (bytes, path, member) = read_file(path)?;
+    if !Archive::is_one(&bytes) {
+        return Rule::from_file(path, &bytes, None);
+    }
+    let in_file = |error: Error| error.in_file(path);
+    let mut archive = Archive::new(bytes, Some(path)).map_err(in_file)?;
+    let (name, bytes) = archive
+        .open(Content::Rule, member.as_deref())
+        .map_err(in_file)?;
+    Rule::from_file(
+        &path.join(name.replace('\\', "/").trim_start_matches('/')),
+        &bytes,
+        Some(&archive),
+    )
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     audit::reading(path)?;
     let file = File::open(path).map_err(failed(path))?;
     if file.metadata().map_err(failed(path))?.len() > MAX_TEXT as u64 {

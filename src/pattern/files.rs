@@ -5,7 +5,9 @@ use std::path::Path;
 use num_bigint::BigUint;
 
 use super::{Pattern, named};
-use crate::format::{self, Archive, Document, Format, Packed, Subject, Text, implied_background};
+use crate::format::{
+    self, Archive, Content, Document, Format, Packed, Subject, Text, implied_background,
+};
 use crate::rule::{Beside, Folder};
 use crate::{Engine, Error, Result, Rule};
 
@@ -31,25 +33,8 @@ impl Pattern {
         member: Option<&str>,
         rule: Option<&Rule>,
     ) -> Result<Self> {
-        let error = match format::read_file(path) {
-            Ok(bytes) => return Self::from_bytes(engine, bytes, Some(path), member, rule),
-            Err(error) => error.in_file(path),
-        };
-        if let (Error::Io { .. }, None) = (&error, member)
-            && let Some(archive) = path.ancestors().skip(1).find(|above| above.is_file())
-            && let Ok(member) = path.strip_prefix(archive)
-            && let bytes = format::read_file(archive)?
-            && Archive::is_one(&bytes)
-        {
-            return Self::from_bytes(
-                engine,
-                bytes,
-                Some(archive),
-                Some(&member.to_string_lossy()),
-                rule,
-            );
-        }
-        Err(error)
+        let (bytes, path, rest) = format::read_file(path)?;
+        Self::from_bytes(engine, bytes, Some(path), member.or(rest.as_deref()), rule)
     }
 
     /// Reads the content of a file, as [`Self::load`] does. Rules are looked for beside `path`.
@@ -64,7 +49,9 @@ impl Pattern {
         let pattern = format::unpack(bytes).and_then(|mut bytes| {
             let mut archive = None;
             if Archive::is_one(&bytes) {
-                let (name, packed) = archive.insert(Archive::new(bytes, path)?).open(member)?;
+                let (name, packed) = archive
+                    .insert(Archive::new(bytes, path)?)
+                    .open(Content::Pattern, member)?;
                 place
                     .get_or_insert_default()
                     .push(name.trim_start_matches('/'));

@@ -28,10 +28,10 @@ impl PyRule {
         Self(rule)
     }
 
-    /// The rule that a Golly `.rule`, `.table` or `.tree` file defines.
+    /// The rule that a Golly `.rule`, `.table` or `.tree` file defines. It may be in a zip.
     #[staticmethod]
     fn load(py: Python<'_>, path: FilePath) -> PyResult<Self> {
-        call(py, || Rule::load(&path.0)).map(Self)
+        call(py, || format::read_rule_file(&path.0)).map(Self)
     }
 
     /// The rule that the text of a Golly `.rule` file defines.

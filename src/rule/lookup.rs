@@ -9,7 +9,7 @@ use super::names::{self, is_file_name, is_nickname, is_rule_name};
 use super::table::{self, RuleTable};
 use super::{Family, Rule, foreign, notation};
 use crate::{Error, Result};
-pub use files::{EXTENSIONS, Folder, load};
+pub use files::{EXTENSIONS, Folder};
 
 const PATH_VARIABLE: &str = "LIFELEAP_RULE_PATH";
 

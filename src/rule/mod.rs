@@ -25,7 +25,6 @@ mod von_neumann;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
@@ -199,11 +198,6 @@ impl Rule {
             Definition::Marked(rule) => Some(Self::from_map(rule.base, 2).with_grid(self.grid)),
             _ => None,
         }
-    }
-
-    /// The rule that a `.rule`, `.table` or `.tree` file defines.
-    pub fn load(path: &Path) -> Result<Self> {
-        lookup::load(path)?.ok_or_else(|| no_table(&path.to_string_lossy()))
     }
 
     /// The rule that the text of a `.rule` file defines.

@@ -70,6 +70,16 @@ def test_one_of_several_patterns_can_be_named(save):
         ll.load(path / "three.rle")
 
 
+def test_a_rule_is_read_from_an_archive(save):
+    files = {"p.rle": DOT, "a/Sprout.table": TABLE, "a/Sprout.colors": "color=1 9 8 7"}
+    rule = ll.Rule.load(save(files))
+    assert (rule, rule.colours) == (ll.load(save(files)).rule, {1: (9, 8, 7)})
+    path = save({**files, "Other.table": TABLE})
+    with pytest.raises(ValueError, match=r'2 rules to choose from: "a/Sprout\.table", "Other'):
+        ll.Rule.load(path)
+    assert ll.Rule.load(path / "Other.table").name == "Other"
+
+
 def test_only_an_archive_has_members(tmp_path):
     (tmp_path / "p.rle").write_text("o!")
     with pytest.raises(ValueError, match="no zip archive"):

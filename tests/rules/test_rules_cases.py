@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import large_tables
 import lifeleap as ll
+from viewer_page import Page
 
 CASES = json.loads((Path(__file__).parents[1] / "data/more-rule-cases.json").read_text())
 RUN = [case for case in CASES if "error" not in case]
@@ -51,6 +53,20 @@ def test_each_is_stored_and_drawn(case, tmp_path):
     assert len(end.to_image().getcolors(10**6)) > 1
     if end.rule.source is None:
         assert ll.Rule(str(end.rule)) == end.rule
+
+
+LARGE = {
+    "name": "large",
+    "text": f"x = 3, y = 1, rule = TintedTrail\n3C!\n{large_tables.tinted_trail()}",
+}
+
+
+@pytest.mark.parametrize("case", [*RUN, LARGE], ids=name)
+def test_each_plays_in_the_viewer(case, tmp_path):
+    start = load(case, tmp_path)
+    page = Page(start)
+    assert page.do(["go", "3"]) == start.advance(3)
+    assert page.inked().any()
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if "error" in case], ids=name)

@@ -84,6 +84,7 @@ def test_the_digest_that_checkpoints_store_does_not_change():
 @pytest.mark.parametrize(
     ("text", "line", "column", "explanation"),
     [
+        ("\n", 1, 1, "is empty"),
         ("@TABLE\n", 1, 1, "starts with @RULE"),
         ("@RULE ../up\n", 1, 7, "cannot be a rule's name"),
         (HEADER.replace(":3", ":257"), 3, 10, "from 2 to 256"),

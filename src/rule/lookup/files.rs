@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::platform::audit;
 use crate::rule::table::{self, RuleTable};
-use crate::rule::{Rule, names};
+use crate::rule::{Rule, names, no_table};
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 64 << 20;
@@ -40,22 +40,16 @@ impl Folder for PathBuf {
 
     fn read(&self, file: &str, limit: usize) -> Result<Option<Vec<u8>>> {
         let path = self.join(file);
-        match path.is_file() {
-            true => read_file(&path, limit).map(Some),
-            false => audit::reading(&path).map(|()| None),
+        audit::reading(&path)?;
+        if !path.is_file() {
+            return Ok(None);
         }
+        let mut bytes = Vec::new();
+        File::open(&path)
+            .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|source| Error::Io { path, source })?;
+        Ok(Some(bytes))
     }
-}
-
-fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    audit::reading(path)?;
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|source| Error::Io {
-        path: path.into(),
-        source,
-    })
 }
 
 /// The folder that holds the file at `path`.
@@ -66,10 +60,23 @@ pub fn folder_of(path: &Path) -> PathBuf {
     parent.unwrap_or(Path::new(".")).into()
 }
 
-/// The rule in the file at `path`, if it defines one.
-pub fn load(path: &Path) -> Result<Option<Rule>> {
-    let text = decode(path, &read_file(path, MAX_BYTES)?)?;
-    compile(&folder_of(path), path, text, None)
+impl Rule {
+    /// The rule that the `bytes` of the file at `path` define. Files beside it, on disk or in its
+    /// `archive`, may lend it colours.
+    pub(crate) fn from_file(
+        path: &Path,
+        bytes: &[u8],
+        archive: Option<&dyn Folder>,
+    ) -> Result<Self> {
+        let on_disk = folder_of(path);
+        let rule = compile(
+            archive.unwrap_or(&on_disk),
+            path,
+            decode(path, bytes)?,
+            None,
+        )?;
+        rule.ok_or_else(|| no_table(&path.to_string_lossy()))
+    }
 }
 
 /// The rule `name` from a file in `folder`. One that has only colours or icons is passed over.

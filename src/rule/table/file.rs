@@ -104,6 +104,9 @@ pub fn bare_title(text: &str) -> Option<&'static str> {
 
 /// The name that follows `@RULE`.
 pub fn name(source: &str) -> Result<&str> {
+    if source.trim().is_empty() {
+        return Err(error_at(source, source, "the rule file is empty"));
+    }
     let Some(heading) = sections(source).next().filter(|one| one.title == "@RULE") else {
         return Err(error_at(
             source,
