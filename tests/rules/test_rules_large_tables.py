@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pytest
 
 import golly
@@ -68,6 +69,26 @@ def test_repeated_variables_need_not_be_written_out(tmp_path):
     assert start.advance(5, checkpoint=tmp_path / "run") == start.advance(5)
     with pytest.raises(ll.CheckpointError):
         start.with_rule(rule("0,a,a,b,b,c,c,d,d,a")).advance(9, checkpoint=tmp_path / "run")
+
+
+def test_a_long_table_that_is_compiled_in_the_middle_of_a_run_gives_the_same_cells():
+    """Each of its many searches is slow, so it is compiled after some thousands."""
+    digits = np.random.default_rng(1).integers(0, 5, (40_000, 10))
+    lines = ["".join(map(str, line)) for line in digits if line[:9].any()]
+    rule = ll.Rule.from_source(large_tables.source("Long", 5, "rotate8reflect", lines))
+    start = ll.soup(100, 100, density=0.8, seed=1, rule=rule)
+    cells, after = start.to_array(), start.advance(1).to_array(start.bounding_box)
+    first = {
+        tuple(line[:9]): (at, line[9]) for at, line in reversed(list(enumerate(digits.tolist())))
+    }
+    for y, x in np.ndindex(98, 98):
+        ring = cells[y : y + 3, x : x + 3].ravel()[[1, 2, 5, 8, 7, 6, 3, 0]].tolist()
+        cell = int(cells[y + 1, x + 1])
+        images = [
+            (cell, *(way[turn:] + way[:turn])) for way in (ring, ring[::-1]) for turn in range(8)
+        ]
+        matches = [first[image] for image in images if image in first and any(image)]
+        assert after[y + 1, x + 1] == min(matches, default=(0, cell))[1]
 
 
 def test_a_line_whose_breaks_were_lost_meets_a_limit():

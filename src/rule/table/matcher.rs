@@ -73,6 +73,11 @@ impl Matcher {
         })
     }
 
+    /// Roughly the steps that a search takes.
+    pub fn cost(&self) -> usize {
+        32 + self.words * self.images.len()
+    }
+
     /// A block with the same outcome, which many others share.
     pub fn simplest(&self, block: [u8; 9]) -> [u8; 9] {
         let places = self.table.neighbourhood.neighbours();

@@ -50,14 +50,13 @@ pub struct RuleTable {
 
 enum Form {
     Compiled(Diagram),
-    /// The diagram is worked out only when it is wanted to compare the rule, and may be too large.
-    Lazy(Arc<Lazy>, OnceLock<Option<Diagram>>),
+    Lazy(Arc<Lazy>),
 }
 
 impl Form {
     fn new(section: file::Section<'_>, effort: &mut Effort) -> Result<Self> {
         section.check_line_lengths()?;
-        let lazy = |written| Self::Lazy(Arc::new(Lazy::new(written)), OnceLock::new());
+        let lazy = |written| Self::Lazy(Arc::new(Lazy::new(written)));
         if section.title == "@TREE" {
             let tree = tree::read(section)?;
             let diagram = if_within_limits(tree.clone().sorted(effort))?;
@@ -73,7 +72,7 @@ impl Form {
     fn states(&self) -> usize {
         match self {
             Self::Compiled(diagram) => diagram.states(),
-            Self::Lazy(rule, _) => rule.states(),
+            Self::Lazy(rule) => rule.states(),
         }
     }
 }
@@ -122,7 +121,7 @@ impl RuleTable {
     pub fn neighbourhood(&self) -> Neighbourhood {
         match &self.form {
             Form::Compiled(diagram) => diagram.neighbourhood(),
-            Form::Lazy(rule, _) => rule.neighbourhood(),
+            Form::Lazy(rule) => rule.neighbourhood(),
         }
     }
 
@@ -130,7 +129,7 @@ impl RuleTable {
     pub fn next_state(&self, block: [u8; 9]) -> u8 {
         match &self.form {
             Form::Compiled(diagram) => diagram.next_state(block),
-            Form::Lazy(rule, _) => rule.next_state(block),
+            Form::Lazy(rule) => rule.next_state(block),
         }
     }
 
@@ -138,7 +137,7 @@ impl RuleTable {
     pub fn stages(&self) -> Arc<Stages> {
         let build = || match &self.form {
             Form::Compiled(diagram) => Stages::new(diagram),
-            Form::Lazy(rule, _) => Stages::lazy(rule.clone()),
+            Form::Lazy(rule) => Stages::lazy(rule.clone()),
         };
         self.stages.get_or_init(|| Arc::new(build())).clone()
     }
@@ -147,7 +146,7 @@ impl RuleTable {
     pub fn diagram(&self) -> Result<&Diagram, &Lazy> {
         match &self.form {
             Form::Compiled(diagram) => Ok(diagram),
-            Form::Lazy(rule, whole) => whole.get_or_init(|| rule.compile()).as_ref().ok_or(rule),
+            Form::Lazy(rule) => rule.diagram().ok_or(rule),
         }
     }
 
@@ -158,7 +157,7 @@ impl RuleTable {
 
     /// Whether rotation and reflection are known to leave the rule as it is.
     pub fn is_isotropic(&self) -> bool {
-        matches!(&self.form, Form::Lazy(rule, _) if rule.is_declared_isotropic())
+        matches!(&self.form, Form::Lazy(rule) if rule.is_declared_isotropic())
             || *self
                 .isotropic
                 .get_or_init(|| self.diagram().is_ok_and(Diagram::is_isotropic))
@@ -169,7 +168,7 @@ impl RuleTable {
 /// too large to have a diagram.
 impl PartialEq for RuleTable {
     fn eq(&self, other: &Self) -> bool {
-        matches!((&self.form, &other.form), (Form::Lazy(a, _), Form::Lazy(b, _)) if a.is_written_as(b))
+        matches!((&self.form, &other.form), (Form::Lazy(a), Form::Lazy(b)) if a.is_written_as(b))
             || self.states() == other.states()
                 && self
                     .diagram()

@@ -82,7 +82,7 @@ fn lazy(source: &str) -> Rule {
     let mut spent = Effort::brief();
     assert!(spent.spend(usize::MAX, 0).is_err());
     let table = RuleTable::compile(source, &mut spent).unwrap().unwrap();
-    assert!(matches!(table.form, Form::Lazy(..)));
+    assert!(matches!(table.form, Form::Lazy(_)));
     Rule::from_table(Arc::new(table))
 }
 

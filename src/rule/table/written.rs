@@ -1,6 +1,7 @@
 //! A table or a tree as its file has it, and running one that is too large to compile.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use sha2::{Digest, Sha256};
 
@@ -14,6 +15,9 @@ use crate::{Error, Result};
 
 /// The base-2 logarithm of the number of outcomes that are remembered.
 const SLOT_BITS: u32 = 18;
+
+/// Once searches for transitions have cost this much, compiling the whole table is worth a try.
+const WORTH_COMPILING: usize = 1 << 23;
 
 /// `None` for a diagram that passed the limits of its effort.
 pub fn if_within_limits(diagram: Result<Diagram>) -> Result<Option<Diagram>> {
@@ -35,12 +39,20 @@ pub struct Lazy {
     /// Outcomes, which threads share without a lock: an entry is one word, and holds all of its
     /// block that the slot's number does not tell.
     slots: Box<[AtomicU64]>,
+    /// What the searches have cost so far.
+    searched: AtomicUsize,
+    diagram: OnceLock<Option<Diagram>>,
 }
 
 impl Lazy {
     pub fn new(written: Written) -> Self {
         let slots = (0..1 << SLOT_BITS).map(|_| AtomicU64::new(0)).collect();
-        Self { written, slots }
+        Self {
+            written,
+            slots,
+            searched: AtomicUsize::new(0),
+            diagram: OnceLock::new(),
+        }
     }
 
     /// The next state of a block's centre. A block with a cell in no state gives 0.
@@ -74,11 +86,20 @@ impl Lazy {
                 0
             }
             Written::Table(matcher) => match matcher.simplest(block) {
-                simplest if simplest == block => matcher.next_state(block),
+                simplest if simplest == block => self.search(matcher, block),
                 simplest => self.next_state(simplest),
             },
             Written::Tree(tree) => tree.next_state(block),
         }
+    }
+
+    fn search(&self, matcher: &Matcher, block: [u8; 9]) -> u8 {
+        if self.searched.load(Relaxed) < WORTH_COMPILING {
+            self.searched.fetch_add(matcher.cost(), Relaxed);
+        } else if let Some(diagram) = self.diagram() {
+            return diagram.next_state(block);
+        }
+        matcher.next_state(block)
     }
 
     pub fn states(&self) -> usize {
@@ -101,13 +122,14 @@ impl Lazy {
             if table.symmetry.is_isotropic(table.neighbourhood))
     }
 
-    /// The whole rule's diagram, if the utmost effort gives it.
-    pub fn compile(&self) -> Option<Diagram> {
+    /// The whole rule's diagram, if the utmost effort gives it. The first call can take seconds.
+    pub fn diagram(&self) -> Option<&Diagram> {
         let effort = &mut Effort::uninterruptible();
-        match &self.written {
+        let compile = || match &self.written {
             Written::Table(matcher) => compile(&matcher.table, effort).ok(),
             Written::Tree(tree) => tree.clone().sorted(effort).ok(),
-        }
+        };
+        self.diagram.get_or_init(compile).as_ref()
     }
 
     /// Whether the two differ at most in comments, layout and names of variables.
