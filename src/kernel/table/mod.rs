@@ -103,7 +103,7 @@ impl TableKernel {
         let step_patches = &mut |patches: &mut [[u64; 4]]| {
             SCRATCH.with_borrow_mut(|scratch| {
                 self.backend.run(Centres {
-                    rule: &self.stages,
+                    rule: self.stages.fastest(),
                     patches,
                     words: self.planes.div_ceil(4),
                     scratch,
@@ -122,7 +122,7 @@ impl TableKernel {
     fn by_cells<const N: usize>(&self, planes: &mut [[u64; N]], rings: Range<usize>) {
         SCRATCH.with_borrow_mut(|scratch| {
             self.backend.run(Generations {
-                rule: &self.stages,
+                rule: self.stages.fastest(),
                 planes,
                 rings,
                 scratch,

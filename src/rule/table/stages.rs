@@ -1,7 +1,7 @@
 //! A diagram with its levels merged, so that a cell takes a few lookups and often just one.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::diagram::{Diagram, READING_ORDER};
 use super::written::Lazy;
@@ -33,6 +33,8 @@ pub struct Stages {
     pub only_stage: Option<Box<[u8; MAX_INDEXES]>>,
     /// In place of any stages, the rule that is asked about each block.
     pub lazy: Option<Arc<Lazy>>,
+    /// The stages of that rule, if it has been compiled since.
+    compiled: OnceLock<Box<Self>>,
     /// States such that a block made only of them keeps its centre.
     pub quiet_states: Vec<u8>,
 }
@@ -50,6 +52,7 @@ impl Stages {
             entries: Vec::new(),
             only_stage: None,
             lazy: None,
+            compiled: OnceLock::new(),
             quiet_states: quiet_states(diagram),
         };
         let mut places = READING_ORDER.to_vec();
@@ -90,6 +93,19 @@ impl Stages {
             only_stage: None,
             quiet_states: Vec::from_iter((rule.next_state([0; 9]) == 0).then_some(0)),
             lazy: Some(rule),
+            compiled: OnceLock::new(),
+        }
+    }
+
+    /// These stages, or those that have taken the place of a lazy rule.
+    pub fn fastest(&self) -> &Self {
+        match self
+            .lazy
+            .as_ref()
+            .and_then(|rule| rule.diagram_if_worthwhile())
+        {
+            Some(diagram) => self.compiled.get_or_init(|| Box::new(Self::new(diagram))),
+            None => self,
         }
     }
 

@@ -16,7 +16,10 @@ use crate::{Error, Result};
 /// The base-2 logarithm of the number of outcomes that are remembered.
 const SLOT_BITS: u32 = 18;
 
-/// Once searches for transitions have cost this much, compiling the whole table is worth a try.
+/// What a block that is not remembered costs without a search, in the units of [`Matcher::cost`].
+const MISS: usize = 4;
+
+/// Once such blocks have cost this much, compiling the whole table is worth a try.
 const WORTH_COMPILING: usize = 1 << 23;
 
 /// `None` for a diagram that passed the limits of its effort.
@@ -39,8 +42,8 @@ pub struct Lazy {
     /// Outcomes, which threads share without a lock: an entry is one word, and holds all of its
     /// block that the slot's number does not tell.
     slots: Box<[AtomicU64]>,
-    /// What the searches have cost so far.
-    searched: AtomicUsize,
+    /// What the blocks that were not remembered have cost so far.
+    spent: AtomicUsize,
     diagram: OnceLock<Option<Diagram>>,
 }
 
@@ -50,7 +53,7 @@ impl Lazy {
         Self {
             written,
             slots,
-            searched: AtomicUsize::new(0),
+            spent: AtomicUsize::new(0),
             diagram: OnceLock::new(),
         }
     }
@@ -78,28 +81,34 @@ impl Lazy {
 
     #[inline(never)]
     fn work_out(&self, block: [u8; 9]) -> u8 {
-        match &self.written {
-            _ if block
-                .iter()
-                .any(|&state| usize::from(state) >= self.states()) =>
-            {
-                0
-            }
-            Written::Table(matcher) => match matcher.simplest(block) {
-                simplest if simplest == block => self.search(matcher, block),
-                simplest => self.next_state(simplest),
-            },
-            Written::Tree(tree) => tree.next_state(block),
+        if block
+            .iter()
+            .any(|&state| usize::from(state) >= self.states())
+        {
+            return 0;
         }
-    }
-
-    fn search(&self, matcher: &Matcher, block: [u8; 9]) -> u8 {
-        if self.searched.load(Relaxed) < WORTH_COMPILING {
-            self.searched.fetch_add(matcher.cost(), Relaxed);
-        } else if let Some(diagram) = self.diagram() {
+        if let Some(diagram) = self.diagram_if_worthwhile() {
             return diagram.next_state(block);
         }
-        matcher.next_state(block)
+        let (state, cost) = match &self.written {
+            Written::Table(matcher) => match matcher.simplest(block) {
+                simplest if simplest == block => (matcher.next_state(block), matcher.cost()),
+                simplest => (self.next_state(simplest), MISS),
+            },
+            Written::Tree(tree) => (tree.next_state(block), MISS),
+        };
+        // Past the mark, threads need not fight over the count.
+        if self.spent.load(Relaxed) < WORTH_COMPILING {
+            self.spent.fetch_add(cost, Relaxed);
+        }
+        state
+    }
+
+    /// The [diagram](Self::diagram), once running without it has cost enough.
+    pub fn diagram_if_worthwhile(&self) -> Option<&Diagram> {
+        (self.spent.load(Relaxed) >= WORTH_COMPILING)
+            .then(|| self.diagram())
+            .flatten()
     }
 
     pub fn states(&self) -> usize {
