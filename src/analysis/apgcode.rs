@@ -3,18 +3,15 @@
 use num_traits::ToPrimitive;
 
 use super::census::wechsler::{self, Spelling};
-use super::census::{Catalogue, Transitions};
-use super::shape::Cell;
-use super::states::two_state_rule;
+use super::census::{Catalogue, Cell, Transitions, census_rule};
 use super::{Kind, Limits};
 use crate::pattern::Pattern;
-use crate::tree::Builder;
 use crate::{Engine, Error, Result, Rule};
 
 impl Pattern {
     /// The apgcode of a still life, an oscillator or a spaceship, as it is on the infinite plane.
     pub fn apgcode(&self, limits: &Limits) -> Result<String> {
-        let live = self.live_cells("an apgcode")?;
+        let live = self.census_cells("an apgcode")?;
         if live.is_empty() {
             return Ok("xs0_0".into());
         }
@@ -58,8 +55,8 @@ impl Pattern {
 
     /// The object that an apgcode spells, with its corner at the origin or centred on its grid.
     pub fn from_apgcode(engine: &Engine, code: &str, rule: &Rule) -> Result<Self> {
-        let live_rule = two_state_rule(rule, "an apgcode")?;
-        let cells = wechsler::decode(code.trim())?;
+        let live_rule = census_rule(rule, "an apgcode")?;
+        let cells = wechsler::decode(code.trim(), live_rule.states())?;
         let size = |along: fn(&Cell) -> i64| {
             cells
                 .iter()
@@ -68,12 +65,13 @@ impl Pattern {
                 .map_or(0, |last| last as u64 + 1)
         };
         let (x, y) = Self::corner_for(rule, size(|cell| cell.x), size(|cell| cell.y))?;
-        let mut builder = Builder::new(rule.planes());
-        cells
-            .iter()
-            .for_each(|cell| builder.set(x + cell.x, y + cell.y, 1));
         let background = u8::from(!Transitions::can_start_on(&live_rule, 0));
-        Self::build(engine, rule, background, |store| builder.finish(store))
+        Self::of_cells(
+            engine,
+            rule,
+            background,
+            cells.iter().map(|&cell| cell + [x, y]),
+        )
     }
 
     fn offer_to(&self, spelling: &mut Spelling) -> Result<()> {
@@ -83,9 +81,7 @@ impl Pattern {
         if !size.is_some_and(|(width, height)| spelling.takes(width, height)) {
             return Ok(());
         }
-        let flat = self.flat()?;
-        Catalogue::with(self, |catalogue| {
-            spelling.consider(&flat.places(), catalogue.orientations())
-        })
+        let list = self.cell_list()?;
+        Catalogue::with(self, |catalogue| catalogue.spell(&list.cells, spelling))
     }
 }

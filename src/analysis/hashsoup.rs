@@ -3,7 +3,8 @@
 use sha2::{Digest, Sha256};
 
 use super::Orientation;
-use super::shape::{Cell, corners};
+use super::census::Cell;
+use crate::objects::{Octagon, Point};
 use crate::pattern::Pattern;
 use crate::tree::Builder;
 use crate::{Engine, Error, Result, Rule};
@@ -21,7 +22,7 @@ enum Square {
 use Square::{Lower, Plain, Transposed, Upper};
 
 /// A square, the direction in which its columns and its rows run, and the place of its first bit.
-type Part = (Square, [i64; 2], [i64; 2]);
+type Part = (Square, Point, Point);
 
 const SQUARE_NAMES: &str = "C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, \
                             D4_+4, D4_x1, D4_x4, D8_1, D8_4, 8x32, 4x64, 2x128 and 1x256";
@@ -65,16 +66,12 @@ fn parts(symmetry: &str, seed: &str) -> Option<Vec<Part>> {
     })
 }
 
-fn cells(symmetry: &str, seed: &str) -> Option<Vec<Cell>> {
-    let hash = Sha256::digest(seed);
-    let bit = |number: i64| hash[number as usize / 8] << (number % 8) & 0x80 != 0;
+/// The places of a soup's cells, each with the number of the bit that it shows.
+fn places(symmetry: &str, seed: &str) -> Option<Vec<(Point, u8)>> {
     let rows = [("8x32", 32), ("4x64", 64), ("2x128", 128), ("1x256", 256)];
     if let Some(&(_, width)) = rows.iter().find(|row| row.0 == symmetry) {
-        let place = |number| Cell {
-            x: width - 1 - number % width,
-            y: number / width,
-        };
-        return Some((0..256).filter(|&number| bit(number)).map(place).collect());
+        let place = |bit: i64| ([width - 1 - bit % width, bit / width], bit as u8);
+        return Some((0..256).map(place).collect());
     }
     // A hexagonal soup is a square one, and its images under every turn by so many sixths.
     let (square, sixths) = match symmetry {
@@ -85,7 +82,7 @@ fn cells(symmetry: &str, seed: &str) -> Option<Vec<Cell>> {
         "D12" => ("D2_x", 1),
         _ => (symmetry, 6),
     };
-    let mut cells = Vec::new();
+    let mut places = Vec::new();
     for (square, [across, down], [left, top]) in parts(square, seed)? {
         for (column, row) in (0..256).map(|number| (number % 16, number / 16)) {
             let (x, y) = match square {
@@ -94,22 +91,37 @@ fn cells(symmetry: &str, seed: &str) -> Option<Vec<Cell>> {
                 Upper => (row.max(column), row.min(column)),
                 Lower => (row.min(column), row.max(column)),
             };
-            cells.extend(bit(16 * y + x).then_some(Cell {
-                x: left + across * column - if sixths < 6 { 15 } else { 0 },
-                y: top + down * row,
-            }));
+            let left = left - if sixths < 6 { 15 } else { 0 };
+            places.push((
+                [left + across * column, top + down * row],
+                (16 * y + x) as u8,
+            ));
         }
     }
+    if sixths == 6 {
+        return Some(places);
+    }
     let sixth: Orientation = "rot60".parse().ok()?;
-    let turned = |cell| std::iter::successors(Some(cell), |&cell| Some(sixth.apply(cell)));
-    let images = |cell| turned(cell).take(6).step_by(sixths);
-    Some(cells.into_iter().flat_map(images).collect())
+    let images = |(place, bit)| {
+        let turns = std::iter::successors(Some(Cell::live(place)), |cell| Some(cell.turned(sixth)));
+        turns
+            .take(6)
+            .step_by(sixths)
+            .map(move |cell| (cell.place(), bit))
+    };
+    Some(places.into_iter().flat_map(images).collect())
 }
 
-impl Pattern {
-    /// The soup that Catagolue lists under `seed` and `symmetry`, placed as lifelib places it, or
-    /// centred on a bounded grid. Each `i` before the symmetry doubles its scale.
-    pub fn hashsoup(engine: &Engine, seed: &str, symmetry: &str, rule: &Rule) -> Result<Self> {
+/// Where the soups of one symmetry put the bits of their hashes.
+pub struct SoupLayout {
+    places: Vec<(Point, u8)>,
+    /// Each bit fills a square with this side.
+    pub scale: i64,
+}
+
+impl SoupLayout {
+    /// For the seeds that start with `prefix`. Each `i` before the symmetry doubles its scale.
+    pub fn new(symmetry: &str, prefix: &str) -> Result<Self> {
         const MOST_DOUBLINGS: usize = 8;
         let name = symmetry.trim_start_matches('i');
         let doublings = symmetry.len() - name.len();
@@ -119,25 +131,60 @@ impl Pattern {
             Some(("H", rest)) => format!("D{rest}"),
             _ => name.into(),
         };
-        let Some(cells) = cells(&name, seed).filter(|_| doublings <= MOST_DOUBLINGS) else {
-            return Err(Error::Value(format!(
+        match places(&name, prefix).filter(|_| doublings <= MOST_DOUBLINGS) {
+            Some(places) => Ok(Self {
+                places,
+                scale: 1 << doublings,
+            }),
+            None => Err(Error::Value(format!(
                 "unknown symmetry {symmetry:?}: Catagolue's are {SQUARE_NAMES}, and for hexagonal \
                  rules {HEXAGONAL_NAMES}"
-            )));
-        };
-        let (scale, [low, high]) = (1 << doublings, corners(&cells));
-        let (mut left, mut top) = (0, 0);
+            ))),
+        }
+    }
+
+    /// Each place before scaling, and whether it is live in the soup of `seed`. Some come twice.
+    pub fn cells(&self, seed: &str) -> impl Iterator<Item = (Point, bool)> + Clone + use<'_> {
+        let hash: [u8; 32] = Sha256::digest(seed).into();
+        let is_set = move |bit: u8| hash[usize::from(bit / 8)] << (bit % 8) & 0x80 != 0;
+        (self.places.iter()).map(move |&(place, bit)| (place, is_set(bit)))
+    }
+
+    /// The corners of the box round all places, before scaling.
+    pub fn corners(&self) -> [Point; 2] {
+        corners(self.places.iter().map(|&(place, _)| place))
+    }
+
+    /// The soup of `seed`, placed as lifelib places it, or centred on a bounded grid.
+    pub fn pattern(&self, engine: &Engine, seed: &str, rule: &Rule) -> Result<Pattern> {
+        let live = (self.cells(seed)).filter_map(|(place, is_live)| is_live.then_some(place));
+        let (scale, mut left, mut top) = (self.scale, 0, 0);
         if rule.grid().is_some() {
-            let size = [high.x - low.x, high.y - low.y].map(|last| ((last + 1) * scale) as u64);
-            let (x, y) = Self::corner_for(rule, size[0], size[1])?;
-            (left, top) = (x - low.x * scale, y - low.y * scale);
+            let [low, high] = corners(live.clone());
+            let size = [0, 1].map(|axis| ((high[axis] - low[axis] + 1) * scale) as u64);
+            let (x, y) = Pattern::corner_for(rule, size[0], size[1])?;
+            (left, top) = (x - low[0] * scale, y - low[1] * scale);
         }
         let mut builder = Builder::new(rule.planes());
-        for Cell { x, y } in cells {
+        for [x, y] in live {
             for row in 0..scale {
                 builder.run(left + x * scale, top + y * scale + row, scale as u64, 1);
             }
         }
-        Self::build(engine, rule, 0, |store| builder.finish(store))
+        Pattern::build(engine, rule, 0, |store| builder.finish(store))
+    }
+}
+
+fn corners(places: impl Iterator<Item = Point>) -> [Point; 2] {
+    let bounds = places
+        .map(Octagon::of_cell)
+        .reduce(|all, one| all.union(&one));
+    bounds.map_or([[0; 2]; 2], |bounds| bounds.corners())
+}
+
+impl Pattern {
+    /// The soup that Catagolue lists under `seed` and `symmetry`.
+    pub fn hashsoup(engine: &Engine, seed: &str, symmetry: &str, rule: &Rule) -> Result<Self> {
+        SoupLayout::new(symmetry, seed)?.pattern(engine, seed, rule)
     }
 }

@@ -11,19 +11,20 @@ use ahash::AHashMap;
 use num_bigint::BigInt;
 
 use super::Components;
-use super::census::{CONTACT, Catalogue, MOST_TO_PROVE, Nature, REACHES, Transitions, pieces};
+use super::census::{
+    BYTES_PER_CELL, Catalogue, Cell, MOST_TO_PROVE, Nature, REACHES, Transitions, parts,
+};
 use super::edges::Seams;
 use super::settle::check_size;
+use crate::objects::TOUCH;
 use crate::pattern::Pattern;
-use crate::tree::{Pinned, SetOp};
+use crate::tree::{Builder, Pinned, SetOp};
 use crate::{Error, Result, interrupt};
 
 /// Pieces this near across a joined edge are put side by side.
 const PIECES_APART: u32 = 8;
 /// Up to this many cells, cutting up a pattern that seldom repeats itself costs more than it saves.
 const MOST_IRREGULAR: u32 = 1 << 20;
-/// About what it takes to tell objects apart.
-const BYTES_PER_CELL: usize = 256;
 
 /// The parts of a pattern.
 pub struct Objects {
@@ -92,21 +93,21 @@ impl Divider<'_> {
             return Ok(None);
         }
         let plane = &whole.on_the_plane()?;
-        let mut mask = plane.thickened(CONTACT as u32)?;
+        let mut mask = plane.thickened(TOUCH as u32)?;
         let mut regions = Components::under(&mask, plane)?;
         let is_modest = cells <= MOST_IRREGULAR.into() && check_room(whole).is_ok();
         if regions.count() <= MOST_TO_PROVE.into() || (is_modest && !regions.are_regular()) {
             return Ok(None);
         }
         let mut reaches = REACHES.into_iter().peekable();
-        let (mut reach, mut count) = (CONTACT, regions.count());
+        let (mut reach, mut count) = (TOUCH, regions.count());
         let mut natures = self.split(&mut regions)?;
         loop {
             reach = reaches.next().unwrap_or(reach);
             let loose = regions.selected(|shape| natures[shape].is_none())?;
-            let back = -BigInt::from(reach - CONTACT);
-            let halo = (loose.thickened((2 * reach - CONTACT) as u32)?).shift(&back, &back)?;
-            let swept = envelopes(plane, &regions, &natures)?.thickened(CONTACT as u32)?;
+            let back = -BigInt::from(reach - TOUCH);
+            let halo = (loose.thickened((2 * reach - TOUCH) as u32)?).shift(&back, &back)?;
+            let swept = envelopes(plane, &regions, &natures)?.thickened(TOUCH as u32)?;
             mask = (mask.combine(SetOp::Union, &halo)?).combine(SetOp::Union, &swept)?;
             let wider = Components::under(&mask, plane)?;
             if wider.count() < count {
@@ -130,39 +131,41 @@ impl Divider<'_> {
     /// The objects of one region, in reading order. It adds their natures to `natures`.
     fn divide(&mut self, region: &Pattern, natures: &mut Natures) -> Result<Vec<Pinned>> {
         check_room(region)?;
-        let (flat, seams) = (region.flat()?, Seams::of(region.rule()));
-        let cells = match seams {
-            Some(seams) if !seams.rim(region, PIECES_APART.into())?.is_empty() => {
-                seams.unroll(&flat.places(), PIECES_APART.into())?
-            }
-            _ => flat.places(),
+        let seams = match Seams::of(region.rule()) {
+            Some(seams) if !seams.rim(region, PIECES_APART.into())?.is_empty() => Some(seams),
+            _ => None,
         };
-        let (pieces, found): (Vec<_>, Vec<_>) = pieces(cells, self.catalogue, self.max_period)?
-            .into_iter()
-            .unzip();
+        let mut list = region.cell_list_joined(seams.map(|seams| (seams, PIECES_APART.into())))?;
+        // The parts are found without the colours, and get them back.
+        list.cells.sort_unstable();
+        let live = list.cells.iter().map(|cell| Cell::live(cell.place()));
+        let found = parts(live.collect(), self.catalogue, self.max_period)?;
+        let (parts, found): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         natures.extend(found);
 
-        let on_grid = |cell| seams.map_or(cell, |seams| seams.fold_cell(cell));
+        let on_grid = |&cell: &Cell| {
+            let coloured = list.cells[list.cells.partition_point(|&other| other < cell)];
+            seams.map_or(coloured, |seams| coloured.folded(&seams))
+        };
         region.inspect(|store, _| {
             let (mut shapes, mut trees) = (AHashMap::new(), Vec::new());
-            for cells in &pieces {
+            for cells in &parts {
                 store.tick()?;
-                let first = on_grid(cells[0]);
-                let cells = cells.iter().map(|&cell| on_grid(cell));
-                let shape: Vec<_> = cells
-                    .map(|cell| (cell - first, flat.state_at(cell)))
-                    .collect();
+                let first = on_grid(&cells[0]).place();
+                let shape = Vec::from_iter(cells.iter().map(|cell| on_grid(cell) - first));
                 let mut tree = match shapes.entry(shape) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
-                        let tree = flat.tree_of(store, new.key())?;
+                        let mut builder = Builder::new(store.planes());
+                        (new.key().iter()).for_each(|cell| builder.set(cell.x, cell.y, cell.state));
+                        let tree = builder.finish(store)?;
                         let tree = store.trim(tree)?;
                         new.insert(store.pin(tree))
                     }
                 }
                 .clone();
-                tree.x += first.x;
-                tree.y += first.y;
+                tree.x += &list.origin[0] + first[0];
+                tree.y += &list.origin[1] + first[1];
                 trees.push(tree);
             }
             Ok(trees)
@@ -172,7 +175,7 @@ impl Divider<'_> {
 
 fn check_room(region: &Pattern) -> Result<()> {
     let cells = region.population()?;
-    let most = region.engine().budget().limit() / BYTES_PER_CELL;
+    let most = region.engine().budget().limit() / (2 * BYTES_PER_CELL);
     if cells > most.into() {
         return Err(Error::Limit(format!(
             "objects() goes cell by cell through what lies close together, and here that is \

@@ -10,7 +10,7 @@ use super::analysis::results::{
 use super::call::{call, engine};
 use super::convert::Int;
 use super::pattern::PyPattern;
-use crate::analysis::settle::{Outcome, Settlement};
+use crate::analysis::settle::{Outcome, Settlement, SoupCensus, Tally};
 use crate::{Pattern, Rule};
 
 #[pymethods]
@@ -43,7 +43,7 @@ impl PyPattern {
 #[pyclass(name = "Settlement", module = "lifeleap", frozen)]
 pub struct PySettlement(pub Settlement);
 
-/// The count of each object, if the pattern settled.
+/// The count of each object, if the pattern settled or was proved to grow.
 type StoredCensus = Option<Vec<(String, u64)>>;
 
 #[pymethods]
@@ -60,7 +60,14 @@ impl PySettlement {
     ) -> PyResult<Self> {
         check_version(version)?;
         let reason = reason.map(|name| named(&REASONS, name)).transpose()?;
-        let outcome = census.map_or(Outcome::Unsettled { reason, growing }, Outcome::Settled);
+        let outcome = match census {
+            Some(census) if !growing => Outcome::Settled(census),
+            census => Outcome::Unsettled {
+                reason,
+                growing,
+                census: census.unwrap_or_default(),
+            },
+        };
         Ok(Self(Settlement {
             start: start.0.clone(),
             generations,
@@ -72,10 +79,8 @@ impl PySettlement {
         &self,
         py: Python<'py>,
     ) -> Reduced<'py, (u32, PyPattern, u64, StoredCensus, bool, StoredReason)> {
-        let (start, census) = (
-            PyPattern(self.0.start.clone()),
-            self.0.census().map(<[_]>::to_vec),
-        );
+        let (start, census) = (PyPattern(self.0.start.clone()), self.0.outcome.census());
+        let census = (self.settled() || !census.is_empty()).then(|| census.clone());
         (
             py.get_type::<Self>(),
             (
@@ -92,7 +97,7 @@ impl PySettlement {
     /// Whether the pattern was proved to become objects that repeat and never meet.
     #[getter]
     fn settled(&self) -> bool {
-        self.0.census().is_some()
+        self.0.has_settled()
     }
 
     /// Whether it did not settle, and its population was still rising.
@@ -116,10 +121,12 @@ impl PySettlement {
         self.settled().then_some(self.0.generations)
     }
 
-    /// The count of each object by apgcode, the commonest first. Empty if not settled.
+    /// The count of each object by apgcode, the commonest first.
+    ///
+    /// If it has not settled this is empty, unless it was proved to be guns, puffers or rakes and ash.
     #[getter]
     fn census<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.0.census().unwrap_or_default().into_py_dict(py)
+        self.0.outcome.census().into_py_dict(py)
     }
 
     /// The pattern after `lifespan` generations, or else where the run gave up.
@@ -136,8 +143,10 @@ impl PySettlement {
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
         let (ours, theirs) = (&self.0, &other.0);
-        let same_end = (ours.generations, ours.census(), self.growing())
-            == (theirs.generations, theirs.census(), other.growing());
+        // Results of earlier releases lack the census of growth.
+        let same_end = (ours.generations, self.settled(), self.growing())
+            == (theirs.generations, other.settled(), other.growing())
+            && (!self.settled() || ours.outcome == theirs.outcome);
         Ok(same_end && call(py, || ours.start.same_cells(&theirs.start))?)
     }
 
@@ -146,7 +155,10 @@ impl PySettlement {
         let fields = [
             ("settled", true),
             ("lifespan", settled),
-            ("census", settled),
+            (
+                "census",
+                settled || !this.get().0.outcome.census().is_empty(),
+            ),
             ("growing", !settled),
             ("reason", this.get().reason().is_some()),
         ];
@@ -154,6 +166,57 @@ impl PySettlement {
     }
 }
 
+/// The engine's side of `lifeleap.census`.
+#[pyclass(name = "_SoupCensus", module = "lifeleap", frozen)]
+struct PySoupCensus(SoupCensus);
+
+/// The fields of a [`Tally`].
+type PyTally = (
+    Vec<(u64, u64)>,
+    Vec<(String, (u64, Vec<u64>))>,
+    Vec<(u64, u64)>,
+    Vec<(u64, StoredReason)>,
+);
+
+#[pymethods]
+impl PySoupCensus {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        rule: Rule,
+        prefix: &str,
+        symmetry: &str,
+        kept: (usize, usize),
+    ) -> PyResult<Self> {
+        call(py, || {
+            SoupCensus::new(engine(), &rule, (prefix, symmetry), kept)
+        })
+        .map(Self)
+    }
+
+    fn count(&self, py: Python<'_>, start: u64, stop: u64, limits: PyLimits) -> PyResult<()> {
+        limits.call(py, |limits| self.0.count(start..stop, limits))
+    }
+
+    fn take(&self, py: Python<'_>) -> PyResult<PyTally> {
+        let Tally {
+            soups,
+            objects,
+            long_lived,
+            unsettled,
+            ..
+        } = call(py, || self.0.take())?;
+        let reason_of = |(soup, reason)| (soup, name_of(&REASONS, Some(reason)));
+        Ok((
+            soups.iter().map(|soups| (soups.start, soups.end)).collect(),
+            objects.into_iter().collect(),
+            long_lived,
+            unsettled.into_iter().map(reason_of).collect(),
+        ))
+    }
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PySoupCensus>()?;
     module.add_class::<PySettlement>()
 }

@@ -154,6 +154,10 @@ def test_growth_is_reported():
         "B2/S013V",
         "B017/S1",
         "B0123478/S01234678",
+        "345/2/4",
+        "23/3/3",
+        "2345/34/7",
+        "34/2/4H",
     ],
 )
 def test_the_census_predicts_the_far_future(rule):
@@ -284,14 +288,41 @@ def test_what_has_no_apgcode():
         ll.Pattern("2o$o!").apgcode()
     with pytest.raises(ValueError, match="within 500 generations"):
         ll.named("gosper-gun").apgcode(max_generations=500)
-    fading = ll.Pattern("AB$BA!", rule="/2/3")
+    machine = ll.Pattern("AB$BA!", rule="JvN29")
     for call in (
-        fading.apgcode,
-        fading.settle,
-        lambda: ll.Pattern.from_apgcode(BLOCK, rule="/2/3"),
+        machine.apgcode,
+        machine.settle,
+        lambda: ll.Pattern.from_apgcode(BLOCK, rule="JvN29"),
     ):
         with pytest.raises(ValueError, match="two states"):
             call()
+
+
+def test_generations_codes_have_layers():
+    assert ll.Pattern("2A$2B!", rule="/2/3").apgcode() == "xq1_03_3"
+    for code, rule in [("xp2_7_7", "/2/3"), ("xq1_3_03_03", "/2/3"), ("xp2_1_0_1", "/2/4")]:
+        with pytest.raises(ll.ParseError, match="layers"):
+            ll.Pattern.from_apgcode(code, rule=rule)
+
+
+def test_cells_that_lie_far_apart_are_one_object():
+    line = ll.Pattern.from_cells([(n, n) for n in range(30_000)], rule="B/S12")
+    assert line.settle().census == {"ov_s30000": 1}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on CPU time")
+def test_a_fleet_does_not_cost_the_square_of_its_size(run_python):
+    # A comparison of each ship with each other would take many times this guard against a hang.
+    code = """
+        import resource
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+        fleet = ll.named("glider")
+        for power in range(9):
+            fleet |= fleet.shift(10 << power, 0)
+            fleet |= fleet.shift(0, 10 << power)
+        print(*fleet.settle().census.values())
+    """
+    assert int(run_python(code)) == 4**9
 
 
 @pytest.mark.parametrize("method", ["classify", "replication", "settle", "apgcode"])

@@ -72,6 +72,11 @@ COMMON_NAMES = {
     "xq7_3nw17862z6952": "loafer",
     "xq10_o5995ozes88sezw33": "copperhead",
 }
+# The codes of growth spell no cells.
+NAMES = COMMON_NAMES | {
+    "yl144_1_16_afb5f3db909e60548f086e22ee3353ac": "block-laying switch engine",
+    "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326": "glider-producing switch engine",
+}
 
 
 def common_name(apgcode: str) -> str | None:
@@ -79,7 +84,7 @@ def common_name(apgcode: str) -> str | None:
     if not isinstance(apgcode, str):
         kind = type(apgcode).__name__
         raise TypeError(f"expected an apgcode, as Pattern.apgcode() gives it, not {kind}")
-    return COMMON_NAMES.get(apgcode.strip())
+    return NAMES.get(apgcode.strip())
 
 
 class Census(Counter[str]):
@@ -88,7 +93,7 @@ class Census(Counter[str]):
     __module__ = "lifeleap"
 
     def _rows(self) -> list[tuple[str, str, str]]:
-        rows = [(f"{n:,}", str(code), COMMON_NAMES.get(code, "")) for code, n in self.most_common()]
+        rows = [(f"{n:,}", str(code), NAMES.get(code, "")) for code, n in self.most_common()]
         return [("count", "apgcode", "name"), *rows]
 
     def __str__(self) -> str:
@@ -106,13 +111,15 @@ class Census(Counter[str]):
         return f"<table>{line('th', head)}{''.join(line('td', row) for row in body)}</table>"
 
 
+def heading(settlement: Settlement) -> str | None:
+    if settlement.settled:
+        return f"Settled after {settlement.lifespan:,} generations"
+    return "Grows for ever" if settlement.census else None
+
+
 def as_text(self: Settlement) -> str:
-    if not self.settled:
-        return repr(self)
-    return f"Settled after {self.lifespan:,} generations\n{Census(self.census)}"
+    return f"{text}\n{Census(self.census)}" if (text := heading(self)) else repr(self)
 
 
 def as_html(self: Settlement) -> str | None:
-    if not self.settled:
-        return None
-    return f"<p>Settled after {self.lifespan:,} generations</p>{Census(self.census)._repr_html_()}"
+    return f"<p>{text}</p>{Census(self.census)._repr_html_()}" if (text := heading(self)) else None

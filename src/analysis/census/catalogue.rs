@@ -1,18 +1,21 @@
 //! What is known about the objects of one rule. Soups leave the same few again and again.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use super::orbit::{Effort, Orbit};
+use super::cells::{Cell, bounds};
+use super::periodic::{Effort, Periodic};
 use super::split::split;
 use super::transitions::Transitions;
 use super::wechsler::{Spelling, decode};
-use crate::analysis::Orientation;
-use crate::analysis::shape::Cell;
-use crate::memory::Budget;
+use crate::analysis::{Limits, Orientation};
+use crate::kernel::{Backend, Kernel, kernel};
+use crate::objects::{Bitmap, BitmapStepper, Orbit, Point, Search, minus};
 use crate::pattern::Pattern;
-use crate::{Result, Rule};
+use crate::{Engine, Result, Rule, interrupt};
 
 thread_local! {
     /// The catalogue of the rule that this thread used last.
@@ -20,109 +23,248 @@ thread_local! {
 }
 
 /// The apgcodes of some objects, with repeats.
-pub type Objects = Rc<[Rc<str>]>;
+pub type Apgcodes = Rc<[Rc<str>]>;
+
+/// How many there are of each object, by apgcode, the commonest first.
+pub type Counts = Vec<(String, u64)>;
+
+pub fn count(apgcodes: impl IntoIterator<Item = Rc<str>>) -> Counts {
+    let mut counts = BTreeMap::<_, u64>::new();
+    (apgcodes.into_iter()).for_each(|code| *counts.entry(code).or_default() += 1);
+    let mut counts = Vec::from_iter(counts.iter().map(|(code, &n)| (code.to_string(), n)));
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts
+}
 
 pub struct Catalogue {
-    key: (Rule, u8),
+    engine: Engine,
+    rule: Rule,
+    background: u8,
     transitions: Transitions,
     orientations: Vec<Orientation>,
+    /// If the rule has two states.
+    two_state: Option<(Arc<dyn Kernel>, BitmapStepper)>,
     /// By first phase, whose first cell is at the origin.
-    orbits: AHashMap<Vec<Cell>, Rc<Orbit>>,
+    known: AHashMap<Vec<Cell>, Rc<Periodic>>,
     /// By the apgcode of the whole.
-    splits: AHashMap<Rc<str>, Objects>,
+    splits: AHashMap<Rc<str>, Apgcodes>,
+    /// By the least phase, so that other phases need not be spelt.
+    by_least_phase: AHashMap<Vec<Cell>, Apgcodes>,
+    /// A bit for the population, modulo 64, of each known ship.
+    ship_populations: u64,
     bytes: usize,
-    budget: Budget,
 }
 
 impl Catalogue {
-    /// Lends the catalogue for the rule and background of `pattern`, and keeps it for the next
-    /// call unless it has grown large.
+    /// Lends the catalogue for the rule and background of `pattern`, and keeps it for this
+    /// thread's next call unless it has grown large.
     pub fn with<T>(pattern: &Pattern, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let key = (pattern.rule().unbounded(), pattern.background());
-        let budget = pattern.engine().budget();
-        let mut catalogue = KEPT
-            .take()
-            .filter(|kept| kept.key == key)
-            .unwrap_or_else(|| {
-                let transitions = Transitions::new(&key.0, key.1);
-                Self {
-                    key,
-                    orientations: transitions.orientations(),
-                    transitions,
-                    orbits: AHashMap::new(),
-                    splits: AHashMap::new(),
-                    bytes: 0,
-                    budget: budget.clone(),
-                }
-            });
-        catalogue.budget = budget.clone();
+        let (rule, background) = (pattern.rule().unbounded(), pattern.background());
+        let (engine, budget) = (pattern.engine(), pattern.engine().budget());
+        let fits = |kept: &Self| {
+            (&kept.rule, kept.background) == (&rule, background) && kept.engine.budget().is(budget)
+        };
+        let mut catalogue = KEPT.take().filter(fits).unwrap_or_else(|| {
+            let transitions = Transitions::new(&rule, background);
+            Self {
+                engine: engine.clone(),
+                orientations: transitions.orientations(),
+                transitions,
+                two_state: (rule.states() == 2).then(|| {
+                    let kernel = Arc::from(kernel(&rule, background, Backend::current(), budget));
+                    (Arc::clone(&kernel), BitmapStepper::new(kernel))
+                }),
+                rule,
+                background,
+                known: AHashMap::new(),
+                splits: AHashMap::new(),
+                by_least_phase: AHashMap::new(),
+                ship_populations: 0,
+                bytes: 0,
+            }
+        });
         let result = work(&mut catalogue)?;
-        if catalogue.bytes < (budget.limit() / 32).min(16 << 20) {
+        if catalogue.bytes < (budget.limit() / 16 / engine.threads().count()).min(16 << 20) {
             KEPT.set(Some(catalogue));
         }
         Ok(result)
     }
 
-    pub fn orientations(&self) -> &[Orientation] {
-        &self.orientations
+    /// The rule's kernel, if it has two states.
+    pub fn kernel(&self) -> Option<&Arc<dyn Kernel>> {
+        self.two_state.as_ref().map(|(kernel, _)| kernel)
     }
 
-    /// The orbit of the sorted `cells`, the first of which is at the origin.
-    pub fn orbit(&mut self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Rc<Orbit>>> {
-        if let Some(known) = self.orbits.get(cells) {
+    pub fn background_period(&self) -> usize {
+        self.transitions.background_period()
+    }
+
+    /// The `cells` as a pattern on the plane.
+    pub fn pattern(&self, cells: impl IntoIterator<Item = Cell>) -> Result<Pattern> {
+        Pattern::of_cells(&self.engine, &self.rule, self.background, cells)
+    }
+
+    /// Offers a phase to `spelling`, in each orientation that the rule has.
+    pub fn spell(&self, phase: &[Cell], spelling: &mut Spelling) -> Result<()> {
+        spelling.consider(phase, self.rule.states(), &self.orientations)
+    }
+
+    /// What has been found of the sorted `cells`, the first of which is at the origin.
+    pub fn known(&self, cells: &[Cell]) -> Option<&Rc<Periodic>> {
+        self.known.get(cells)
+    }
+
+    /// A quick test that every known ship passes.
+    pub fn may_have_ship(&self, population: usize) -> bool {
+        self.ship_populations >> (population % 64) & 1 == 1
+    }
+
+    /// How such cells repeat, if they do within the effort.
+    pub fn find(&mut self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Rc<Periodic>>> {
+        if let Some(known) = self.known(cells) {
             // The answer must not depend on what earlier calls happened to meet.
-            return Ok((known.period() <= effort.horizon).then(|| known.clone()));
+            return Ok((known.period() <= effort.max_period).then(|| known.clone()));
         }
-        let orbit = Orbit::find(cells, &self.transitions, effort, &self.budget)?.map(Rc::new);
-        if let Some(orbit) = &orbit {
-            self.bytes += orbit.charge.bytes();
-            self.orbits.insert(cells.to_vec(), orbit.clone());
-        }
-        Ok(orbit)
+        interrupt::check()?;
+        let [low, high] = bounds(cells).corners();
+        let [width, height] = minus(high, low).map(|last| last as u64 + 1);
+        let words = width.div_ceil(64).saturating_mul(height);
+        let room = (self.engine.budget().limit() / 64).min(1 << 24) as u64;
+        let found = match self.two_state {
+            Some(_) if words.saturating_mul(effort.max_period as u64) <= room => {
+                self.find_as_bitmap(cells, words, effort)?
+            }
+            _ => self.find_as_tree(cells, effort)?,
+        };
+        let Some(found) = found.map(Rc::new) else {
+            return Ok(None);
+        };
+        self.bytes += found.charge.bytes();
+        self.ship_populations |= u64::from(found.moves()) << (cells.len() % 64);
+        self.known.insert(cells.to_vec(), found.clone());
+        Ok(Some(found))
     }
 
-    /// The separate objects that make up `orbit`.
-    pub fn objects(&mut self, orbit: &Orbit) -> Result<Objects> {
-        if let Some(objects) = orbit.objects.get() {
-            return Ok(objects.clone());
+    fn find_as_bitmap(
+        &mut self,
+        cells: &[Cell],
+        words: u64,
+        effort: &mut Effort,
+    ) -> Result<Option<Periodic>> {
+        // An orbit's fuel is counted in words.
+        let words_per_cell = 2 + words / cells.len() as u64;
+        let mut search = Search {
+            background_period: self.background_period(),
+            fuel: effort.fuel.saturating_mul(words_per_cell),
+            ..Search::up_to(effort.max_period)
+        };
+        let bitmap = Bitmap::from_cells(cells.iter().map(|cell| cell.place()));
+        let (_, stepper) = self.two_state.as_mut().expect("the rule has two states");
+        let Some(orbit) = Orbit::find(bitmap.view(), stepper, &mut search)? else {
+            effort.fuel = search.fuel / words_per_cell;
+            return Ok(None);
+        };
+        let phase = |generation| {
+            let mut cells = Vec::from_iter(orbit.at(generation as i64).cells().map(Cell::live));
+            cells.sort();
+            Ok(cells)
+        };
+        Periodic::new(
+            orbit.period(),
+            orbit.displacement,
+            self.engine.budget(),
+            phase,
+        )
+        .map(Some)
+    }
+
+    /// For cells that no bitmap holds: they have more states, or lie far apart.
+    fn find_as_tree(&self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Periodic>> {
+        let population = cells.len() as u64;
+        let generations = (effort.fuel / population).min(effort.max_period as u64);
+        let most_cells = (effort.fuel / generations.max(1)).max(16 * population);
+        let limits = Limits::new(generations, Some(most_cells.into()));
+        let start = self.pattern(cells.iter().copied())?;
+        let cycle = match generations {
+            0 => None,
+            _ => start.cycle(&limits)?.ok().filter(|cycle| cycle.onset == 0),
+        };
+        let Some(cycle) = cycle else {
+            effort.fuel -= generations * population;
+            return Ok(None);
+        };
+        let (dx, dy) = cycle.displacement;
+        let displacement = [dx, dy].map(|step| step.try_into().expect("it is at most the period"));
+        (self.trace(start, cycle.period as usize, displacement)).map(Some)
+    }
+
+    /// The first `period` generations of `pattern`, as one period of something that repeats.
+    pub fn trace(
+        &self,
+        mut pattern: Pattern,
+        period: usize,
+        displacement: Point,
+    ) -> Result<Periodic> {
+        Periodic::new(period, displacement, self.engine.budget(), |generation| {
+            pattern = pattern.advance(generation.min(1))?;
+            Ok(pattern.cell_list()?.cells)
+        })
+    }
+
+    /// The apgcodes of the separate objects that make up `whole`.
+    pub fn apgcodes<'a>(&mut self, whole: &'a Periodic) -> Result<&'a Apgcodes> {
+        if let Some(apgcodes) = whole.apgcodes.get() {
+            return Ok(apgcodes);
         }
-        let code = self.code(orbit)?;
-        let objects = match (self.splits.get(&code), decode(&code)) {
-            (Some(objects), _) => objects.clone(),
+        let visible = whole.phases.iter().step_by(self.background_period());
+        let fewest = visible.clone().map(Vec::len).min();
+        let from_first =
+            |phase: &Vec<Cell>| Vec::from_iter(phase.iter().map(|&cell| cell - phase[0].place()));
+        let least = visible
+            .filter(|phase| Some(phase.len()) == fewest)
+            .map(from_first)
+            .min();
+        let least = least.expect("there is a phase");
+        if let Some(apgcodes) = self.by_least_phase.get(&least) {
+            return Ok(whole.apgcodes.get_or_init(|| apgcodes.clone()));
+        }
+        let code = self.apgcode(whole)?;
+        let apgcodes = match (self.splits.get(&code), decode(&code, self.rule.states())) {
+            (Some(apgcodes), _) => apgcodes.clone(),
             // A few groups split in two ways. Starting from the code always gives the same one.
             (None, Ok(cells)) => {
-                let canonical = self.known_orbit(cells, orbit.period())?;
-                let objects = self.split(&canonical, &code)?;
-                self.splits.insert(code, objects.clone());
-                objects
+                let canonical = self.repeating(cells, whole.period())?;
+                let apgcodes = self.split(&canonical, &code)?;
+                self.splits.insert(code, apgcodes.clone());
+                apgcodes
             }
-            (None, Err(_oversized)) => self.split(orbit, &code)?,
+            (None, Err(_oversized)) => self.split(whole, &code)?,
         };
-        Ok(orbit.objects.get_or_init(|| objects).clone())
+        self.by_least_phase.insert(least, apgcodes.clone());
+        Ok(whole.apgcodes.get_or_init(|| apgcodes))
     }
 
-    /// The apgcode of the whole of `orbit`.
-    fn code(&self, orbit: &Orbit) -> Result<Rc<str>> {
+    /// The apgcode of `whole` as one object.
+    fn apgcode(&self, whole: &Periodic) -> Result<Rc<str>> {
         let mut spelling = Spelling::IN_A_CENSUS;
-        let visible = orbit.phases.iter();
-        for phase in visible.step_by(self.transitions.background_period()) {
-            spelling.consider(phase, &self.orientations)?;
+        for phase in whole.phases.iter().step_by(self.background_period()) {
+            self.spell(phase, &mut spelling)?;
         }
-        let code = spelling.apgcode(orbit.period() as u64, orbit.moves, orbit.phases[0].len());
+        let code = spelling.apgcode(whole.period() as u64, whole.moves(), whole.population(0));
         Ok(code.into())
     }
 
-    /// The separate objects that make up `orbit`, each with its cells in the first phase.
-    pub fn placed_objects(&mut self, orbit: &Orbit) -> Result<Vec<(Vec<Cell>, Rc<str>)>> {
-        if let [code] = &*self.objects(orbit)? {
-            return Ok(vec![(orbit.phases[0].clone(), code.clone())]);
+    /// The separate objects that make up `whole`, each with its cells in the first phase.
+    pub fn placed_objects(&mut self, whole: &Periodic) -> Result<Vec<(Vec<Cell>, Rc<str>)>> {
+        if let [code] = &self.apgcodes(whole)?[..] {
+            return Ok(vec![(whole.phases[0].clone(), code.clone())]);
         }
-        let (parts, mut placed) = (split(orbit, &self.transitions)?, Vec::new());
-        if let [whole] = &parts[..] {
-            return Ok(vec![(whole.clone(), self.code(orbit)?)]);
+        let (parts, mut placed) = (split(whole, &self.transitions)?, Vec::new());
+        if let [only] = &parts[..] {
+            return Ok(vec![(only.clone(), self.apgcode(whole)?)]);
         }
         for part in parts {
-            let (origin, part) = (part[0], self.known_orbit(part, orbit.period())?);
+            let (origin, part) = (part[0].place(), self.repeating(part, whole.period())?);
             for (cells, code) in self.placed_objects(&part)? {
                 placed.push((cells.iter().map(|&cell| cell + origin).collect(), code));
             }
@@ -130,29 +272,24 @@ impl Catalogue {
         Ok(placed)
     }
 
-    fn split(&mut self, orbit: &Orbit, code: &Rc<str>) -> Result<Objects> {
-        let parts = split(orbit, &self.transitions)?;
+    fn split(&mut self, whole: &Periodic, code: &Rc<str>) -> Result<Apgcodes> {
+        let parts = split(whole, &self.transitions)?;
         if parts.len() == 1 {
             return Ok([code.clone()].into());
         }
-        let mut objects = Vec::new();
+        let mut apgcodes = Vec::new();
         for part in parts {
-            let part = self.known_orbit(part, orbit.period())?;
-            objects.extend_from_slice(&self.objects(&part)?);
+            let part = self.repeating(part, whole.period())?;
+            apgcodes.extend_from_slice(self.apgcodes(&part)?);
         }
-        Ok(objects.into())
+        Ok(apgcodes.into())
     }
 
-    fn known_orbit(&mut self, mut cells: Vec<Cell>, horizon: usize) -> Result<Rc<Orbit>> {
-        let first = cells[0];
+    /// How some sorted `cells` repeat, which are known to do so within `max_period`.
+    pub fn repeating(&mut self, mut cells: Vec<Cell>, max_period: usize) -> Result<Rc<Periodic>> {
+        let (first, fuel) = (cells[0].place(), u64::MAX);
         cells.iter_mut().for_each(|cell| *cell = *cell - first);
-        let orbit = self.orbit(
-            &cells,
-            &mut Effort {
-                horizon,
-                fuel: u64::MAX,
-            },
-        )?;
-        Ok(orbit.expect("the parts and images of an orbit repeat with it"))
+        let found = self.find(&cells, &mut Effort { max_period, fuel })?;
+        Ok(found.expect("the parts and images of periodic cells repeat with them"))
     }
 }

@@ -1,15 +1,23 @@
-//! Objects under two-state rules: finding them in ash, telling them apart, and naming them.
+//! Objects under two-state and Generations rules: finding them in ash, telling them apart, and
+//! naming them.
 
 mod ash;
 mod catalogue;
-mod orbit;
-mod pieces;
+mod cells;
+mod cluster;
+mod growth;
+mod parts;
+mod periodic;
 mod split;
+mod track_tree;
 mod transitions;
 pub mod wechsler;
 
-pub use ash::{Ash, CONTACT, MISFIT};
-pub use catalogue::Catalogue;
-pub use orbit::Effort;
-pub use pieces::{MOST_TO_PROVE, Nature, REACHES, pieces};
+pub use ash::{Ash, MISFIT};
+pub use catalogue::{Catalogue, Counts};
+pub use cells::{BYTES_PER_CELL, Cell, bounds, census_rule};
+pub use cluster::Cluster;
+pub use growth::Growth;
+pub use parts::{MOST_TO_PROVE, Nature, REACHES, parts};
+pub use periodic::{Effort, Periodic};
 pub use transitions::Transitions;

@@ -1,29 +1,30 @@
-//! Splits an orbit into parts that merely stand side by side.
+//! Splits periodic cells into parts that merely stand side by side.
 //!
 //! An *island* is a set of cells that is connected in space and time. Each live cell, and each
 //! birth, has all its neighbours in one island, so the only way in which islands can need each
-//! other is by crowding an empty site where some of them alone would give birth. A split is a
-//! colouring of the islands in which no single colour gives birth at any such site.
+//! other is by crowding a *gap*, an empty place where some of them alone would give birth. A split
+//! is a colouring of the islands in which no single colour gives birth in any gap.
 
-use super::orbit::Orbit;
-use super::transitions::{Block, MIDDLE, Transitions, block_of};
-use crate::analysis::shape::{Cell, Groups};
+use super::cells::Cell;
+use super::periodic::Periodic;
+use super::transitions::{Block, Transitions};
+use crate::objects::UnionFind;
 use crate::{Result, interrupt};
 
 /// The search is exponential at worst. Past this many tries the islands count as one object.
 const MAX_TRIES: usize = 1 << 22;
 
-/// An empty site that stays empty.
+/// An empty place between cells, which stays empty.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Site {
+struct Gap {
     /// Only its parity matters, and only where the background blinks.
     generation: usize,
-    /// The islands next to the site, in order, and the part of its block that each fills.
+    /// The islands next to the gap, in order, and the part of its block that each fills.
     neighbours: Vec<(usize, Block)>,
 }
 
-impl Site {
-    fn regroup(&mut self, islands: &mut Groups) {
+impl Gap {
+    fn regroup(&mut self, islands: &mut UnionFind) {
         for (island, _) in &mut self.neighbours {
             *island = islands.leader(*island);
         }
@@ -59,19 +60,19 @@ impl Site {
     }
 }
 
-/// The first phase of `orbit`, in parts that each evolve alone as they do together. A part may
-/// split further; an orbit that comes back whole cannot.
-pub fn split(orbit: &Orbit, rule: &Transitions) -> Result<Vec<Vec<Cell>>> {
-    let (mut islands, mut sites) = survey(orbit, rule)?;
+/// The first phase of `whole`, in parts that each evolve alone as they do together. A part may
+/// split further; one that comes back whole cannot.
+pub fn split(whole: &Periodic, rule: &Transitions) -> Result<Vec<Vec<Cell>>> {
+    let (mut islands, mut gaps) = survey(whole, rule)?;
 
-    // Two islands that crowd a site by themselves cannot part.
+    // Two islands that crowd a gap by themselves cannot part.
     loop {
         interrupt::check()?;
-        sites.iter_mut().for_each(|site| site.regroup(&mut islands));
-        sites.retain(|site| site.is_crowded(rule));
+        gaps.iter_mut().for_each(|gap| gap.regroup(&mut islands));
+        gaps.retain(|gap| gap.is_crowded(rule));
         let before = islands.count();
-        for site in &sites {
-            if let [(a, _), (b, _)] = site.neighbours[..] {
+        for gap in &gaps {
+            if let [(a, _), (b, _)] = gap.neighbours[..] {
                 islands.join(a, b);
             }
         }
@@ -79,13 +80,13 @@ pub fn split(orbit: &Orbit, rule: &Transitions) -> Result<Vec<Vec<Cell>>> {
             break;
         }
     }
-    sites.sort_unstable();
-    sites.dedup();
+    gaps.sort_unstable();
+    gaps.dedup();
 
-    let first_phase = &orbit.phases[0];
-    let mut linked = Groups::new(first_phase.len());
+    let first_phase = &whole.phases[0];
+    let mut linked = UnionFind::new(first_phase.len());
     (0..first_phase.len()).for_each(|cell| linked.join(cell, islands.leader(cell)));
-    for pair in sites.iter().flat_map(|site| site.neighbours.windows(2)) {
+    for pair in gaps.iter().flat_map(|gap| gap.neighbours.windows(2)) {
         linked.join(pair[0].0, pair[1].0);
     }
     if linked.count() > 1 {
@@ -95,65 +96,64 @@ pub fn split(orbit: &Orbit, rule: &Transitions) -> Result<Vec<Vec<Cell>>> {
     let leaders: Vec<_> = (0..first_phase.len())
         .filter(|&cell| islands.leader(cell) == cell)
         .collect();
-    for (island, _) in sites.iter_mut().flat_map(|site| &mut site.neighbours) {
+    for (island, _) in gaps.iter_mut().flat_map(|gap| &mut gap.neighbours) {
         *island = leaders.partition_point(|leader| leader < island);
     }
-    for (island, colour) in colour(leaders.len(), &sites, rule)?.into_iter().enumerate() {
+    for (island, colour) in colour(leaders.len(), &gaps, rule)?.into_iter().enumerate() {
         islands.join(leaders[island], leaders[colour]);
     }
     Ok(islands.deal(first_phase.iter().copied()))
 }
 
-/// Numbers the cells of all phases in turn, and finds their islands and the sites between them.
+/// Numbers the cells of all phases in turn, and finds their islands and the gaps between them.
 /// Every cell has ancestors in the first phase, so each island's leader is one of those.
-fn survey(orbit: &Orbit, rule: &Transitions) -> Result<(Groups, Vec<Site>)> {
-    let total = orbit.phases.iter().map(Vec::len).sum();
-    let (mut islands, mut sites, mut first) = (Groups::new(total), Vec::new(), 0);
-    for (generation, phase) in orbit.phases.iter().enumerate() {
+fn survey(whole: &Periodic, rule: &Transitions) -> Result<(UnionFind, Vec<Gap>)> {
+    let total = whole.phases.iter().map(Vec::len).sum();
+    let (mut islands, mut gaps, mut first) = (UnionFind::new(total), Vec::new(), 0);
+    for (generation, phase) in whole.phases.iter().enumerate() {
         interrupt::check()?;
         // After the last phase comes the first again, in the same order.
         let mut child = (first + phase.len()) % total;
         let influences = rule.influences(phase);
         let mut empty = Vec::new();
-        for site in influences.chunk_by(|a, b| a.site == b.site) {
-            let block = block_of(site);
-            let mut sources = site
+        for place in influences.chunk_by(|a, b| a.target == b.target) {
+            let mut sources = place
                 .iter()
                 .map(|influence| first + influence.source as usize);
-            if rule.lives(block, generation) {
+            if rule.next_state(place, generation) != 0 {
                 sources.for_each(|source| islands.join(source, child));
                 child += 1;
-            } else if block & MIDDLE != 0 {
+            } else if place.iter().any(|influence| influence.own_state != 0) {
                 let one = sources.next().expect("the middle cell is a source");
                 sources.for_each(|source| islands.join(source, one));
-            } else if site.len() > 1 {
-                empty.push(site);
+            } else if place.len() > 1 {
+                empty.push(place);
             }
         }
         for influences in empty {
-            let mut site = Site {
+            let mut gap = Gap {
                 generation: generation % rule.background_period(),
                 neighbours: influences
                     .iter()
                     .map(|one| (first + one.source as usize, one.bit))
                     .collect(),
             };
-            site.regroup(&mut islands);
-            if site.is_crowded(rule) {
-                sites.push(site);
+            gap.regroup(&mut islands);
+            if gap.is_crowded(rule) {
+                gaps.push(gap);
             }
         }
         first += phase.len();
     }
-    Ok((islands, sites))
+    Ok((islands, gaps))
 }
 
 /// Colours `count` islands by backtracking. A colour is named after its first island, and each
 /// island tries its own first, so the colouring that leaves all together is the last to be met.
-fn colour(count: usize, sites: &[Site], rule: &Transitions) -> Result<Vec<usize>> {
+fn colour(count: usize, gaps: &[Gap], rule: &Transitions) -> Result<Vec<usize>> {
     let mut completed_by = vec![Vec::new(); count];
-    for site in sites {
-        completed_by[site.neighbours[site.neighbours.len() - 1].0].push(site);
+    for gap in gaps {
+        completed_by[gap.neighbours[gap.neighbours.len() - 1].0].push(gap);
     }
     let mut colours = vec![0];
     for tries in 0..MAX_TRIES {
@@ -163,7 +163,7 @@ fn colour(count: usize, sites: &[Site], rule: &Transitions) -> Result<Vec<usize>
         let island = colours.len() - 1;
         if completed_by[island]
             .iter()
-            .all(|site| site.allows(rule, &colours))
+            .all(|gap| gap.allows(rule, &colours))
         {
             if colours.len() == count {
                 return Ok(colours);

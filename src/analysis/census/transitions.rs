@@ -1,50 +1,45 @@
-//! A two-state rule as a look-up table, which steps the few cells of an object on their own.
+//! A two-state or Generations rule as a look-up table, for asking which cells affect which.
 
+use super::cells::Cell;
 use crate::Rule;
 use crate::analysis::Orientation;
-use crate::analysis::shape::Cell;
 
-/// A 3 x 3 block of cells, one bit each in reading order.
+/// A 3 x 3 block of cells, with a bit in reading order for each that is in state 1.
 pub type Block = u16;
 
 /// The middle cell of a [`Block`].
-pub const MIDDLE: Block = 1 << 4;
+const MIDDLE: Block = 1 << 4;
 
 /// The image of a block, without the cells that leave it.
 fn turned(block: Block, orientation: Orientation) -> Block {
     let cells = (0..9)
         .filter(|bit| block >> bit & 1 == 1)
-        .map(|bit| orientation.apply(offset(bit)));
+        .map(|bit| offset(bit).turned(orientation));
     cells
         .filter(|cell| cell.x.abs() <= 1 && cell.y.abs() <= 1)
         .fold(0, |image, cell| image | 1 << (cell.y * 3 + cell.x + 4))
 }
 
 fn offset(bit: i64) -> Cell {
-    Cell {
-        y: bit / 3 - 1,
-        x: bit % 3 - 1,
-    }
+    Cell::live([bit % 3 - 1, bit / 3 - 1])
 }
 
-/// What a live cell adds to the block round `site`.
+/// What a cell adds to the block round a place beside it, or round itself.
 #[derive(Clone, Copy)]
 pub struct Influence {
-    pub site: Cell,
+    /// That place, as `[y, x]`.
+    pub target: [i64; 2],
+    /// Nothing, if the cell is dying.
     pub bit: Block,
-    /// The live cell's place in its list.
+    /// The cell's state if it is the target, and otherwise 0.
+    pub own_state: u8,
+    /// The cell's index in its list.
     pub source: u32,
-}
-
-/// The block that the influences on one site make up.
-pub fn block_of(influences: &[Influence]) -> Block {
-    influences
-        .iter()
-        .fold(0, |block, influence| block | influence.bit)
 }
 
 /// How the cells that differ from the background change.
 pub struct Transitions {
+    rule: Rule,
     /// One table, or two that take turns where the background blinks.
     tables: Vec<[bool; 512]>,
     /// The cells of a block that the rule looks at.
@@ -58,13 +53,13 @@ impl Transitions {
         next == background || (background == 0 && rule.next_background(next) == 0)
     }
 
-    /// `rule` has two states, and `background` passes [`Self::can_start_on`].
+    /// `background` must pass [`Self::can_start_on`].
     pub fn new(rule: &Rule, background: u8) -> Self {
         let table = |background: u8| -> [bool; 512] {
             let next_background = rule.next_background(background);
             std::array::from_fn(|block| {
                 let states = std::array::from_fn(|bit| (block >> bit & 1) as u8 ^ background);
-                rule.next_state(states) != next_background
+                (rule.next_state(states) == 1) != (next_background == 1)
             })
         };
         let mut tables = vec![table(background)];
@@ -79,6 +74,7 @@ impl Transitions {
         };
         let neighbourhood = (0..9).map(|bit| 1 << bit).filter(matters).sum::<Block>() | MIDDLE;
         Self {
+            rule: rule.clone(),
             tables,
             neighbourhood,
         }
@@ -94,28 +90,27 @@ impl Transitions {
         self.tables[generation & (self.tables.len() - 1)][usize::from(block)]
     }
 
-    /// Every influence of the sorted `cells`, sorted by site.
+    /// The next state of a place that is under these `influences` in `generation`.
+    pub fn next_state(&self, influences: &[Influence], generation: usize) -> u8 {
+        let add = |(block, state), one: &Influence| (block | one.bit, state | one.own_state);
+        let (block, state) = influences.iter().fold((0, 0), add);
+        self.rule.aged(state, self.lives(block, generation))
+    }
+
+    /// Every influence of the sorted `cells`, sorted by target.
     pub fn influences(&self, cells: &[Cell]) -> Vec<Influence> {
         let mut influences = Vec::with_capacity(9 * cells.len());
         for bit in (0..9).filter(|bit| self.neighbourhood >> bit & 1 == 1) {
             influences.extend(cells.iter().zip(0..).map(|(&cell, source)| Influence {
-                site: cell - offset(bit),
-                bit: 1 << bit,
+                target: [cell.y - offset(bit).y, cell.x - offset(bit).x],
+                bit: Block::from(cell.state == 1) << bit,
+                own_state: if 1 << bit == MIDDLE { cell.state } else { 0 },
                 source,
             }));
         }
         // The stable sort merges runs that are already in order.
-        influences.sort_by_key(|influence| influence.site);
+        influences.sort_by_key(|influence| influence.target);
         influences
-    }
-
-    /// The sorted cells that follow the sorted `cells` of `generation`.
-    pub fn step(&self, cells: &[Cell], generation: usize) -> Vec<Cell> {
-        self.influences(cells)
-            .chunk_by(|a, b| a.site == b.site)
-            .filter(|site| self.lives(block_of(site), generation))
-            .map(|site| site[0].site)
-            .collect()
     }
 
     /// The orientations that share one apgcode: those of the square or the hexagonal grid if the

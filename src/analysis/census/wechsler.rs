@@ -3,9 +3,12 @@
 //! The cells are cut into strips five rows high, with `z` between strips. Each column of a strip
 //! is one digit in base 32, whose lowest bit is the top cell. `w` and `x` are two and three empty
 //! columns, and `y0` to `yz` are 4 to 39.
+//!
+//! Under a Generations rule each bit of a cell's [`layers`] is spelt in this way, with `_` between.
 
+use super::cells::{Cell, bounds};
 use crate::analysis::Orientation;
-use crate::analysis::shape::{Cell, corners};
+use crate::objects::{Point, minus};
 use crate::{Error, Result, interrupt};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -41,18 +44,24 @@ impl Spelling {
             <= self.max_area
     }
 
-    pub fn consider(&mut self, phase: &[Cell], orientations: &[Orientation]) -> Result<()> {
-        let [low, high] = corners(phase);
-        if !self.takes(high.x - low.x + 1, high.y - low.y + 1) {
+    /// Spells a phase in each orientation. `states` is the number that its rule has.
+    pub fn consider(
+        &mut self,
+        phase: &[Cell],
+        states: u16,
+        orientations: &[Orientation],
+    ) -> Result<()> {
+        let [low, high] = bounds(phase).corners();
+        if !self.takes(high[0] - low[0] + 1, high[1] - low[1] + 1) {
             return Ok(());
         }
-        for orientation in orientations {
+        for &orientation in orientations {
             interrupt::check()?;
             let turned: Vec<_> = phase
                 .iter()
-                .map(|&cell| orientation.apply(cell - low))
+                .map(|&cell| (cell - low).turned(orientation))
                 .collect();
-            let text = encode(&turned);
+            let text = encode(&turned, states);
             let beats = |best: &String| (text.len(), &text) < (best.len(), best);
             if text.len() <= self.max_length && self.best.as_ref().is_none_or(beats) {
                 self.best = Some(text);
@@ -75,11 +84,30 @@ impl Spelling {
     }
 }
 
-fn encode(cells: &[Cell]) -> String {
-    let [corner, _] = corners(cells);
-    let mut bits: Vec<_> = (cells.iter().map(|&cell| cell - corner))
-        .map(|Cell { y, x }| ((y / STRIP, x), 1 << (y % STRIP)))
-        .collect();
+/// The layers that a cell is in, as lifelib has them: the first if it is live, and otherwise the
+/// second, followed by the generations that it has left, in binary.
+fn layers(state: u8, states: u16) -> u16 {
+    match state {
+        1 => 1,
+        _ => 2 | (states - 1 - u16::from(state)) << 2,
+    }
+}
+
+fn encode(cells: &[Cell], states: u16) -> String {
+    let [corner, _] = bounds(cells).corners();
+    let used = (cells.iter()).fold(1, |used, cell| used | layers(cell.state, states));
+    let spell = |layer| {
+        let is_in = |cell: &&Cell| layers(cell.state, states) >> layer & 1 == 1;
+        encode_layer((cells.iter().filter(is_in)).map(|cell| minus(cell.place(), corner)))
+    };
+    Vec::from_iter((0..=used.ilog2()).map(spell)).join("_")
+}
+
+fn encode_layer(places: impl Iterator<Item = Point>) -> String {
+    let mut bits = Vec::from_iter(places.map(|[x, y]| ((y / STRIP, x), 1 << (y % STRIP))));
+    if bits.is_empty() {
+        return "0".into();
+    }
     bits.sort_unstable();
     let (mut text, mut strip, mut column) = (String::new(), 0, 0);
     for same_column in bits.chunk_by(|a, b| a.0 == b.0) {
@@ -104,8 +132,8 @@ fn encode(cells: &[Cell]) -> String {
     text
 }
 
-/// The sorted cells that an apgcode spells.
-pub fn decode(code: &str) -> Result<Vec<Cell>> {
+/// The sorted cells that an apgcode spells, under a rule with this many `states`.
+pub fn decode(code: &str, states: u16) -> Result<Vec<Cell>> {
     let fault = |index: usize, message: String| Error::Parse {
         message,
         line: 1,
@@ -127,45 +155,56 @@ pub fn decode(code: &str) -> Result<Vec<Cell>> {
         ));
     }
 
-    let (mut cells, mut at, mut in_gap) = (Vec::new(), Cell::ORIGIN, false);
+    let last_layer = if states == 2 {
+        0
+    } else {
+        layers(2, states).ilog2()
+    };
+    let (mut marks, mut layer, [mut x, mut y], mut in_gap) = (Vec::new(), 0, [0, 0], false);
     for (index, letter) in (prefix.len() + 1..).zip(body.chars()) {
         let digit = letter.to_digit(36).filter(|_| !letter.is_ascii_uppercase());
-        let Some(digit) = digit.map(i64::from) else {
-            return Err(fault(
-                index,
-                match letter {
-                    '_' => {
-                        "a second layer: lifeleap reads the apgcodes of two-state patterns".into()
-                    }
-                    _ => {
-                        format!("{letter:?} in an apgcode, whose cells are spelt with 0-9 and a-z")
-                    }
-                },
-            ));
-        };
-        match letter {
-            _ if std::mem::take(&mut in_gap) => at.x += 4 + digit,
-            'w' => at.x += 2,
-            'x' => at.x += 3,
-            'y' => in_gap = true,
-            'z' => {
-                at = Cell {
-                    y: at.y + STRIP,
-                    x: 0,
-                }
+        match (letter, digit.map(i64::from)) {
+            ('_', _) if layer == last_layer => {
+                let message = format!(
+                    "more layers than a rule with {states} states has: give the object's \
+                     Generations rule as rule="
+                );
+                return Err(fault(index, message));
             }
-            _ => {
+            ('_', _) if !in_gap => (layer, x, y) = (layer + 1, 0, 0),
+            (_, None) => {
+                let message =
+                    format!("{letter:?} in an apgcode, whose cells are spelt with 0-9 and a-z");
+                return Err(fault(index, message));
+            }
+            (_, Some(digit)) if std::mem::take(&mut in_gap) => x += 4 + digit,
+            ('w', _) => x += 2,
+            ('x', _) => x += 3,
+            ('y', _) => in_gap = true,
+            ('z', _) => (x, y) = (0, y + STRIP),
+            (_, Some(digit)) => {
                 let rows = (0..STRIP).filter(|row| digit >> row & 1 == 1);
-                cells.extend(rows.map(|y| at + Cell { y, x: 0 }));
-                at.x += 1;
+                marks.extend(rows.map(|row| (y + row, x, 1u16 << layer)));
+                x += 1;
             }
         }
     }
     if in_gap {
-        return Err(fault(
-            code.len(),
-            "the apgcode ends after y, which needs a digit".into(),
-        ));
+        let message = "the apgcode ends after y, which needs a digit";
+        return Err(fault(code.len(), message.into()));
+    }
+    marks.sort_unstable();
+    let mut cells = Vec::new();
+    for place in marks.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let ((y, x, _), found) = (place[0], place.iter().map(|mark| mark.2).sum::<u16>());
+        let Some(state) = (1..=(states - 1) as u8).find(|&state| layers(state, states) == found)
+        else {
+            let message = format!(
+                "the apgcode's layers give the cell at ({x}, {y}) none of the rule's {states} states"
+            );
+            return Err(fault(prefix.len() + 1, message));
+        };
+        cells.push(Cell { y, x, state });
     }
     if prefix.starts_with("xs") && number.parse() != Ok(cells.len()) {
         let message = format!(
@@ -174,13 +213,12 @@ pub fn decode(code: &str) -> Result<Vec<Cell>> {
         );
         return Err(fault(2, message));
     }
-    cells.sort_unstable();
     Ok(cells)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Cell, corners, decode, encode};
+    use super::{Cell, bounds, decode, encode};
 
     #[test]
     fn gaps_have_their_short_forms() {
@@ -196,28 +234,31 @@ mod tests {
         ];
         for (gap, text) in gaps {
             assert_eq!(
-                encode(&[Cell::ORIGIN, Cell { y: 1, x: gap + 1 }]),
+                encode(&[[0, 0], [gap + 1, 1]].map(Cell::live), 2),
                 format!("1{text}2")
             );
         }
-        assert_eq!(encode(&[Cell::ORIGIN, Cell { y: 14, x: 1 }]), "1zz0g");
+        assert_eq!(encode(&[[0, 0], [1, 14]].map(Cell::live), 2), "1zz0g");
     }
 
     #[test]
     fn decoding_undoes_encoding() {
         let mut random = fastrand::Rng::with_seed(2);
         for size in 1..150 {
+            let states = [2, 3, 4, 7, 256][size as usize % 5];
             let mut cells: Vec<_> = (0..20)
                 .map(|_| Cell {
                     y: random.i64(0..size),
                     x: random.i64(0..size),
+                    state: random.u16(1..states) as u8,
                 })
                 .collect();
             cells.sort();
-            cells.dedup();
-            let [corner, _] = corners(&cells);
+            cells.dedup_by_key(|cell| cell.place());
+            let [corner, _] = bounds(&cells).corners();
             let moved: Vec<_> = cells.iter().map(|&cell| cell - corner).collect();
-            assert_eq!(decode(&format!("xp2_{}", encode(&cells))).unwrap(), moved);
+            let code = format!("xp2_{}", encode(&cells, states));
+            assert_eq!(decode(&code, states).unwrap(), moved);
         }
     }
 }

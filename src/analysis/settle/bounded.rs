@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::Outcome;
-use crate::analysis::census::{Ash, Catalogue, Effort, MISFIT, Transitions};
+use crate::analysis::census::{Ash, Catalogue, Counts, Effort, MISFIT, Transitions};
 use crate::analysis::edges::Seams;
 use crate::analysis::{Limits, Reason};
 use crate::pattern::Pattern;
@@ -54,24 +54,22 @@ pub fn settle(pattern: &Pattern, grid: &Grid, limits: &Limits) -> Result<(usize,
 }
 
 /// The objects in a cycle that starts with `phase`, and has these `populations`.
-fn census(mut phase: Pattern, mut populations: Vec<u64>) -> Result<Vec<(String, u64)>> {
+fn census(mut phase: Pattern, mut populations: Vec<u64>) -> Result<Counts> {
     let (period, rule) = (populations.len(), phase.rule().unbounded());
-    let mut best: Option<(u64, Vec<(String, u64)>)> = None;
+    let mut best: Option<(usize, Counts)> = None;
     for attempt in 1..=period.min(PHASES_TO_TRY) {
         // Now they end with this phase's.
         populations.rotate_left(1);
         if Transitions::can_start_on(&rule, phase.background()) {
-            let flat = phase.flat()?;
-            let cells = match Seams::of(phase.rule()) {
-                Some(seams) => seams.unroll(&flat.places(), PIECES_APART)?,
-                None => flat.places(),
-            };
-            let horizon = period.max(8);
-            let fuel = (16 * horizon)
+            let seams = Seams::of(phase.rule()).map(|seams| (seams, PIECES_APART));
+            let list = phase.cell_list_joined(seams)?;
+            let cells = list.cells;
+            let max_period = period.max(8);
+            let fuel = (16 * max_period)
                 .saturating_mul(cells.len())
                 .min(MAX_FUEL / attempt) as u64;
             Catalogue::with(&phase, |catalogue| {
-                let ash = Ash::take_apart(cells, catalogue, Effort { horizon, fuel })?;
+                let ash = Ash::take_apart(cells, catalogue, Effort { max_period, fuel })?;
                 // Cells that are their own neighbours can look like an object, and act otherwise.
                 let is_faithful = ash.misfits() > 0 || ash.lifespan(&populations) == 0;
                 if is_faithful && best.as_ref().is_none_or(|best| ash.misfits() < best.0) {

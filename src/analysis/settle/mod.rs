@@ -1,11 +1,15 @@
 //! Running a pattern until only ash is left.
 
+mod arena;
 mod bounded;
 mod plane;
+mod small;
+mod soups;
 pub(super) mod trend;
 
 pub(super) use self::plane::check_size;
-use super::census::{Ash, Catalogue, Effort, Transitions};
+pub use self::soups::{SoupCensus, Tally};
+use super::census::{Ash, Catalogue, Counts, Effort, Transitions};
 use super::limits::unless_timed_out;
 use super::{Limits, Reason};
 use crate::pattern::Pattern;
@@ -14,22 +18,33 @@ use crate::{Error, Result};
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// Only objects are left that repeat and never meet: this many of each, by apgcode, the
-    /// commonest first.
-    Settled(Vec<(String, u64)>),
+    /// Only objects are left that repeat and never meet.
+    Settled(Counts),
     /// It reached a limit.
     Unsettled {
         /// Which, unless the result was stored without that.
         reason: Option<Reason>,
         /// Whether its population was on the rise.
         growing: bool,
+        /// Its guns, puffers and rakes and the ash beside them, if it was proved to be only those.
+        census: Counts,
     },
 }
 
 impl Outcome {
     fn unsettled(reason: Reason, growing: bool) -> Self {
         let reason = Some(reason);
-        Self::Unsettled { reason, growing }
+        Self::Unsettled {
+            reason,
+            growing,
+            census: Counts::new(),
+        }
+    }
+
+    /// The count of each object that is known to be there for ever.
+    pub fn census(&self) -> &Counts {
+        let (Self::Settled(census) | Self::Unsettled { census, .. }) = self;
+        census
     }
 }
 
@@ -45,12 +60,8 @@ pub struct Settlement {
 }
 
 impl Settlement {
-    /// The count of each object, if the pattern settled.
-    pub fn census(&self) -> Option<&[(String, u64)]> {
-        match &self.outcome {
-            Outcome::Settled(census) => Some(census),
-            _ => None,
-        }
+    pub fn has_settled(&self) -> bool {
+        matches!(self.outcome, Outcome::Settled(_))
     }
 
     /// The pattern after `generations`. A census seldom needs it, so it is worked out here.
@@ -61,11 +72,11 @@ impl Settlement {
     /// The pattern once it has become the objects of the census, if it settled. The population
     /// can be periodic before that, as when a block of 2 x 3 cells has yet to become a beehive.
     pub fn ash(&self) -> Result<Option<Pattern>> {
-        if self.census().is_none() {
+        if !self.has_settled() {
             return Ok(None);
         }
         let quiet = self.pattern()?;
-        let live = quiet.live_cells("a census")?;
+        let live = quiet.census_cells("a census")?;
         let delay = match live.rule().grid() {
             Some(_) => {
                 let cycle = live.cycle(&Limits::new(u64::MAX, Some(u64::MAX.into())))?;
@@ -79,15 +90,12 @@ impl Settlement {
 
 /// The generations until a pattern that is known to settle can be proved to be ash.
 fn first_proof(live: &Pattern) -> Result<u64> {
-    let is_ash = |generations: u64, horizon: u64| -> Result<bool> {
+    let is_ash = |generations: u64, max_period: u64| -> Result<bool> {
         let phase = live.advance(generations)?;
-        let flat = phase.flat()?;
-        let effort = Effort {
-            horizon: horizon as usize,
-            fuel: (16 * horizon).saturating_mul(flat.cells.len() as u64),
-        };
+        let list = phase.cell_list()?;
+        let effort = Effort::for_ash(max_period as usize, list.cells.len() as u64);
         Catalogue::with(&phase, |catalogue| {
-            Ok(Ash::prove(flat.places(), catalogue, effort)?.is_some())
+            Ok(Ash::prove(list.cells, catalogue, effort)?.is_some())
         })
     };
     // Where the background blinks, only every other generation can be taken apart.
@@ -97,9 +105,9 @@ fn first_proof(live: &Pattern) -> Result<u64> {
     while !is_ash(first + step * latest, latest)? {
         latest *= 2;
     }
-    let (horizon, mut earliest, mut probe) = (latest, 0, 0);
+    let (max_period, mut earliest, mut probe) = (latest, 0, 0);
     while earliest < latest {
-        if is_ash(first + step * probe, horizon)? {
+        if is_ash(first + step * probe, max_period)? {
             latest = probe;
         } else {
             earliest = probe + 1;
@@ -112,18 +120,7 @@ fn first_proof(live: &Pattern) -> Result<u64> {
 impl Pattern {
     /// Runs the live cells until they are proved to be ash, and counts the objects in that.
     pub fn settle(&self, limits: &Limits) -> Result<Settlement> {
-        let run = || {
-            let live = self.live_cells("a census")?;
-            match live.rule().grid() {
-                Some(grid) => bounded::settle(&live, grid, limits),
-                None => plane::settle(&live, limits),
-            }
-        };
-        let end = match run() {
-            // The run takes its memory outside the engine, where nothing collects garbage for it.
-            Err(Error::Memory(_)) => self.engine().clear_cache().and_then(|()| run()),
-            result => result,
-        };
+        let end = self.run_to_ash(limits);
         let (generations, outcome) = unless_timed_out(end, || {
             let outcome = Outcome::unsettled(Reason::Timeout, false);
             (limits.reached() as usize, outcome)
@@ -133,5 +130,21 @@ impl Pattern {
             generations: generations as u64,
             outcome,
         })
+    }
+
+    /// How the run ended, and after how many generations.
+    fn run_to_ash(&self, limits: &Limits) -> Result<(usize, Outcome)> {
+        let run = || {
+            let live = self.census_cells("a census")?;
+            match live.rule().grid() {
+                Some(grid) => bounded::settle(&live, grid, limits),
+                None => plane::settle(&live, limits),
+            }
+        };
+        match run() {
+            // The proof takes its memory outside the stores, where nothing collects garbage for it.
+            Err(Error::Memory(_)) => self.engine().clear_cache().and_then(|()| run()),
+            result => result,
+        }
     }
 }

@@ -1,33 +1,31 @@
 //! Settling on the infinite plane.
 //!
-//! The population says when it is worth asking; the answer is a proof, in [`Ash::prove`].
+//! A small pattern starts as a [`SmallRun`]. All else, and what outgrows that, goes on as a tree.
+//! There the population says when it is worth asking; the answer is a proof, of [`Ash`] or of
+//! [`Growth`].
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::Outcome;
-use super::trend::{Lull, is_rising};
-use crate::analysis::census::{Ash, Catalogue, Effort, Transitions};
-use crate::analysis::shape::Cell;
+use super::small::{SmallRun, WIDEST};
+use super::trend::{Lull, is_rising, period_of_growth};
+use crate::analysis::census::{Ash, Catalogue, Effort, Growth, Transitions, bounds};
 use crate::analysis::{Limits, Reason};
-use crate::memory::Charge;
-use crate::methods::tiles::Tiles;
 use crate::pattern::Pattern;
-use crate::{Error, Result, interrupt};
+use crate::{Control, Error, Method, Result, Run};
 
-/// The proof tracks ships in floating point, which must resolve a small fraction of a cell.
+/// The proof multiplies coordinates by periods, in 64 bits.
 const MAX_LEVEL: u32 = 42;
-/// A node of the first level is a little larger than a tile. One of the second fills no great room.
-const TILE_LEVEL: u32 = 6;
-const SURELY_FITS: u32 = 12;
-/// Generations between looks at the population, at least.
+/// Generations between looks at the population, at least. It is even, so that each look finds the
+/// same background.
 const STRIDE: usize = 32;
 /// Ash with many different periods has a population that takes too long to repeat. So from this
 /// generation on, each doubling of the time brings one attempt at a proof in any case.
 const FIRST_BLIND_ATTEMPT: usize = 8192;
-/// Tiles step every ship that has escaped, so what still grows by now goes on as a tree.
-const LAST_GROWTH_AS_TILES: usize = 4096;
-/// A tree's populations are asked for this many at a time.
+/// A pattern with more cells than this starts as a tree.
+const MOST_CELLS_TO_START: u64 = 1 << 13;
+/// Populations are asked for at most this many at a time.
 const CHUNK: usize = 1 << 14;
 
 /// Fails if the pattern is too wide for a proof.
@@ -41,60 +39,71 @@ pub fn check_size(pattern: &Pattern) -> Result<()> {
     Ok(())
 }
 
+fn saturated(count: &BigUint) -> u64 {
+    count.to_u64().unwrap_or(u64::MAX)
+}
+
 /// How the run ended, and after how many generations.
 pub fn settle(pattern: &Pattern, limits: &Limits) -> Result<(usize, Outcome)> {
     check_size(pattern)?;
+    limits.reach(0)?;
     let cells = pattern.population()?;
-    let most_cells = limits.population(&cells).to_u64().unwrap_or(u64::MAX);
-    let mut populations = vec![cells.to_u64().unwrap_or(u64::MAX)];
+    let mut settling = Settling {
+        populations: vec![saturated(&cells)],
+        limits,
+        limit: usize::try_from(limits.generations).unwrap_or(usize::MAX / 4),
+        most_cells: saturated(&limits.population(&cells)),
+    };
     let mut start = pattern.clone();
     if !Transitions::can_start_on(pattern.rule(), pattern.background()) {
         start = pattern.advance(1u8)?;
-        populations.push(start.population()?.to_u64().unwrap_or(u64::MAX));
+        settling.populations.push(saturated(&start.population()?));
     }
-    let tiles = start.inspect(|store, tree| {
-        // A small tree can stand for more tiles than any memory holds. A tile is about a square.
-        if tree.root.level > SURELY_FITS {
-            let squares: BigUint = store.copies(tree.root, TILE_LEVEL)?.into_values().sum();
-            if squares * Tiles::bytes_per_tile(store.planes()) > store.budget().limit().into() {
-                return Err(store.budget().exceeded());
-            }
-        }
-        Tiles::from_node(store, tree.root)
-    })?;
-    let limit = usize::try_from(limits.generations).unwrap_or(usize::MAX / 4);
-    let mut run = Run {
-        start: start.clone(),
-        cells: Cells::Tiles(Box::new(tiles)),
-        populations,
-        charge: start.engine().budget().empty_charge(),
-        limits,
-        limit,
-        most_cells,
-    };
-    Catalogue::with(&start, |catalogue| run.finish(catalogue))
+    Catalogue::with(&start, |catalogue| settling.finish(&start, catalogue))
 }
 
-/// The present generation.
-enum Cells {
-    Tiles(Box<Tiles>),
-    Tree(Box<Pattern>),
-}
-
-struct Run<'a> {
-    /// It has the background of every generation that is looked at.
-    start: Pattern,
-    cells: Cells,
+struct Settling<'a> {
     /// Of every generation so far.
     populations: Vec<u64>,
-    charge: Charge,
     limits: &'a Limits,
     limit: usize,
     most_cells: u64,
 }
 
-impl Run<'_> {
-    fn finish(&mut self, catalogue: &mut Catalogue) -> Result<(usize, Outcome)> {
+impl Settling<'_> {
+    fn finish(&mut self, start: &Pattern, catalogue: &mut Catalogue) -> Result<(usize, Outcome)> {
+        let is_small = start.state().tree.level() <= WIDEST.ilog2()
+            && (1..=MOST_CELLS_TO_START).contains(&self.populations[self.now()]);
+        // A small tree can stand for more cells than any memory holds, at a bit for each.
+        drop(start.working_space((self.populations[self.now()] / 8) as usize, 1)?);
+        let Some(mut run) = is_small.then(|| SmallRun::new(catalogue)).flatten() else {
+            return self.finish_as_tree(start, catalogue);
+        };
+        let list = start.cell_list()?;
+        let live = list.cells.iter().map(|cell| (cell.place(), true));
+        run.start(bounds(&list.cells).corners(), live);
+        drop(list);
+        let ash = run.finish(
+            catalogue,
+            self.limits,
+            self.most_cells,
+            Some(&mut self.populations),
+        )?;
+        self.limits.reach(self.now() as u64)?;
+        let end = match (self.end_if_crowded(0), ash) {
+            (Some(end), _) => Ok(end),
+            (None, Some(ash)) => self.end_as(&ash, catalogue),
+            (None, None) => self.finish_as_tree(&catalogue.pattern(run.cells())?, catalogue),
+        };
+        run.recycle();
+        end
+    }
+
+    fn finish_as_tree(
+        &mut self,
+        start: &Pattern,
+        catalogue: &mut Catalogue,
+    ) -> Result<(usize, Outcome)> {
         // It takes a while to see that the population has been periodic since the limit, and
         // longer for ships to get clear.
         let (seen_by, clear_by) = (
@@ -102,15 +111,23 @@ impl Run<'_> {
             2 * self.limit + 1024 - STRIDE,
         );
         let (mut tried, mut next_blind_attempt) = (Lull::default(), FIRST_BLIND_ATTEMPT);
+        let (mut charge, mut next_for_growth) = (start.engine().budget().empty_charge(), 0);
+        let mut run = Run::new(start, Method::Auto)?;
         loop {
-            let next_look = self.now() + self.now() / 16;
-            if let Some(crowded) = self.run_past(next_look.min(clear_by))? {
-                let reason = if crowded <= self.limit {
-                    Reason::Population
-                } else {
-                    Reason::Generations
-                };
-                return Ok((crowded.min(self.limit), Outcome::unsettled(reason, true)));
+            let next_look = (self.now() + self.now() / 16).min(clear_by).max(self.now());
+            while self.now() <= next_look {
+                let from = self.now();
+                self.limits.reach(from as u64)?;
+                let steps = (next_look + 1 - from).next_multiple_of(STRIDE).min(CHUNK);
+                let mut more = Vec::new();
+                run.count(steps, &Control::default(), &mut more)?;
+                self.populations.extend(more.iter().map(saturated));
+                // Looking for a lull takes as much again.
+                let bytes = 2 * self.populations.capacity() * size_of::<u64>();
+                start.engine().with_room(|| charge.resize(bytes))?;
+                if let Some(end) = self.end_if_crowded(from) {
+                    return Ok(end);
+                }
             }
             let now = self.now();
             let lull = Lull::at_end_of(&self.populations);
@@ -122,41 +139,40 @@ impl Run<'_> {
                     if is_last || lull.since != tried.since || lull.length >= 2 * tried.length =>
                 {
                     tried = lull;
-                    let horizon = lull.period.max(lull.length / 4).max(8);
                     let peak = self.populations[lull.since..]
                         .iter()
-                        .max()
-                        .copied()
-                        .unwrap_or(0);
-                    Some(Effort {
-                        horizon,
-                        fuel: peak.saturating_mul(16 * horizon as u64),
-                    })
+                        .fold(0, |a, &b| a.max(b));
+                    Some(Effort::for_ash(
+                        lull.period.max(lull.length / 4).max(8),
+                        peak,
+                    ))
                 }
                 None if now >= next_blind_attempt || (is_last && now >= FIRST_BLIND_ATTEMPT) => {
                     next_blind_attempt = 2 * now;
                     // A fraction of what the run has cost, and a little more for the last chance.
                     let fuel =
                         self.populations.iter().sum::<u64>() / 256 + (u64::from(is_last) << 20);
-                    (!is_rising(&self.populations)).then_some(Effort {
-                        horizon: now / 64,
-                        fuel,
-                    })
+                    let max_period = now / 64;
+                    (!is_rising(&self.populations)).then_some(Effort { max_period, fuel })
                 }
                 _ => None,
             };
             if let Some(effort) = effort
-                && let Some(ash) = self.prove(catalogue, effort)?
+                && let list = run.pattern()?.cell_list()?
+                && let Some(ash) = Ash::prove(list.cells, catalogue, effort)?
             {
-                let lifespan = ash.lifespan(&self.populations);
-                if lifespan > self.limit {
-                    return Ok((self.limit, Outcome::unsettled(Reason::Generations, false)));
+                return self.end_as(&ash, catalogue);
+            }
+            if (is_last || now >= next_for_growth)
+                && let Some(period) = period_of_growth(&self.populations)
+            {
+                next_for_growth = now + now / 2;
+                if let Some(end) = self.end_if_growth(&run.pattern()?, period, catalogue)? {
+                    return Ok(end);
                 }
-                return Ok((lifespan, Outcome::Settled(ash.census(catalogue)?)));
             }
             if is_last {
-                let growing = is_rising(&self.populations[..=self.limit]);
-                return Ok((self.limit, Outcome::unsettled(Reason::Generations, growing)));
+                return Ok(self.end_at_limit());
             }
         }
     }
@@ -165,58 +181,54 @@ impl Run<'_> {
         self.populations.len() - 1
     }
 
-    /// Runs past `generation`, or returns the first one that has too many cells.
-    fn run_past(&mut self, generation: usize) -> Result<Option<usize>> {
-        if let Cells::Tiles(tiles) = &self.cells
-            && self.now() >= LAST_GROWTH_AS_TILES
-            && is_rising(&self.populations)
-        {
-            let zero = &BigInt::ZERO;
-            let tree = (self.start).derive(|store, _| tiles.to_tree(store, zero, zero))?;
-            self.cells = Cells::Tree(Box::new(tree));
+    fn end_as(&self, ash: &Ash, catalogue: &mut Catalogue) -> Result<(usize, Outcome)> {
+        match ash.lifespan(&self.populations) {
+            lifespan if lifespan > self.limit => Ok(self.end_at_limit()),
+            lifespan => Ok((lifespan, Outcome::Settled(ash.census(catalogue)?))),
         }
-        while self.now() <= generation {
-            let from = self.now();
-            self.limits.reach(from as u64)?;
-            match &mut self.cells {
-                Cells::Tiles(tiles) => {
-                    while self.populations.len() <= from + STRIDE {
-                        interrupt::check()?;
-                        self.populations.extend(tiles.step_counting()?);
-                    }
-                }
-                Cells::Tree(pattern) => {
-                    let steps = (generation + 1 - from).next_multiple_of(STRIDE).min(CHUNK);
-                    let counts: Vec<_> = (1..=steps).map(BigUint::from).collect();
-                    let more = pattern.populations(&counts)?;
-                    let more = more.iter().map(|cells| cells.to_u64().unwrap_or(u64::MAX));
-                    self.populations.extend(more);
-                    **pattern = pattern.advance(steps)?;
-                }
-            }
-            // Looking for a lull takes as much again.
-            self.charge
-                .resize(2 * self.populations.capacity() * size_of::<u64>())?;
-            if let Some(crowded) =
-                (from..=self.now()).find(|&at| self.populations[at] > self.most_cells)
-            {
-                return Ok(Some(crowded));
-            }
-        }
-        Ok(None)
     }
 
-    fn prove(&self, catalogue: &mut Catalogue, effort: Effort) -> Result<Option<Ash>> {
-        let tiles = match &self.cells {
-            Cells::Tiles(tiles) => tiles,
-            Cells::Tree(pattern) => return Ash::prove(pattern.flat()?.places(), catalogue, effort),
+    fn end_at_limit(&self) -> (usize, Outcome) {
+        let growing = is_rising(&self.populations[..=self.limit]);
+        (self.limit, Outcome::unsettled(Reason::Generations, growing))
+    }
+
+    /// The first limit that a pattern meets, which has too many cells in generation `crowded`.
+    fn first_limit(&self, crowded: u128) -> (usize, Reason) {
+        match crowded <= self.limit as u128 {
+            true => (crowded as usize, Reason::Population),
+            false => (self.limit, Reason::Generations),
+        }
+    }
+
+    fn end_if_crowded(&self, from: usize) -> Option<(usize, Outcome)> {
+        let crowded = (from..=self.now()).find(|&at| self.populations[at] > self.most_cells)?;
+        let (generations, reason) = self.first_limit(crowded as u128);
+        Some((generations, Outcome::unsettled(reason, true)))
+    }
+
+    /// The end that the run would come to, if `pattern` can be proved to grow for ever.
+    fn end_if_growth(
+        &self,
+        pattern: &Pattern,
+        period: usize,
+        catalogue: &mut Catalogue,
+    ) -> Result<Option<(usize, Outcome)>> {
+        // A run that has room for its tree need not have room for a list of its cells.
+        let list = match pattern.cell_list() {
+            Err(Error::Memory(_)) => return Ok(None),
+            list => list?,
         };
-        let population = self.populations[self.now()] as usize;
-        let _working_space = self
-            .start
-            .working_space(population, 8 * size_of::<Cell>())?;
-        let mut cells = Vec::with_capacity(population);
-        tiles.for_each_cell(|x, y| cells.push(Cell { x, y }));
-        Ash::prove(cells, catalogue, effort)
+        let Some(growth) = Growth::prove(list.cells, period, catalogue)? else {
+            return Ok(None);
+        };
+        let crowded = self.now() as u128 + growth.generations_to_pass(self.most_cells);
+        let (generations, reason) = self.first_limit(crowded);
+        let outcome = Outcome::Unsettled {
+            reason: Some(reason),
+            growing: true,
+            census: growth.census(self.now(), catalogue)?,
+        };
+        Ok(Some((generations, outcome)))
     }
 }

@@ -13,6 +13,16 @@ pub fn is_rising(populations: &[u64]) -> bool {
         .is_some_and(|(last, before)| 10 * last > 11 * before)
 }
 
+/// The least period in which the population has of late gained the same, time after time.
+pub fn period_of_growth(populations: &[u64]) -> Option<usize> {
+    const LEAST_SEEN: usize = 96;
+    let ago = |generations: usize| i128::from(populations[populations.len() - 1 - generations]);
+    (1..populations.len().saturating_sub(LEAST_SEEN) / 4).find(|&period| {
+        let gain = |before: usize| ago(before) - ago(before + period);
+        gain(0) > 0 && (0..period.max(LEAST_SEEN)).all(|at| gain(at) == gain(at + period))
+    })
+}
+
 /// A stretch of generations, up to now, over which the population has been periodic.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Lull {

@@ -1,0 +1,334 @@
+//! Settling a small pattern without a tree: its cells are in an [`Arena`], but for its ships.
+//!
+//! A ship is *lifted* out of the arena while nothing is near enough to touch it within a step, and
+//! is put back when something is. So an escaping glider costs next to nothing, and never reaches an
+//! edge. Ships are those that the catalogue knows from earlier proofs, which changes only the cost.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::arena::{Arena, CENTRE, Patch, STEP};
+use crate::Result;
+use crate::analysis::Limits;
+use crate::analysis::census::{Ash, Catalogue, Cell, Cluster, Effort, Periodic, bounds};
+use crate::kernel::Kernel;
+use crate::objects::{Bitmap, FOREVER, Point, TOUCH, Track, Word, floor_div, minus, plus};
+
+/// The widest pattern that is started here. It leaves as much again to spread into.
+pub const WIDEST: i64 = 512;
+/// Ships are looked for among changes of at most this width.
+const WIDEST_SHIP: u32 = 14;
+/// More ships than this come from a gun or a rake, and those belong on a tree.
+const MOST_SHIPS: usize = 256;
+/// A cell this far from a ship could come to touch it within a step.
+const CLEARANCE: i64 = TOUCH + STEP as i64 - 1;
+
+thread_local! {
+    /// An arena takes longer to allocate than most soups take to settle.
+    static SPARE: std::cell::Cell<Option<Box<Arena>>> = const { std::cell::Cell::new(None) };
+}
+
+struct Ship {
+    periodic: Rc<Periodic>,
+    /// Where its first phase was, and when.
+    origin: Point,
+    lifted_at: i64,
+    /// No cell of the arena can come near before this generation.
+    clear_until: i64,
+    /// Nor can a ship that was lifted earlier, before this one.
+    alone_until: i64,
+}
+
+impl Ship {
+    fn cells(&self, now: i64) -> impl Iterator<Item = Cell> {
+        let (phase, moved) = self.periodic.at(now - self.lifted_at);
+        phase
+            .iter()
+            .map(move |&cell| cell + plus(self.origin, moved))
+    }
+
+    fn track(&self, now: i64) -> Track {
+        (self.periodic.track.moved(self.origin)).later(now - self.lifted_at)
+    }
+
+    /// The corners of a box that holds it throughout the next step, with a `margin`.
+    fn corners(&self, now: i64, margin: i64) -> [Point; 2] {
+        let (ship, age) = (&self.periodic, now - self.lifted_at);
+        let laps = [age, age + STEP as i64 - 1].map(|age| floor_div(age, ship.period() as i64));
+        let swept = ship.hull.moved(self.origin).swept(ship.displacement, laps);
+        swept.grown(margin).corners()
+    }
+
+    /// Flips its cells in `arena`, which must hold them.
+    fn toggle(&self, now: i64, arena: &mut Arena) {
+        let (phase, moved) = self.periodic.at(now - self.lifted_at);
+        arena.disturb(bounds(phase).moved(plus(self.origin, moved)).corners());
+        for cell in self.cells(now) {
+            let (word, bit) = arena.word_at(cell.place());
+            *word ^= bit;
+        }
+    }
+}
+
+/// Replaces `cells` by those of `words`.
+fn list(words: &[Word], cells: &mut Vec<Cell>) {
+    cells.clear();
+    for word in words {
+        word.cells().for_each(|place| cells.push(Cell::live(place)));
+    }
+}
+
+/// A small pattern on its way. It serves for one after another.
+pub struct SmallRun {
+    arena: Box<Arena>,
+    kernel: Arc<dyn Kernel>,
+    ships: Vec<Ship>,
+    /// The most cells that lifted ships can have had at once.
+    most_in_ships: u64,
+    now: i64,
+    patches: Vec<Patch>,
+    cells: Vec<Cell>,
+}
+
+impl SmallRun {
+    /// `None` unless the catalogue's rule has two states.
+    pub fn new(catalogue: &Catalogue) -> Option<Self> {
+        Some(Self {
+            kernel: catalogue.kernel()?.clone(),
+            arena: SPARE.take().unwrap_or_default(),
+            ships: Vec::new(),
+            most_in_ships: 0,
+            now: 0,
+            patches: Vec::new(),
+            cells: Vec::new(),
+        })
+    }
+
+    /// Leaves the arena for this thread's next run.
+    pub fn recycle(self) {
+        SPARE.set(Some(self.arena));
+    }
+
+    /// Starts on the places that are marked as live among `cells`. All lie within the `corners` of
+    /// a box whose sides are at most [`WIDEST`].
+    pub fn start(&mut self, corners: [Point; 2], cells: impl Iterator<Item = (Point, bool)>) {
+        let shift = minus(
+            CENTRE,
+            plus(corners[0], corners[1]).map(|sum| (sum + 1) >> 1),
+        );
+        (self.now, self.most_in_ships) = (0, 0);
+        self.ships.clear();
+        self.arena.clear();
+        self.arena
+            .disturb(corners.map(|corner| plus(corner, shift)));
+        cells.for_each(|(place, is_live)| {
+            let (word, bit) = self.arena.word_at(plus(place, shift));
+            *word |= bit * u64::from(is_live);
+        });
+    }
+
+    /// The generations that it has run.
+    pub fn generations(&self) -> u64 {
+        self.now as u64
+    }
+
+    /// The cells now, all shifted alike.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let ground = self.arena.words().into_iter().flat_map(Word::cells);
+        (ground.map(Cell::live)).chain(self.ships.iter().flat_map(|ship| ship.cells(self.now)))
+    }
+
+    /// Runs until the cells are proved to be ash. It stops short of that if they outgrow the arena,
+    /// pass the limit of generations, or may have passed `most_cells`.
+    ///
+    /// With a list of `populations`, it adds that of each generation, and is about half as fast.
+    pub fn finish(
+        &mut self,
+        catalogue: &mut Catalogue,
+        limits: &Limits,
+        most_cells: u64,
+        mut populations: Option<&mut Vec<u64>>,
+    ) -> Result<Option<Ash>> {
+        /// This bounds the list of populations, which is outside the budget.
+        const LONGEST: u64 = 1 << 15;
+        let last = limits.generations.min(LONGEST) as i64 + 2 * STEP as i64;
+        let may_be_crowded = |run: &Self| run.arena.most_cells() + run.most_in_ships > most_cells;
+        let (mut recent, mut mark, mut marked_at) = (0, 0, 0);
+        let (mut next_proof, mut next_radius) = (0, 192);
+        let ash = loop {
+            if self.now % 256 == 248 {
+                limits.reach(self.now as u64)?;
+                if populations.is_none() && may_be_crowded(self) {
+                    return Ok(None);
+                }
+            }
+            if self.now >= last
+                || self.ships.len() > MOST_SHIPS
+                || !self.put_ships_back()
+                || self.arena.is_full()
+            {
+                break None;
+            }
+            let changes = match &mut populations {
+                None => self.arena.step::<false>(&*self.kernel),
+                Some(populations) => self.step_counting(populations),
+            };
+            self.now += STEP as i64;
+            let mut latest = populations.iter().flat_map(|all| &all[all.len() - STEP..]);
+            if latest.any(|&cells| cells > most_cells) {
+                break None;
+            }
+            // Most looks find none, and a ship costs little in the meantime.
+            if self.now % (4 * STEP as i64) == 0 {
+                self.lift_lone_ships(catalogue);
+            }
+            // What still spreads far out is most often a ship.
+            if self.now % 64 == 0 && self.arena.radius() >= next_radius {
+                next_radius = self.arena.radius() + 64;
+                self.lift_all_ships(catalogue);
+            }
+
+            // Counts of changes that repeat suggest a period. Marks grow apart, so that any shows.
+            recent = recent << 16 ^ changes;
+            if (changes == 0 || recent == mark) && self.now >= next_proof {
+                let period = if changes == 0 {
+                    STEP as i64
+                } else {
+                    self.now - marked_at
+                };
+                if let Some(ash) = self.prove(catalogue, period as usize)? {
+                    break Some(ash);
+                }
+                next_proof = self.now + self.now / 8 + 64;
+            }
+            if self.now - marked_at > marked_at / 4 + 4 * STEP as i64 {
+                (mark, marked_at) = (recent, self.now);
+            }
+        };
+        Ok(ash.filter(|_| populations.is_some() || !may_be_crowded(self)))
+    }
+
+    fn step_counting(&mut self, populations: &mut Vec<u64>) -> u64 {
+        let changes = self.arena.step::<true>(&*self.kernel);
+        let mut counts = self.arena.populations();
+        for ship in &self.ships {
+            let ages = self.now + 1 - ship.lifted_at..;
+            (counts.iter_mut().zip(ages))
+                .for_each(|(sum, age)| *sum += ship.periodic.population(age));
+        }
+        populations.extend(counts);
+        changes
+    }
+
+    /// Lifts the ships that are alone in their bands.
+    fn lift_lone_ships(&mut self, catalogue: &Catalogue) {
+        self.arena.small_changes(WIDEST_SHIP, &mut self.patches);
+        while let Some(patch) = self.patches.pop() {
+            if catalogue.may_have_ship(self.arena.population_in(patch) as usize) {
+                self.cells.clear();
+                (self.arena.cells_in(patch)).for_each(|place| self.cells.push(Cell::live(place)));
+                self.lift_if_ship(catalogue);
+            }
+        }
+    }
+
+    /// Lifts those that fly side by side too, which takes a look at every object.
+    fn lift_all_ships(&mut self, catalogue: &Catalogue) {
+        Bitmap::new(&self.arena.words())
+            .view()
+            .for_each_component(TOUCH, |words| {
+                list(words, &mut self.cells);
+                self.cells.sort_unstable();
+                self.lift_if_ship(catalogue);
+            });
+    }
+
+    /// Lifts the sorted `self.cells` if they are a ship. If it is not clear, it will be put back.
+    fn lift_if_ship(&mut self, catalogue: &Catalogue) {
+        let Some(origin) = self.cells.first().map(|cell| cell.place()) else {
+            return;
+        };
+        self.cells
+            .iter_mut()
+            .for_each(|cell| *cell = *cell - origin);
+        if let Some(periodic) = catalogue.known(&self.cells).filter(|known| known.moves()) {
+            let ship = Ship {
+                periodic: periodic.clone(),
+                origin,
+                lifted_at: self.now,
+                clear_until: self.now,
+                alone_until: self.now,
+            };
+            ship.toggle(self.now, &mut self.arena);
+            self.ships.push(ship);
+            let in_ships = self
+                .ships
+                .iter()
+                .map(|ship| ship.periodic.envelope.len() as u64);
+            self.most_in_ships = self.most_in_ships.max(in_ships.sum());
+        }
+    }
+
+    /// Puts back each ship that may be touched in the next step. False if one is out of the arena.
+    fn put_ships_back(&mut self) -> bool {
+        let (now, end, mut index) = (self.now, self.now + STEP as i64, 0);
+        while let Some(ship) = self.ships.get(index) {
+            if ship.alone_until < end {
+                let track = ship.track(now);
+                let others = (self.ships.iter().enumerate()).filter(|&(other, _)| other != index);
+                let waits = others.filter_map(|(_, other)| track.meets(&other.track(now), TOUCH));
+                self.ships[index].alone_until = waits.min().map_or(FOREVER, |wait| now + wait);
+            }
+            let ship = &mut self.ships[index];
+            let mut is_clear = ship.alone_until >= end;
+            if is_clear && ship.clear_until < end {
+                // The two close in by at most two cells in a generation.
+                let (around, ground) = (ship.corners(now, CLEARANCE), self.arena.corners());
+                let gaps = [minus(around[0], ground[1]), minus(ground[0], around[1])];
+                let gap = gaps.into_iter().flatten().fold(0, i64::max);
+                ship.clear_until = end + (gap - 1) / 2;
+                is_clear = gap > 0 || self.arena.is_empty_in(around);
+            }
+            if is_clear {
+                index += 1;
+            } else if Arena::holds(ship.corners(now, 0)) {
+                self.ships.swap_remove(index).toggle(now, &mut self.arena);
+                // The others have not allowed for its cells.
+                self.ships
+                    .iter_mut()
+                    .for_each(|other| other.clear_until = now);
+                index = 0;
+            } else {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn prove(&mut self, catalogue: &mut Catalogue, period: usize) -> Result<Option<Ash>> {
+        let words = self.arena.words();
+        let population: u32 = words.iter().map(|word| word.bits.count_ones()).sum();
+        let ships = self.ships.iter().map(|ship| ship.periodic.period());
+        let mut effort = Effort::for_ash(
+            ships.fold(period, usize::max),
+            u64::from(population) + self.most_in_ships,
+        );
+        let (mut clusters, cells) = (Vec::with_capacity(32), &mut self.cells);
+        Bitmap::new(&words)
+            .view()
+            .for_each_component(TOUCH, |words| {
+                list(words, cells);
+                clusters.push(Cluster::new(cells, catalogue, &mut effort));
+            });
+        for ship in &self.ships {
+            cells.clear();
+            cells.extend(ship.cells(self.now));
+            clusters.push(Cluster::new(cells, catalogue, &mut effort));
+        }
+        Ash::prove_clusters(
+            clusters.into_iter().collect::<Result<_>>()?,
+            catalogue,
+            effort,
+        )
+    }
+}
