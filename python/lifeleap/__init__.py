@@ -43,6 +43,7 @@ __all__ = [
     "CheckpointError",
     "Classification",
     "Components",
+    "Divergence",
     "LifeleapError",
     "LimitError",
     "Match",
@@ -57,6 +58,7 @@ __all__ = [
     "Rule",
     "RuleError",
     "RuleRange",
+    "Run",
     "Settlement",
     "Stats",
     "SweepError",
@@ -77,17 +79,21 @@ __all__ = [
     "soup",
     "stats",
     "sweep",
+    "until",
 ]
 
 _native._set_box_class(Box)
 
 if _typing.TYPE_CHECKING:
+    from . import until
+    from ._events import Divergence
     from ._plots import plot_population
     from ._research.census import Census, common_name
     from ._research.copies import Match, Matches
     from ._research.cycles import Analysis
     from ._research.pieces import Components, Object, Objects
     from ._research.rule_ranges import RuleRange
+    from ._run import Run
     from ._sweep import SweepError, read_sweep, sweep
 else:
     # Loaded on first use, so that importing lifeleap stays quick.
@@ -95,22 +101,26 @@ else:
         "Analysis": "._research.cycles",
         "Census": "._research.census",
         "Components": "._research.pieces",
+        "Divergence": "._events",
         "Match": "._research.copies",
         "Matches": "._research.copies",
         "Object": "._research.pieces",
         "Objects": "._research.pieces",
         "RuleRange": "._research.rule_ranges",
+        "Run": "._run",
         "SweepError": "._sweep",
         "common_name": "._research.census",
         "plot_population": "._plots",
         "read_sweep": "._sweep",
         "sweep": "._sweep",
+        "until": ".until",
     }
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(_importlib.import_module(_LAZY[name], __name__), name)
+        module = _importlib.import_module(_LAZY[name], __name__)
+        return module if _LAZY[name] == f".{name}" else getattr(module, name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_LAZY})

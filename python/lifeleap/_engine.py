@@ -1,5 +1,6 @@
 """The process-wide settings of the engine, and its statistics."""
 
+import importlib
 import operator
 import os
 import re
@@ -62,6 +63,9 @@ class Stats(NamedTuple):
 Stats.__module__ = "lifeleap"
 
 attach(_native.Pattern, "lifeleap._advance", advance="advance", populations="populations")
+attach(_native.Pattern, "lifeleap._run", run="run", frames="frames")
+attach(_native.Pattern, "lifeleap._events", advance_until="advance_until", divergence="divergence")
+_native._set_long_step(lambda *call: importlib.import_module("lifeleap._advance").long_step(*call))
 
 
 def _count(value: SupportsIndex, name: str, example: str) -> int:

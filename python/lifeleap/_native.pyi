@@ -16,7 +16,7 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _advance, _display, _viewer
+from . import _advance, _display, _events, _run, _viewer
 from ._box import Box
 from ._pictures import animation, output, still
 from ._pictures import spacetime as _spacetime
@@ -38,6 +38,7 @@ _BoxLike: TypeAlias = tuple[SupportsIndex, SupportsIndex, SupportsIndex, Support
 _Limits: TypeAlias = tuple[
     SupportsIndex, SupportsIndex | None, float | None, Callable[[int], object] | None
 ]
+_Wanted: TypeAlias = tuple[Sequence[Pattern], bool, bool]
 _Limit: TypeAlias = Literal["max_generations", "max_population", "timeout"]
 
 __all__ = [
@@ -49,8 +50,11 @@ __all__ = [
     "Settlement",
     "_Components",
     "_Copies",
+    "_CopyCounter",
+    "_Counts",
     "_Run",
     "_Search",
+    "_Spare",
     "__version__",
     "_after_fork",
     "_before_fork",
@@ -58,6 +62,7 @@ __all__ = [
     "_set_box_class",
     "_set_budget",
     "_set_exceptions",
+    "_set_long_step",
     "_set_threads",
     "_stats",
     "_write_atomically",
@@ -238,9 +243,19 @@ class Pattern:
         """The state of the endless surroundings."""
     advance = _advance.advance
     populations = _advance.populations
+    run = _run.run
+    frames = _run.frames
+    advance_until = _events.advance_until
+    divergence = _events.divergence
     def _advance(self, n: SupportsIndex, method: str, seconds: float) -> Pattern | _Run: ...
-    def to_array(self, box: _BoxLike | None = None) -> NDArray[np.uint8]:
-        """The states in `box`, by default the bounding box, indexed `[y, x]`."""
+    def to_array(
+        self, box: _BoxLike | None = None, *, step: SupportsIndex | _Point | None = None
+    ) -> NDArray[np.uint8]:
+        """The states in `box`, by default the bounding box, `step` apart and indexed `[y, x]`."""
+    def block_populations(
+        self, box: _BoxLike | None, pitch: SupportsIndex | _Point
+    ) -> NDArray[np.int64]:
+        """The population of each block of `box`, or of the bounding box, indexed `[y, x]`."""
     def crop(self, box: _BoxLike) -> Pattern:
         """The cells inside `box`, unmoved."""
     state_counts = _series.state_counts
@@ -379,9 +394,15 @@ class Board:
     def stuck(self) -> dict[tuple[int, int], int]:
         """A new dict from each stuck cell to its state."""
     def step(
-        self, n: SupportsIndex = 1, *, method: Literal["auto", "packed", "plain"] = "auto"
+        self,
+        n: SupportsIndex = 1,
+        *,
+        method: Literal["auto", "packed", "plain"] = "auto",
+        timeout: float | None = None,
+        progress: Callable[[int, int], object] | bool | None = None,
     ) -> None:
-        """Take `n` generations in place."""
+        """Take `n` generations in place. `timeout` and `progress` are as in `Pattern.advance`."""
+    def _step(self, n: int, method: str, control: _Control) -> int: ...
     @overload
     def get(self, x: SupportsIndex, y: SupportsIndex, default: int = 0) -> int:
         """The state of a cell, or `default` off the board."""
@@ -553,6 +574,24 @@ class _Components:
     def selected(self, shapes: set[int]) -> Pattern: ...
 
 @final
+class _CopyCounter:
+    def __new__(cls, wanted: _Wanted, box: _BoxLike | None) -> _CopyCounter: ...
+    def view(self, start: Pattern) -> Box | None: ...
+    def count(self, cells: Pattern) -> int: ...
+
+@final
+class _Counts:
+    def __new__(cls, counts: Iterable[SupportsIndex]) -> _Counts: ...
+    @property
+    def greatest(self) -> int: ...
+    def to_list(self) -> list[int]: ...
+
+@final
+class _Spare:
+    def __new__(cls, pattern: Pattern) -> _Spare: ...
+    def get(self) -> Pattern | None: ...
+
+@final
 class _Run:
     def __new__(
         cls, pattern: Pattern, method: str = "auto", *, keeps_states: bool = False
@@ -561,8 +600,23 @@ class _Run:
         self, n: SupportsIndex, control: _Control = ..., pause: float | None = None
     ) -> bool: ...
     def populations(
-        self, counts: Iterable[SupportsIndex], box: _BoxLike | None, control: _Control
-    ) -> list[int | None]: ...
+        self, counts: _Counts, box: _BoxLike | None, control: _Control
+    ) -> tuple[bool, list[int | None]]: ...
+    def until(
+        self,
+        condition: tuple[str, object],
+        box: _BoxLike | None,
+        last_and_every: tuple[int, int],
+        control: _Control,
+    ) -> tuple[bool, bool]: ...
+    def divergence(
+        self,
+        other: _Run,
+        last_and_every: tuple[int, int | None],
+        max_period: int,
+        control: _Control,
+    ) -> tuple[bool, Box | None]: ...
+    def look(self, box: _BoxLike | None) -> Pattern: ...
     def expect(self, n: SupportsIndex) -> None: ...
     def remember(self, later: Pattern, n: int) -> None: ...
     def new_route(self) -> None: ...
@@ -629,6 +683,7 @@ def _set_box_class(box: type[Box], /) -> None: ...
 def _set_exceptions(classes: dict[str, type[Exception]]) -> None: ...
 def _write_atomically(path: str | os.PathLike[str], data: bytes) -> None: ...
 def _set_budget(bytes: int) -> None: ...
+def _set_long_step(step: Callable[..., None]) -> None: ...
 def _set_threads(threads: int) -> None: ...
 def _stats() -> tuple[int, int, int, float, int, str, int]: ...
 def _before_fork() -> None: ...

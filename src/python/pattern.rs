@@ -9,8 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::ToPrimitive;
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::PyArray2;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -128,23 +127,34 @@ impl PyPattern {
     }
 
     /// The states in `box`, by default the bounding box, as `uint8` indexed `[y, x]`.
-    #[pyo3(signature = (r#box = None))]
+    ///
+    /// With a `step`, which is an int or `(across, down)`, only every so many cells are read.
+    #[pyo3(signature = (r#box = None, *, step = None))]
     fn to_array<'py>(
         &self,
         py: Python<'py>,
         r#box: Option<Rect>,
+        step: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Bound<'py, PyArray2<u8>>> {
-        let (states, shape) = call(py, || {
-            let Some(rect) = r#box.map_or_else(|| self.0.bounding_box(), |rect| Ok(Some(rect)))?
-            else {
-                return Ok((Vec::new(), [0, 0]));
-            };
-            let shape = [&rect.height, &rect.width].map(|size| size.to_usize().unwrap_or(0));
-            Ok((self.0.to_array(&rect)?, shape))
-        })?;
-        // Importing first turns a missing or broken numpy into an exception instead of a panic.
-        py.import("numpy")?;
-        PyArray1::from_vec(py, states).reshape(shape)
+        let pitch = step.map(|step| array::pitch(step, "step")).transpose()?;
+        array::of_blocks(py, &self.0, r#box, pitch.as_ref(), |rect| match &pitch {
+            Some(pitch) => self.0.block_corners(rect, pitch),
+            None => self.0.to_array(rect),
+        })
+    }
+
+    /// The population of each block of `box`, or of the bounding box for None, indexed `[y, x]`.
+    ///
+    /// `pitch` is a block's side, or its `(width, height)`.
+    fn block_populations<'py>(
+        &self,
+        r#box: Option<Rect>,
+        pitch: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyArray2<i64>>> {
+        let (py, pitch) = (pitch.py(), array::pitch(pitch, "pitch")?);
+        array::of_blocks(py, &self.0, r#box, Some(&pitch), |rect| {
+            self.0.block_populations(rect, &pitch)
+        })
     }
 
     /// The cells inside `box`, unmoved.

@@ -1,11 +1,19 @@
-//! The states in whatever numpy can make an array of.
+//! Cells from whatever numpy can make an array of, and to arrays.
 
-use numpy::{PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
+use num_bigint::BigUint;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+use numpy::{
+    Element, PyArray1, PyArray2, PyArrayDescrMethods, PyArrayMethods, PyReadonlyArray1,
+    PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use crate::Error;
+use crate::python::call::call;
+use crate::python::convert::{Int, ints};
+use crate::{Error, Pattern, Rect, Result};
 
 /// How many cells are converted between looks for Ctrl-C.
 const CHUNK: usize = 1 << 20;
@@ -63,4 +71,40 @@ pub fn states_of(array: &Bound<'_, PyAny>) -> PyResult<(Vec<u8>, usize)> {
         states.extend_from_slice(bytes.extract::<PyReadonlyArray1<'_, u8>>()?.as_slice()?);
     }
     Ok((states, width))
+}
+
+/// The width and the height of a block, from one int or two; `name` is the argument's name.
+pub fn pitch(value: &Bound<'_, PyAny>, name: &str) -> PyResult<[BigUint; 2]> {
+    let sides = match value.len() {
+        Ok(_) => ints(value, "an int or a pair (across, down)")?,
+        Err(_) => [value.extract::<Int>()?, value.extract()?],
+    };
+    match sides.map(|side| side.0.to_biguint().filter(|side| side.bits() > 0)) {
+        [Some(width), Some(height)] => Ok([width, height]),
+        _ => Err(PyValueError::new_err(format!("{name} must be at least 1"))),
+    }
+}
+
+/// What `read` gives for each block, or else each cell, of `rect` or else of the bounding box.
+pub fn of_blocks<'py, T: Element>(
+    py: Python<'py>,
+    pattern: &Pattern,
+    rect: Option<Rect>,
+    pitch: Option<&[BigUint; 2]>,
+    read: impl FnOnce(&Rect) -> Result<Vec<T>> + Send,
+) -> PyResult<Bound<'py, PyArray2<T>>> {
+    let (values, shape) = call(py, || {
+        let Some(rect) = rect.map_or_else(|| pattern.bounding_box(), |rect| Ok(Some(rect)))? else {
+            return Ok((Vec::new(), [0, 0]));
+        };
+        let blocks = |cells: &BigUint, axis: usize| match pitch {
+            Some(pitch) => cells.div_ceil(&pitch[axis]).to_usize(),
+            None => cells.to_usize(),
+        };
+        let shape = [blocks(&rect.height, 1), blocks(&rect.width, 0)];
+        Ok((read(&rect)?, shape.map(Option::unwrap_or_default)))
+    })?;
+    // Importing first turns a missing or broken numpy into an exception instead of a panic.
+    py.import("numpy")?;
+    PyArray1::from_vec(py, values).reshape(shape)
 }
