@@ -12,7 +12,7 @@ use super::governor::Governor;
 use super::lineup::lineup;
 use super::route::Stretch;
 use crate::engine::State;
-use crate::methods::hashlife::Jumps;
+use crate::methods::hashlife::{self, Jumps};
 use crate::methods::{Algorithm, Entrant, Method, Order, Prices, Report, Signs, Task, Work, about};
 use crate::policy::{self, Decision, HASHLIFE, Policy, Situation, Standing};
 use crate::tree::Rect;
@@ -188,15 +188,21 @@ impl Race {
 
     /// About what [`Self::state`] would cost now, unless the cells are in a jump that is under way.
     pub fn cost_of_state(&mut self) -> f64 {
-        match self.front_runner() {
-            None | Some((HASHLIFE, _)) => 0.0,
-            Some(_) => self.handover() / 2.0,
+        match self.front_runner().map(|(method, _)| method) {
+            Some(method) if !self.jumps(method) => self.handover() / 2.0,
+            _ => 0.0,
         }
     }
 
     /// Whether the front is in a jump that is under way, whose cells cost a pass over the pattern.
     pub fn is_in_jump(&mut self) -> bool {
-        !self.has_arrived() && matches!(self.front_runner(), Some((HASHLIFE, _)))
+        let method = self.front_runner().map(|(method, _)| method);
+        !self.has_arrived() && method.is_some_and(|method| self.jumps(method))
+    }
+
+    /// The first entrant is Hashlife only if the rule and the caller allow it.
+    fn jumps(&self, method: usize) -> bool {
+        self.entrants[method].name == hashlife::HASHLIFE.name
     }
 
     pub fn population(&mut self) -> Result<BigUint> {
@@ -368,6 +374,7 @@ impl Race {
     }
 
     fn run(&mut self, turn: &mut Decision, stretch: &mut Stretch) -> Result<()> {
+        let jumps = self.jumps(turn.method);
         let Runner {
             algorithm: Some(algorithm),
             at: Some(at),
@@ -379,7 +386,7 @@ impl Race {
         else {
             unreachable!("the method has entered");
         };
-        let stops = turn.method != HASHLIFE && *at < self.waypoint && self.waypoint < self.goal;
+        let stops = !jumps && *at < self.waypoint && self.waypoint < self.goal;
         let generations = if stops { &self.waypoint } else { &self.goal } - &*at;
         let threads = self.known.0.engine().threads();
         let is_governed = threads.count() > 1 && algorithm.can_share();
