@@ -1,6 +1,6 @@
 //! Everything that can go wrong, as one type.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The result of any fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -51,6 +51,18 @@ pub enum Error {
 }
 
 impl Error {
+    /// Adds a file's name to the message, which matters to whoever loads a folder of them.
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        if let Self::Parse { message, .. }
+        | Self::Rule(message)
+        | Self::Limit(message)
+        | Self::Value(message) = &mut self
+        {
+            *message = format!("{message} (in {})", path.display());
+        }
+        self
+    }
+
     /// The error for an allocation that the system refused.
     pub(crate) fn refused(bytes: usize) -> Self {
         Self::Memory(format!(

@@ -176,17 +176,3 @@ fn colours_file<'a>(
     }
     Ok(None)
 }
-
-impl Error {
-    /// Adds a file's name to the message, which matters to whoever loads a folder of them.
-    pub(crate) fn in_file(mut self, path: &Path) -> Self {
-        if let Self::Parse { message, .. }
-        | Self::Rule(message)
-        | Self::Limit(message)
-        | Self::Value(message) = &mut self
-        {
-            *message = format!("{message} (in {})", path.display());
-        }
-        self
-    }
-}
