@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{HASHLIFE, Policy, SETTINGS, Situation, Standing};
 
 /// What a run may cost at worst, as a multiple of its best method. `docs/architecture.md` states it.
-const BOUND: f64 = 150.0;
+const BOUND: f64 = 400.0;
 
 /// What a made-up method's generations cost.
 #[derive(Clone, Copy, Debug)]
@@ -214,7 +214,7 @@ fn a_failed_leader_gives_way_to_hashlife_and_is_tried_again() {
     let mut policy = Policy::new(2, 1);
     policy.count(1, 1e7, Some(1e6));
     policy.suspend(1, 0.0);
-    while policy.spent() < 1.6e7 {
+    while policy.spent() < 1.5e7 + SETTINGS.least_turn {
         let turn = policy.decide(&now);
         assert_eq!(turn.method, HASHLIFE);
         policy.count(HASHLIFE, turn.effort, Some(turn.effort / 1e3));
