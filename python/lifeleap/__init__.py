@@ -40,6 +40,7 @@ __all__ = [
     "Board",
     "Box",
     "Census",
+    "CensusResult",
     "CheckpointError",
     "Classification",
     "Components",
@@ -64,6 +65,7 @@ __all__ = [
     "SweepError",
     "Timeout",
     "__version__",
+    "census",
     "check",
     "clear_cache",
     "common_name",
@@ -78,6 +80,7 @@ __all__ = [
     "read_sweep",
     "soup",
     "stats",
+    "step",
     "sweep",
     "until",
 ]
@@ -86,6 +89,7 @@ _native._set_box_class(Box)
 
 if _typing.TYPE_CHECKING:
     from . import until
+    from ._census import CensusResult, census
     from ._events import Divergence
     from ._plots import plot_population
     from ._research.census import Census, common_name
@@ -94,12 +98,14 @@ if _typing.TYPE_CHECKING:
     from ._research.pieces import Components, Object, Objects
     from ._research.rule_ranges import RuleRange
     from ._run import Run
+    from ._stack import step
     from ._sweep import SweepError, read_sweep, sweep
 else:
     # Loaded on first use, so that importing lifeleap stays quick.
     _LAZY = {
         "Analysis": "._research.cycles",
         "Census": "._research.census",
+        "CensusResult": "._census",
         "Components": "._research.pieces",
         "Divergence": "._events",
         "Match": "._research.copies",
@@ -109,9 +115,11 @@ else:
         "RuleRange": "._research.rule_ranges",
         "Run": "._run",
         "SweepError": "._sweep",
+        "census": "._census",
         "common_name": "._research.census",
         "plot_population": "._plots",
         "read_sweep": "._sweep",
+        "step": "._stack",
         "sweep": "._sweep",
         "until": ".until",
     }

@@ -249,11 +249,15 @@ def terminate(*_: object) -> NoReturn:
     raise Terminated
 
 
-def execute(options: Namespace) -> None:
+def execute(options: Namespace) -> int:
     if options.memory is not None:
         configure(memory=options.memory)
     if getattr(options, "threads", None) is not None:
         configure(threads=options.threads)
+    if options.command == "census":
+        from ._census.command import run_census
+
+        return 0 if run_census(options) else TIMED_OUT
     pattern = read_pattern(options.pattern, options.rule)
     try:
         report(COMMANDS[options.command](pattern, options), options)
@@ -262,6 +266,7 @@ def execute(options: Namespace) -> None:
             with contextlib.suppress(OSError):  # A batch job's log may be on the full disk too.
                 report(error.facts, options)
         raise
+    return 0
 
 
 def report(facts: dict[str, Any], options: Namespace) -> None:
@@ -285,7 +290,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     checkpoint = getattr(options, "checkpoint", None)
     resume = f"; the same command resumes from {checkpoint}" if checkpoint else ""
     try:
-        execute(options)
+        return execute(options)
     except KeyboardInterrupt:
         complain(f"interrupted{resume}")
         return 128 + signal.SIGINT
@@ -302,4 +307,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (NotStored, OSError, LifeleapError, ValueError, OverflowError, MemoryError) as error:
         complain(explained(error))
         return 1
-    return 0

@@ -12,6 +12,7 @@ from ._typed_numbers import parse_integer
 EXAMPLES = """examples:
   lifeleap run replicator 12e30
   lifeleap run gemini.mc.gz 2^25 -o later.mc --checkpoint gemini-run.mc --memory 2GB
+  lifeleap census 1e6 --seed k_mine --checkpoint census.json
   lifeleap info --json soup.rle
   lifeleap convert glider.cells glider.rle
   lifeleap animate gosper-gun gun.gif --frames 60
@@ -52,10 +53,11 @@ def build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"lifeleap {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    def command(name: str, purpose: str) -> Parser:
+    def command(name: str, purpose: str, takes_pattern: bool = True) -> Parser:
         parser = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
         add = parser.add_argument
-        add("pattern", help="a file, - for standard input, or a built-in name such as acorn")
+        if takes_pattern:
+            add("pattern", help="a file, - for standard input, or a built-in name such as acorn")
         add("--rule", help="use this rule, whatever the pattern's own: B36/S23, HighLife, ...")
         add("--memory", metavar="SIZE", help="the memory budget, such as 500MB or 4GB")
         add("--json", action="store_true", help="report as one line of JSON")
@@ -71,23 +73,35 @@ def build_parser() -> Parser:
     formats = "in the format of its extension (.rle, .mc, .cells, .lif, and .gz after any of them)"
     output_help = f"the file to write, {formats}; - writes RLE to standard output"
 
-    add = long_run(command("run", "advance a pattern by any number of generations")).add_argument
+    run = long_run(command("run", "advance a pattern by any number of generations"))
+    add = run.add_argument
     add("generations", type=count, help="how many, exactly: 1000, 12e30, 2^100, 3*2^20+1")
     add("-o", "--output", metavar="FILE", help=output_help)
-    add("--checkpoint", metavar="FILE", help="keep the run's state here, and resume from it")
-    add(
-        "--checkpoint-every",
-        type=float,
-        default=60,
-        metavar="SECONDS",
-        help="the time between checkpoints (default: 60)",
-    )
     add(
         "--method",
         choices=["auto", "hashlife", "tiles", "ships", "wires", "streamlife"],
         default="auto",
         help="all give the same cells (default: auto)",
     )
+
+    census = long_run(command("census", "count the objects that soups leave", takes_pattern=False))
+    add = census.add_argument
+    add("soups", type=count, help="how many: 1000, 1e6, 2^20")
+    add("--seed", metavar="TEXT", help="each soup's seed is this and a number (default: random)")
+    add("--first", type=count, default=0, metavar="N", help="the first soup's number (default: 0)")
+    add("--symmetry", default="C1", help="one of Catagolue's, such as D8_1 (default: C1)")
+    add("--max-generations", type=count, default=100_000, metavar="N", help="for each soup")
+    add("--max-population", type=count, metavar="N", help="for each soup")
+
+    for add in (run.add_argument, census.add_argument):
+        add("--checkpoint", metavar="FILE", help="keep the run's state here, and resume from it")
+        add(
+            "--checkpoint-every",
+            type=float,
+            default=60,
+            metavar="SECONDS",
+            help="the time between checkpoints (default: 60)",
+        )
 
     command("info", "report a pattern's rule, generation, population and extent")
 

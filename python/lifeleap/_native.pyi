@@ -27,6 +27,7 @@ from ._research import cycles as _cycles
 from ._research import fates as _fates
 from ._research import offspring as _offspring
 from ._research import pieces as _pieces
+from ._research import random_rules as _random_rules
 from ._research import rule_ranges as _rule_ranges
 from ._research import series as _series
 
@@ -84,6 +85,7 @@ class Rule:
     """A cellular-automaton rule, from any common spelling or name."""
 
     def __new__(cls, rule: str | Rule) -> Rule: ...
+    random = staticmethod(_random_rules.draw)
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Rule:
         """The rule that a Golly `.rule`, `.table` or `.tree` file defines."""
@@ -506,6 +508,21 @@ class Replication:
     copies = _offspring.copies
 
 @final
+class _SoupCensus:
+    def __new__(
+        cls, rule: Rule, prefix: str, symmetry: str, kept: tuple[int, int]
+    ) -> _SoupCensus: ...
+    def count(self, start: int, stop: int, limits: Any) -> None: ...
+    def take(
+        self,
+    ) -> tuple[
+        list[tuple[int, int]],
+        list[tuple[str, tuple[int, list[int]]]],
+        list[tuple[int, int]],
+        list[tuple[int, str]],
+    ]: ...
+
+@final
 class Settlement:
     """What `Pattern.settle` found."""
 
@@ -679,6 +696,14 @@ def clear_cache() -> None:
     """Frees all that the engine holds but the live patterns."""
 
 def _route() -> tuple[int, list[tuple[_Stretch, str]], list[tuple[str, str]]]: ...
+def _step_stack(
+    states: NDArray[np.uint8],
+    stepped: NDArray[np.uint8],
+    size: tuple[int, int],
+    n: SupportsIndex,
+    rule: Rule,
+    edges: str | None,
+) -> None: ...
 def _set_box_class(box: type[Box], /) -> None: ...
 def _set_exceptions(classes: dict[str, type[Exception]]) -> None: ...
 def _write_atomically(path: str | os.PathLike[str], data: bytes) -> None: ...

@@ -13,6 +13,7 @@ mod picture;
 mod plain;
 mod ranged;
 mod share;
+mod stack;
 mod stepper;
 mod sweep;
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub use options::{Edges, Method};
 pub(crate) use packed::Packed;
 pub(crate) use plain::Bytes;
 pub(crate) use ranged::{Field, Repeats, Strip};
+pub use stack::step_stack;
 pub(crate) use stepper::Stepper;
 
 use crate::{Error, Result};

@@ -1,6 +1,6 @@
 //! Learning a period and a velocity, by running some cells until they come back.
 
-use super::{Bitmap, BitmapStepper, BitmapView, Frames, Point, Track, minus, plus};
+use super::{BitmapStepper, BitmapView, Frames, Point, Track, minus, plus};
 use crate::{Result, interrupt};
 
 /// How hard to look for a period.
@@ -96,17 +96,7 @@ impl Orbit {
         (0..self.period() as i64).map(|generation| self.at(generation))
     }
 
-    /// The cells that are live in any phase of the first period.
-    pub fn envelope(&self) -> Bitmap<Vec<u64>> {
-        self.phases.overlaid(self.period()).moved(self.origin)
-    }
-
     pub fn track(&self) -> Track {
         Track::new(self.phases().map(|phase| phase.bounds()), self.displacement)
-    }
-
-    /// What it holds on the heap.
-    pub fn bytes(&self) -> usize {
-        self.phases.bytes()
     }
 }

@@ -72,8 +72,6 @@ fn an_orbit_has_the_cells_of_every_generation() {
             (period as usize, index < SHIPS.len())
         );
         assert_eq!(cells_of(orbit.at(37)), step(&Rule::life(), &cells, 37));
-        let envelope: Cells = orbit.phases().flat_map(cells_of).collect();
-        assert_eq!(cells_of(orbit.envelope().view()), envelope);
     }
     assert!(
         ["o", "b2o$2o$bo", GUN]

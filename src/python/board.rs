@@ -6,6 +6,7 @@ mod patterns;
 mod pickle;
 mod rows;
 mod shared;
+mod stack;
 mod step;
 
 use num_bigint::BigUint;
@@ -91,6 +92,19 @@ impl Place {
     }
 }
 
+/// A new board of `rule` with the `edges` that its caller names, if any.
+fn with_named_edges(board: Board, rule: &Rule, edges: Option<String>) -> PyResult<Board> {
+    let (Some(edges), of_rule) = (edges, board.edges()) else {
+        return Ok(board);
+    };
+    let board = board.with_edges(edges.parse()?)?;
+    if rule.grid().is_some() && board.edges() != of_rule {
+        let message = format!("edges={edges:?} contradicts the grid of the rule {rule}");
+        return Err(PyValueError::new_err(message));
+    }
+    Ok(board)
+}
+
 fn stuck_cells(stuck: &Bound<'_, PyAny>, board: &Board) -> PyResult<Vec<(usize, usize, u8)>> {
     let has_states = stuck.hasattr("keys")?;
     let wrong = |_| {
@@ -124,15 +138,7 @@ impl PyBoard {
         edges: Option<String>,
         stuck: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let mut board = rows::read(rows, &rule)?;
-        if let Some(edges) = edges {
-            let of_rule = board.edges();
-            board = board.with_edges(edges.parse()?)?;
-            if rule.grid().is_some() && board.edges() != of_rule {
-                let message = format!("edges={edges:?} contradicts the grid of the rule {rule}");
-                return Err(PyValueError::new_err(message));
-            }
-        }
+        let mut board = with_named_edges(rows::read(rows, &rule)?, &rule, edges)?;
         if let Some(stuck) = stuck {
             let cells = stuck_cells(stuck, &board)?;
             board = board.with_stuck(cells)?;
@@ -329,6 +335,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     forks::register(module.py())?;
     module.add_class::<PyBoard>()?;
     module.add_function(wrap_pyfunction!(step::_set_long_step, module)?)?;
+    module.add_function(wrap_pyfunction!(stack::_step_stack, module)?)?;
     module.add_function(wrap_pyfunction!(patterns::check, module)?)?;
     module.add_function(wrap_pyfunction!(in_place::game_of_life, module)?)
 }

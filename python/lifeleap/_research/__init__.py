@@ -1,7 +1,7 @@
 """The research methods that are written in Python. The engine does their heavy parts."""
 
 from .._attach import attach
-from .._native import Pattern, Replication, Settlement
+from .._native import Pattern, Replication, Rule, Settlement
 
 
 def _attach(owner: type, module: str, *names: str) -> None:
@@ -16,4 +16,5 @@ _attach(Pattern, "pieces", "components", "objects")
 _attach(Pattern, "rule_ranges", "rule_range")
 _attach(Pattern, "series", "state_counts")
 _attach(Replication, "offspring", "copies")
+_attach(Rule, "random_rules", "random")
 attach(Settlement, f"{__name__}.census", __str__="as_text", _repr_html_="as_html")

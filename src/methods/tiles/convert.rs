@@ -147,13 +147,6 @@ impl Tiles {
         })
     }
 
-    /// Calls `visit` with each cell that differs from the background, in no promised order.
-    pub fn for_each_cell(&self, mut visit: impl FnMut(i64, i64)) {
-        for (.., tile) in self.occupied() {
-            self.for_each_cell_of(tile, |x, y| visit(x - INSET, y - INSET));
-        }
-    }
-
     /// Calls `visit` with each cell of one tile, counted from the corner of tile (0, 0).
     pub(super) fn for_each_cell_of(&self, tile: u32, mut visit: impl FnMut(i64, i64)) {
         let place = &self.tiles[tile as usize];

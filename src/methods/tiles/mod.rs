@@ -14,5 +14,4 @@ mod run;
 mod tile;
 mod window;
 
-pub use field::Tiles;
 pub use run::TILES;
