@@ -68,8 +68,8 @@ impl Walk<'_> {
             return Ok(());
         }
         self.store.tick()?;
+        self.charge.resize(self.seen.capacity() * 36)?;
         if level > LEAF_LEVEL {
-            self.charge.resize(self.seen.capacity() * 24)?;
             let grid = self.store.child_grid(level, nodes);
             return (0..4).try_for_each(|corner| {
                 deep(level, || {
@@ -98,8 +98,10 @@ fn blocks_on_a_grid(phase: &Pattern) -> Result<Met> {
         None => phase.clone(),
     };
     let (flat, mut blocks) = (seen.flat()?, AHashMap::<Cell, usize>::new());
+    let mut space = phase.engine().budget().empty_charge();
     for cells in flat.cells.chunks(1024) {
         interrupt::check()?;
+        phase.grow_space(&mut space, blocks.capacity(), 48)?;
         for (cell, bit) in cells
             .iter()
             .flat_map(|&(cell, _)| (0..9).map(move |bit| (cell, bit)))

@@ -8,29 +8,20 @@ use ahash::AHashMap;
 use sha2::{Digest, Sha256};
 
 use crate::Result;
+use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::tree::{LEAF_LEVEL, Mirror, Node, Store, Tree, deep};
 
 type Hash = [u8; 32];
 
+/// What is known of a pattern's cells once their position is left out.
+pub type ShapeId = (Hash, u8);
+
 impl Pattern {
     /// A hash of the states and the background, which is the same in any position and orientation.
     pub fn digest(&self) -> Result<u128> {
-        let least = self.inspect(|store, tree| {
-            let mut memo = AHashMap::new();
-            let mut least = [u8::MAX; 32];
-            for image in orientations(store, tree)? {
-                least = least.min(hash(store, image, &mut memo)?);
-            }
-            Ok(least)
-        })?;
-        let hash = Sha256::new()
-            .chain_update([self.background()])
-            .chain_update(least)
-            .finalize();
-        Ok(u128::from_be_bytes(
-            hash[..16].try_into().expect("sixteen bytes"),
-        ))
+        (self.cut_open()?)
+            .inspect(|store, tree| Digester::new(store).digest(store, tree, self.background()))
     }
 
     /// A SHA-256 of the cells that differ from the background, in place, however the tree is
@@ -38,7 +29,7 @@ impl Pattern {
     pub fn identity(&self) -> Result<Hash> {
         self.inspect(|store, tree| {
             let Tree { root, x, y } = framed(store, tree)?;
-            let cells = hash(store, root, &mut AHashMap::new())?;
+            let cells = Digester::new(store).hash(store, root)?;
             let place = match root.is_empty() {
                 true => String::new(),
                 false => format!("{x:x} {y:x}"),
@@ -48,6 +39,81 @@ impl Pattern {
                 .finalize()
                 .into())
         })
+    }
+
+    /// What this pattern shares with its shifts on the plane, and with nothing else.
+    pub(super) fn shape_id(&self) -> Result<ShapeId> {
+        self.inspect(|store, tree| {
+            let root = framed(store, tree)?.root;
+            Ok((Digester::new(store).hash(store, root)?, self.background()))
+        })
+    }
+}
+
+/// Hashes the trees of one store while it is locked, each distinct node once.
+pub struct Digester {
+    hashes: AHashMap<Node, Hash>,
+    /// For a [`framed`] node, the least hash of its orientations.
+    least: AHashMap<Node, Hash>,
+    charge: Charge,
+}
+
+impl Digester {
+    pub fn new(store: &Store) -> Self {
+        Self {
+            hashes: AHashMap::new(),
+            least: AHashMap::new(),
+            charge: store.budget().empty_charge(),
+        }
+    }
+
+    /// The digest of a tree on the plane.
+    pub fn digest(&mut self, store: &mut Store, tree: &Tree, background: u8) -> Result<u128> {
+        let root = framed(store, tree)?.root;
+        if !self.least.contains_key(&root) {
+            let (images, mut least) = (orientations(store, tree)?, [u8::MAX; 32]);
+            for &image in &images {
+                least = least.min(self.hash(store, image)?);
+            }
+            self.least
+                .extend(images.iter().map(|&image| (image, least)));
+        }
+        let hash = Sha256::new()
+            .chain_update([background])
+            .chain_update(self.least[&root])
+            .finalize();
+        Ok(u128::from_be_bytes(
+            hash[..16].try_into().expect("sixteen bytes"),
+        ))
+    }
+
+    fn hash(&mut self, store: &Store, node: Node) -> Result<Hash> {
+        if node.is_empty() {
+            return Ok(Hash::default());
+        }
+        if let Some(&known) = self.hashes.get(&node) {
+            return Ok(known);
+        }
+        store.tick()?;
+        let mut hasher = Sha256::new().chain_update(node.level.to_le_bytes());
+        if node.level == LEAF_LEVEL {
+            // Unused planes are left out, so that the rule's number of states does not show.
+            for (plane, number) in store.leaf_planes(node.id).iter().zip(0u8..) {
+                if *plane != [0; 16] {
+                    hasher.update([number]);
+                    hasher.update(plane.map(u16::to_le_bytes).as_flattened());
+                }
+            }
+        } else {
+            for child in store.children(node) {
+                hasher.update(deep(node.level, || self.hash(store, child))?);
+            }
+        }
+        let hash = hasher.finalize().into();
+        self.hashes.insert(node, hash);
+        let room = self.hashes.capacity() + self.least.capacity();
+        self.charge.resize(room * 72)?;
+        Ok(hash)
     }
 }
 
@@ -77,31 +143,4 @@ fn orientations(store: &mut Store, tree: &Tree) -> Result<Vec<Node>> {
         }
     }
     Ok(images)
-}
-
-fn hash(store: &Store, node: Node, memo: &mut AHashMap<Node, Hash>) -> Result<Hash> {
-    if node.is_empty() {
-        return Ok(Hash::default());
-    }
-    if let Some(&known) = memo.get(&node) {
-        return Ok(known);
-    }
-    store.tick()?;
-    let mut hasher = Sha256::new().chain_update(node.level.to_le_bytes());
-    if node.level == LEAF_LEVEL {
-        // Unused planes are left out, so that the rule's number of states does not show.
-        for (plane, number) in store.leaf_planes(node.id).iter().zip(0u8..) {
-            if *plane != [0; 16] {
-                hasher.update([number]);
-                hasher.update(plane.map(u16::to_le_bytes).as_flattened());
-            }
-        }
-    } else {
-        for child in store.children(node) {
-            hasher.update(deep(node.level, || hash(store, child, memo))?);
-        }
-    }
-    let hash = hasher.finalize().into();
-    memo.insert(node, hash);
-    Ok(hash)
 }

@@ -4,9 +4,11 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::shape::Cell;
+use crate::kernel::LeafPlane;
 use crate::memory::Charge;
+use crate::objects::Word;
 use crate::pattern::Pattern;
-use crate::tree::{Builder, Store, Tree, leaf};
+use crate::tree::{Builder, Store, Tree};
 use crate::{Error, Result};
 
 /// Sums of a few coordinates must fit in 64 bits.
@@ -33,8 +35,11 @@ impl Flat {
     /// The tree of some cells that count from this origin.
     pub fn tree_of(&self, store: &mut Store, cells: &[(Cell, u8)]) -> Result<Tree> {
         let mut builder = Builder::new(store.planes());
-        for &(cell, state) in cells {
-            builder.set(cell.x, cell.y, state);
+        let mut charge = store.budget().empty_charge();
+        for cells in cells.chunks(1024) {
+            store.tick()?;
+            (cells.iter()).for_each(|&(cell, state)| builder.set(cell.x, cell.y, state));
+            charge.resize(builder.leaf_count() * (128 + 64 * store.planes()))?;
         }
         let Tree { root, x, y } = builder.finish(store)?;
         Ok(Tree {
@@ -48,13 +53,20 @@ impl Flat {
 impl Pattern {
     /// A share of the budget for `count` items of `bytes` each, taken while no store is locked.
     pub(super) fn working_space(&self, count: usize, bytes: usize) -> Result<Charge> {
-        let engine = self.engine();
-        engine.with_room(|| engine.budget().charge(count.saturating_mul(bytes)))
+        let mut charge = self.engine().budget().empty_charge();
+        self.grow_space(&mut charge, count, bytes)?;
+        Ok(charge)
+    }
+
+    /// Makes such a share large enough for `count` items of `bytes` each.
+    pub(super) fn grow_space(&self, charge: &mut Charge, count: usize, bytes: usize) -> Result<()> {
+        let needed = count.saturating_mul(bytes).max(charge.bytes());
+        self.engine().with_room(|| charge.resize(needed))
     }
 
     pub(super) fn flat(&self) -> Result<Flat> {
         let sides = self.finite_sides();
-        let mut flat = self.inspect(|store, tree| {
+        self.inspect(|store, tree| {
             if tree.root.level > MAX_LEVEL {
                 return Err(Error::Limit(format!(
                     "this goes cell by cell, and takes a pattern up to 2^{} cells across: crop \
@@ -76,22 +88,42 @@ impl Pattern {
                 let offset = corner[axis] - &origin[axis];
                 offset.to_i64().expect("the root is near its origin")
             });
-            let mut cells = Vec::with_capacity(population);
-            store.for_each_leaf(tree.root, |leaf_x, leaf_y, id| {
-                cells.extend(leaf::cells(store.leaf_planes(id)).map(|(x, y, state)| {
-                    let x = left + leaf_x as i64 + x as i64;
-                    let y = top + leaf_y as i64 + y as i64;
-                    (Cell { x, y }, state)
-                }));
+            let mut leaves = Vec::new();
+            store.for_each_leaf(tree.root, |x, y, id| {
+                leaves.push((top + y as i64, left + x as i64, id));
                 Ok(())
             })?;
+            leaves.sort_unstable();
+            let mut cells = Vec::with_capacity(population);
+            for band in leaves.chunk_by(|a, b| a.0 == b.0) {
+                store.tick()?;
+                for row in 0..16 {
+                    for &(top, left, id) in band {
+                        let planes = store.leaf_planes(id);
+                        let bits = planes
+                            .iter()
+                            .fold(0, |live, plane| live | plane[row])
+                            .into();
+                        let word = Word {
+                            x: left,
+                            y: top + row as i64,
+                            bits,
+                        };
+                        cells.extend(word.cells().map(|[x, y]| {
+                            let bit = |plane: &LeafPlane| (plane[row] >> (x - left) & 1) as u8;
+                            let state = planes
+                                .iter()
+                                .rfold(0, |state, plane| state << 1 | bit(plane));
+                            (Cell { x, y }, state)
+                        }));
+                    }
+                }
+            }
             Ok(Flat {
                 origin,
                 cells,
                 _working_space: charge,
             })
-        })?;
-        flat.cells.sort_unstable();
-        Ok(flat)
+        })
     }
 }

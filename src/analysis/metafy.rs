@@ -200,6 +200,8 @@ impl Tiler<'_> {
         }
         let tree = self.store.unite(trees)?;
         let tree = self.store.trim(tree)?;
+        self.charge
+            .resize(self.charge.bytes() + 3 * size_of::<(Square, Tree)>())?;
         self.drawings.insert(square, tree.clone());
         Ok(tree)
     }

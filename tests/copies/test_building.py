@@ -89,7 +89,7 @@ def test_state_counts_as_a_series():
     for n, row in zip(generations, rows, strict=True):
         cells = Counter(states_of(soup.advance(n)).values())
         assert row == {state: cells[state] for state in (1, 2, 3, 4)}
-    with pytest.raises(TypeError, match="range"):
+    with pytest.raises(TypeError, match="iterable"):
         soup.state_counts(5)
 
 

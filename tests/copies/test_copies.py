@@ -174,3 +174,19 @@ def test_everything_works_under_a_rule_table():
     assert sorted(pattern.advance(3).find(pattern)) == offsets
     assert pattern.advance(3**4).count(pattern) == 4
     assert pattern.classify(max_generations=50).kind == "unknown"
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "QuadLife"])
+@pytest.mark.parametrize("pitch", [3, 4, 7])
+def test_a_field_in_a_larger_field_with_holes(rule, pitch):
+    """Most places match for a long way, so many are tried at once."""
+    rng, unit = random.Random(pitch), ll.soup(2, 2, density=1, seed=1, rule=rule)
+    places = {(x, y) for x in range(50) for y in range(40) if rng.random() > 0.004}
+
+    def field(cells):
+        return ll.Pattern.from_cells(cells).metafy(unit - unit, unit, pitch=pitch)
+
+    square = [(i, j) for i in range(13) for j in range(11)]
+    whole = [(x, y) for x, y in places if all((x + i, y + j) in places for i, j in square)]
+    found = field(places).find(field(square), isolated=False)
+    assert sorted(found) == sorted((pitch * x, pitch * y) for x, y in whole) != []

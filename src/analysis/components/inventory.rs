@@ -3,9 +3,9 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
-use crate::Result;
 use crate::memory::Charge;
 use crate::tree::{EMPTY, Id, Node, Pinned, Rect, SetOp, Store, Tree, side};
+use crate::{Result, interrupt};
 
 type Corner = [BigInt; 2];
 
@@ -58,7 +58,9 @@ impl Inventory {
 
     /// Pays for itself, and for `more` bytes.
     pub fn afford(&mut self, more: usize) -> Result<()> {
-        let own = self.entries.capacity() * size_of::<Entry>() + self.placements.len() * 192;
+        let own = self.entries.capacity() * size_of::<Entry>() + self.placements.len() * 192
+            // Callers make a pattern of each shape, and note a few things of it.
+            + self.shapes.len() * 512;
         self.charge.resize(own + more)
     }
 
@@ -127,12 +129,15 @@ impl Inventory {
         pieces
     }
 
-    /// The pieces whose boxes are near. Whatever holds a near box must be near too.
-    pub fn near(&self, store: &Store, is_near: impl Fn(&Rect) -> bool) -> Result<Vec<Pinned>> {
-        let (mut pieces, mut pending) = (Vec::new(), self.root());
-        let mut charge = store.budget().empty_charge();
+    /// Calls `visit` with each piece of each node that is near, and with the piece's number.
+    /// Whatever holds a near box must be near too.
+    pub fn visit_near(
+        &self,
+        is_near: impl Fn(&Rect) -> bool,
+        mut visit: impl FnMut(Pinned, &BigUint) -> Result<()>,
+    ) -> Result<()> {
+        let (mut pending, mut number) = (self.root(), BigUint::ZERO);
         while let Some((entry, corner)) = pending.pop() {
-            store.tick()?;
             let ([x, y], width) = (corner.clone(), BigUint::from(1u8) << entry.level);
             let height = width.clone();
             if !is_near(&Rect {
@@ -141,18 +146,17 @@ impl Inventory {
                 width,
                 height,
             }) {
+                number += &entry.count;
                 continue;
             }
-            for piece in entry.own.iter().map(|&at| self.placed(at, &corner)) {
-                if (store.bounding_box(&piece.tree())?).is_some_and(|bounds| is_near(&bounds)) {
-                    pieces.push(piece);
-                }
+            interrupt::check()?;
+            for &at in &entry.own {
+                visit(self.placed(at, &corner), &number)?;
+                number += 1u8;
             }
-            // Each is to become a pattern.
-            charge.resize(pieces.len() * 512)?;
             self.descend(entry, &corner, &mut pending);
         }
-        Ok(pieces)
+        Ok(())
     }
 
     /// The cells of all the pieces whose shapes are wanted.

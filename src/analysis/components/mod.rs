@@ -1,6 +1,7 @@
 //! The connected pieces of a pattern.
 
 mod inventory;
+mod labels;
 mod survey;
 
 use ahash::AHashMap;
@@ -8,11 +9,16 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use self::inventory::Inventory;
+use super::digest::Digester;
 use super::edges::Seams;
-use super::shape::{Cell, Groups};
+use super::shape::Cell;
+use crate::objects::UnionFind;
 use crate::pattern::Pattern;
 use crate::tree::{Pinned, Rect, SetOp};
 use crate::{Result, interrupt};
+
+/// What a piece takes once it is a pattern in a list.
+const BYTES_PER_PIECE: usize = 512;
 
 /// The pieces of a pattern, each of which is made when it is asked for.
 ///
@@ -103,11 +109,44 @@ impl Components {
         })
     }
 
+    /// The digest of each shape.
+    pub fn digests(&self) -> Result<Vec<u128>> {
+        let mut digests = self.whole.inspect(|store, _| {
+            let mut digester = Digester::new(store);
+            let shapes = self.inventory.shapes.iter();
+            shapes
+                .map(|shape| digester.digest(store, &shape.tree(), self.whole.background()))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        for tree in &self.listed {
+            digests.push(self.whole.with_tree(tree.clone()).digest()?);
+        }
+        Ok(digests)
+    }
+
     /// The pieces of the plane whose boxes are near. Whatever holds a near box must be near too.
     pub(super) fn near(&self, is_near: impl Fn(&Rect) -> bool) -> Result<Vec<Pattern>> {
-        let trees = (self.whole).inspect(|store, _| self.inventory.near(store, &is_near))?;
-        let placed = |tree| self.whole.with_tree(tree);
-        Ok(trees.into_iter().map(placed).collect())
+        self.whole.inspect(|store, _| {
+            let (mut pieces, mut charge) = (Vec::new(), store.budget().empty_charge());
+            self.inventory.visit_near(&is_near, |piece, _| {
+                if (store.bounding_box(&piece.tree())?).is_some_and(|bounds| is_near(&bounds)) {
+                    pieces.push(self.whole.with_tree(piece));
+                }
+                charge.resize(pieces.len() * BYTES_PER_PIECE)
+            })?;
+            Ok(pieces)
+        })
+    }
+
+    /// The same pieces on the infinite plane, with each that lies across an edge put together.
+    /// `reach` is what connects their cells.
+    pub fn unrolled(mut self, reach: u32) -> Result<Self> {
+        for tree in &mut self.listed {
+            let whole = self.whole.with_tree(tree.clone()).joined_up(reach)?;
+            *tree = whole.state().tree.clone();
+        }
+        self.whole = self.whole.on_the_plane()?;
+        Ok(self)
     }
 
     /// Cuts each shape into the `parts` that are given for it, which become the shapes.
@@ -165,17 +204,30 @@ impl Pattern {
     }
 }
 
+/// Whether two boxes share a cell.
+pub fn overlap(a: &Rect, b: &Rect) -> bool {
+    let starts_before_end = |a: &Rect, b: &Rect| {
+        &a.x - &b.x < b.width.clone().into() && &a.y - &b.y < b.height.clone().into()
+    };
+    starts_before_end(a, b) && starts_before_end(b, a)
+}
+
 /// Joins the pieces that are within `reach` across an edge.
 fn join_across(pieces: Vec<Pattern>, seams: &Seams, reach: u32) -> Result<Vec<Pattern>> {
     let (reach, mut owners) = (i64::from(reach), AHashMap::new());
+    let _pieces = pieces[0].working_space(pieces.len(), 2 * BYTES_PER_PIECE)?;
+    let mut space = pieces[0].engine().budget().empty_charge();
     for (index, piece) in pieces.iter().enumerate() {
         interrupt::check()?;
-        for cell in seams.rim(piece, reach.into())?.cells() {
+        let rim = seams.rim(piece, reach.into())?;
+        let cells = rim.population()?.to_usize().unwrap_or(usize::MAX);
+        piece.grow_space(&mut space, cells.saturating_add(owners.len()), 320)?;
+        for cell in rim.cells() {
             let (x, y, _) = cell?;
             owners.insert([x, y], index);
         }
     }
-    let (mut groups, sides) = (Groups::new(pieces.len()), pieces[0].finite_sides());
+    let (mut groups, sides) = (UnionFind::new(pieces.len()), pieces[0].finite_sides());
     for (place, &owner) in &owners {
         // Along an infinite side a cell may be anywhere, and folding does not move it.
         let [(x, far_x), (y, far_y)] = [0, 1].map(|axis| match place[axis].to_i64() {

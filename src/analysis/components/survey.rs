@@ -13,8 +13,8 @@ use num_bigint::BigUint;
 
 use super::inventory::Inventory;
 use crate::Result;
-use crate::analysis::shape::Groups;
 use crate::kernel::LeafPlane;
+use crate::objects::{UnionFind, Word, flood};
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, deep};
 
 /// Below this level, surveying again is quicker than remembering.
@@ -58,6 +58,8 @@ struct Surveyor<'a, D> {
     /// By the trimmed root, which is much the same wherever in a node a piece lies.
     shape_of: AHashMap<Node, usize>,
     remembered_bytes: usize,
+    /// Scratch space for the flood fill.
+    words: Vec<Word>,
 }
 
 impl<'a, D: Distance> Surveyor<'a, D> {
@@ -75,6 +77,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
             placement_of: AHashMap::new(),
             shape_of: AHashMap::new(),
             remembered_bytes: 0,
+            words: Vec::new(),
         };
         let summary = surveyor.summary(mask.root, cells)?;
         // Nothing lies beyond the root, so its open pieces are whole too.
@@ -143,7 +146,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         let (whole, mut left) = (self.store.leaf(cells), self.store.leaf_live(mask.id));
         let (mut closed, mut open) = (Vec::new(), Vec::new());
         let mut sides: [Vec<(D, usize)>; 4] = Default::default();
-        while let Some(mask) = take_piece(&mut left) {
+        while let Some(mask) = take_piece(&mut left, &mut self.words) {
             let mut piece = whole;
             for plane in &mut piece.planes[..self.store.planes()] {
                 *plane = std::array::from_fn(|y| plane[y] & mask[y]);
@@ -176,6 +179,11 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         for (child, summary) in children.iter_mut().enumerate() {
             *summary = deep(node.level, || self.summary(masks[child], cells[child]))?;
         }
+        let border = children.iter().flat_map(|child| &child.sides).map(Vec::len);
+        let scratch = border.sum::<usize>() * 4 * size_of::<(D, usize)>();
+        if scratch > 1 << 16 {
+            self.inventory.afford(self.remembered_bytes + scratch)?;
+        }
         // The children's open pieces are numbered in turn.
         let mut firsts = [0; 5];
         (0..4).for_each(|child| firsts[child + 1] = firsts[child] + children[child].open.len());
@@ -191,7 +199,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
                 .chain(cells(far, half.clone()))
                 .collect()
         };
-        let mut groups = Groups::new(firsts[4]);
+        let mut groups = UnionFind::new(firsts[4]);
         for (before, after) in [(WEST, EAST), (NORTH, SOUTH)] {
             join_touching(
                 &line(ALONG[before], after),
@@ -235,7 +243,11 @@ impl<'a, D: Distance> Surveyor<'a, D> {
 }
 
 /// Joins the pieces whose cells touch across the line between two sides.
-fn join_touching<D: Distance>(ours: &[(D, usize)], mut theirs: &[(D, usize)], groups: &mut Groups) {
+fn join_touching<D: Distance>(
+    ours: &[(D, usize)],
+    mut theirs: &[(D, usize)],
+    groups: &mut UnionFind,
+) {
     let next = |at: &D| at.clone() + 1.into();
     for (at, piece) in ours {
         while theirs.first().is_some_and(|(other, _)| next(other) < *at) {
@@ -248,20 +260,19 @@ fn join_touching<D: Distance>(ours: &[(D, usize)], mut theirs: &[(D, usize)], gr
 }
 
 /// Takes out of `cells` the first one and all that are connected to it.
-fn take_piece(cells: &mut LeafPlane) -> Option<LeafPlane> {
-    let top = cells.iter().position(|&row| row != 0)?;
-    // With an empty row above and below.
-    let mut piece = [0u16; 18];
-    piece[top + 1] = 1 << cells[top].trailing_zeros();
-    loop {
-        let grown: LeafPlane = std::array::from_fn(|y| {
-            let rows = piece[y] | piece[y + 1] | piece[y + 2];
-            (rows << 1 | rows | rows >> 1) & cells[y]
-        });
-        if grown == piece[1..17] {
-            *cells = std::array::from_fn(|y| cells[y] & !grown[y]);
-            return Some(grown);
+fn take_piece(cells: &mut LeafPlane, words: &mut Vec<Word>) -> Option<LeafPlane> {
+    let y = cells.iter().position(|&row| row != 0)?;
+    let (bits, mut piece) = (cells[y].into(), [0; 16]);
+    let take = |Word { x, y, bits }| match cells.get_mut(y as usize) {
+        Some(row) if x == 0 => {
+            let taken = *row & bits as u16;
+            *row ^= taken;
+            piece[y as usize] |= taken;
+            taken.into()
         }
-        piece[1..17].copy_from_slice(&grown);
-    }
+        _ => 0,
+    };
+    let y = y as i64;
+    flood(Word { x: 0, y, bits }, 1, take, words);
+    Some(piece)
 }

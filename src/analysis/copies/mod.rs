@@ -2,6 +2,7 @@
 
 mod matcher;
 mod paint;
+mod quadtree;
 mod scan;
 mod seam;
 mod template;
@@ -20,6 +21,9 @@ use super::edges::Seams;
 use crate::pattern::Pattern;
 use crate::tree::{Rect, SetOp};
 use crate::{Error, Result, interrupt};
+
+/// What a listed copy takes, with the digits of its shift and a key to sort it by.
+const BYTES_PER_COPY: usize = 320;
 
 /// What counts as a copy.
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +144,8 @@ impl Search {
         } else {
             1
         };
+        let count = orientations.len().min(wanted) * visible.len();
+        let _space = haystack.working_space(count, 2 * size_of::<Image>())?;
         for orientation in orientations.into_iter().take(wanted) {
             for (phase, old, new) in &visible {
                 interrupt::check()?;
@@ -324,7 +330,8 @@ impl Copies {
                 return Ok(all);
             }
             all.extend(batch);
-            charge.resize(all.len() * 3 * size_of::<Found>())?;
+            self.haystack
+                .grow_space(&mut charge, all.len(), BYTES_PER_COPY)?;
         }
     }
 }

@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::matcher::{Block, Matcher};
+use super::matcher::{Answers, Block, Matcher};
 use super::scan::with_room;
 use super::template::Template;
-use crate::Result;
 use crate::kernel::LeafPlane;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep, leaf};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep};
+use crate::{Result, interrupt};
 
 /// A template, and the corner of a copy of it.
 type Placed = (usize, [u64; 2]);
@@ -39,11 +39,13 @@ pub fn paint(
         let root = store.lift(root, root.level + 1)?;
         let mut painter = Painter {
             charge: store.budget().empty_charge(),
+            answers: Answers::new(store),
             store,
             matcher,
             replacements,
             canvas,
             copies: AHashMap::new(),
+            copy_count: 0,
             memo: AHashMap::new(),
         };
         let id = painter.paint(
@@ -57,30 +59,72 @@ pub fn paint(
 
 type Around = [[Id; 3]; 3];
 
-/// A square of a template that overlaps a leaf.
-#[derive(Clone, Copy)]
-struct Stroke<'a> {
-    /// The leaf's corner, and the square's from there.
-    leaf: [i64; 2],
-    offset: [i64; 2],
-    planes: &'a [LeafPlane],
-    erases: bool,
+/// What is to be done to the leaves of one node. It takes room for each leaf, and not for each copy.
+struct Changes {
+    side: i64,
+    /// By the corner of the leaf, its place in `leaves`.
+    places: AHashMap<[i64; 2], usize>,
+    leaves: Vec<Change>,
+    charge: Charge,
 }
 
-impl Stroke<'_> {
-    fn draw(&self, leaf: &mut Leaf) {
-        let [dx, dy] = self.offset;
-        let moved = |plane: &LeafPlane, y: i64| {
-            (u64::from(plane[(y - dy) as usize]) << (16 + dx) >> 16) as u16
+/// The cells of one leaf that are cleared, and those that are then drawn.
+struct Change {
+    corner: [i64; 2],
+    cleared: LeafPlane,
+    drawn: Leaf,
+}
+
+impl Changes {
+    /// Clears, or draws, the live cells of a template at `corner` that fall in the node.
+    fn add(&mut self, template: &Template, corner: [i64; 2], clears: bool) -> Result<()> {
+        let [dx, dy] = corner.map(|at| (at & 15) as usize);
+        // The cells of a square that fall in one of the four leaves that it overlaps.
+        let part = |plane: &LeafPlane, [right, down]: [usize; 2]| -> LeafPlane {
+            let mut rows = [0; 32];
+            for (row, &cells) in rows[dy..].iter_mut().zip(plane) {
+                *row = (u32::from(cells) << dx >> right) as u16;
+            }
+            std::array::from_fn(|y| rows[down + y])
         };
-        for y in dy.max(0)..dy.min(0) + 16 {
-            let live = (self.planes.iter()).fold(0, |live, plane| live | moved(plane, y));
-            for (p, target) in leaf.planes.iter_mut().enumerate() {
-                let drawn = self.planes.get(p).filter(|_| !self.erases);
-                target[y as usize] &= !live;
-                target[y as usize] |= drawn.map_or(0, |plane| moved(plane, y));
+        for square in template.squares() {
+            let first = [0, 1].map(|axis| (corner[axis] & !15) + square.at[axis] as i64);
+            for step in [[0, 0], [16, 0], [0, 16], [16, 16]] {
+                let corner = [0, 1].map(|axis| first[axis] + step[axis] as i64);
+                if !corner.iter().all(|at| (0..self.side).contains(at)) {
+                    continue;
+                }
+                let live = part(&square.live(), step);
+                if live == [0; 16] {
+                    continue;
+                }
+                let change = self.leaf(corner)?;
+                if clears {
+                    change.cleared = std::array::from_fn(|y| change.cleared[y] | live[y]);
+                    continue;
+                }
+                for (drawn, plane) in change.drawn.planes.iter_mut().zip(square.planes) {
+                    let new = part(plane, step);
+                    *drawn = std::array::from_fn(|y| drawn[y] & !live[y] | new[y]);
+                }
             }
         }
+        Ok(())
+    }
+
+    fn leaf(&mut self, corner: [i64; 2]) -> Result<&mut Change> {
+        let place = *self.places.entry(corner).or_insert(self.leaves.len());
+        if place == self.leaves.len() {
+            if place == self.leaves.capacity() {
+                self.charge.resize(2 * place * (size_of::<Change>() + 64))?;
+            }
+            self.leaves.push(Change {
+                corner,
+                cleared: [0; 16],
+                drawn: Leaf::default(),
+            });
+        }
+        Ok(&mut self.leaves[place])
     }
 }
 
@@ -89,13 +133,16 @@ struct Painter<'a> {
     matcher: &'a Matcher,
     replacements: Option<&'a [Template]>,
     canvas: Canvas,
+    answers: Answers,
     /// The template and the corner of each copy in a block of the templates' level.
     copies: AHashMap<Block, Option<Rc<[Placed]>>>,
+    /// How many those are in all.
+    copy_count: usize,
     memo: AHashMap<(u32, Around), Id>,
     charge: Charge,
 }
 
-impl<'a> Painter<'a> {
+impl Painter<'_> {
     /// What the middle one of `nodes` becomes.
     fn paint(&mut self, level: u32, nodes: Around) -> Result<Id> {
         if nodes == [[EMPTY; 3]; 3] {
@@ -122,9 +169,12 @@ impl<'a> Painter<'a> {
             self.store.join_ids(level, children)?
         };
         self.memo.insert((level, nodes), id);
-        self.charge
-            .resize(48 * (self.memo.capacity() + self.copies.capacity()))?;
+        self.charge.resize(self.bytes())?;
         Ok(id)
+    }
+
+    fn bytes(&self) -> usize {
+        96 * (self.memo.capacity() + self.copies.capacity()) + self.copy_count * size_of::<Placed>()
     }
 
     fn copies_in(&mut self, nodes: Block) -> Result<Option<Rc<[Placed]>>> {
@@ -134,11 +184,13 @@ impl<'a> Painter<'a> {
         if let Some(known) = self.copies.get(&nodes) {
             return Ok(known.clone());
         }
-        let mut found = Vec::new();
+        let (mut found, bytes) = (Vec::new(), self.bytes());
         self.matcher
-            .match_in(self.store, nodes, &mut |template, at| {
-                found.push((template, at))
+            .match_in(self.store, nodes, &mut self.answers, &mut |template, at| {
+                found.push((template, at));
+                (self.charge).resize(bytes + 2 * found.capacity() * size_of::<Placed>())
             })?;
+        self.copy_count += found.len();
         let found = (!found.is_empty()).then(|| Rc::from(found));
         self.copies.insert(nodes, found.clone());
         Ok(found)
@@ -147,83 +199,58 @@ impl<'a> Painter<'a> {
     /// [`Self::paint`] at the templates' level.
     fn draw(&mut self, nodes: Around) -> Result<Id> {
         let (matcher, side) = (self.matcher, 1 << self.matcher.level);
-        let mut strokes = Vec::new();
+        let mut changes = Changes {
+            side,
+            places: AHashMap::new(),
+            leaves: Vec::new(),
+            charge: self.store.budget().empty_charge(),
+        };
         for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
             let Some(copies) = self.copies_in(block(&nodes, x, y))? else {
                 continue;
             };
             for &(index, at) in copies.iter() {
-                self.store.tick()?;
                 let corner =
                     [(0, x), (1, y)].map(|(axis, n)| at[axis] as i64 + (n as i64 - 1) * side);
-                let erases = self.replacements.is_some();
-                add_strokes(
-                    &mut strokes,
-                    &matcher.templates[index],
-                    corner,
-                    side,
-                    erases,
-                );
-                if let Some(replacements) = self.replacements {
-                    add_strokes(&mut strokes, &replacements[index], corner, side, false);
+                let new = self.replacements.map(|replacements| &replacements[index]);
+                // Large templates make each copy a long job.
+                if matcher.level > 8 {
+                    interrupt::check()?;
                 }
+                self.store.tick()?;
+                changes.add(&matcher.templates[index], corner, new.is_some())?;
+                new.map_or(Ok(()), |new| changes.add(new, corner, false))?;
             }
         }
-        strokes.sort_by_key(|stroke| !stroke.erases);
         let canvas = match self.canvas {
             Canvas::Blank => EMPTY,
             Canvas::Haystack => nodes[1][1],
         };
-        self.apply(matcher.level, canvas, &mut strokes)
+        self.apply(matcher.level, canvas, &mut Vec::from_iter(&changes.leaves))
     }
 
-    fn apply(&mut self, level: u32, id: Id, strokes: &mut [Stroke<'a>]) -> Result<Id> {
-        if strokes.is_empty() {
+    fn apply(&mut self, level: u32, id: Id, changes: &mut [&Change]) -> Result<Id> {
+        let Some(Change { cleared, drawn, .. }) = changes.first() else {
             return Ok(id);
-        }
+        };
         if level == LEAF_LEVEL {
-            let mut leaf = self.store.leaf(Node { level, id });
-            strokes.iter().for_each(|stroke| stroke.draw(&mut leaf));
+            let (mut leaf, covered) = (self.store.leaf(Node { level, id }), drawn.live());
+            for (plane, drawn) in leaf.planes.iter_mut().zip(&drawn.planes) {
+                *plane = std::array::from_fn(|y| plane[y] & !(cleared[y] | covered[y]) | drawn[y]);
+            }
             return Ok(self.store.add_leaf(&leaf)?.id);
         }
-        let quarter = |stroke: &Stroke| {
-            let [x, y] = stroke.leaf.map(|at| (at >> (level - 1) & 1) as usize);
+        self.store.tick()?;
+        let quarter = |change: &&Change| {
+            let [x, y] = change.corner.map(|at| (at >> (level - 1) & 1) as usize);
             2 * y + x
         };
-        strokes.sort_by_key(quarter);
+        changes.sort_unstable_by_key(quarter);
         let mut children = self.store.child_ids(level, id);
-        for strokes in strokes.chunk_by_mut(|a, b| quarter(a) == quarter(b)) {
-            let child = &mut children[quarter(&strokes[0])];
-            *child = deep(level, || self.apply(level - 1, *child, strokes))?;
+        for changes in changes.chunk_by_mut(|a, b| quarter(a) == quarter(b)) {
+            let child = &mut children[quarter(&changes[0])];
+            *child = deep(level, || self.apply(level - 1, *child, changes))?;
         }
         self.store.join_ids(level, children)
-    }
-}
-
-/// The strokes of a template at `corner` that fall in the square of `side` at the origin.
-fn add_strokes<'a>(
-    strokes: &mut Vec<Stroke<'a>>,
-    template: &'a Template,
-    corner: [i64; 2],
-    side: i64,
-    erases: bool,
-) {
-    for piece in template.pieces() {
-        if leaf::population(piece.planes) == 0 {
-            continue;
-        }
-        let at = [0, 1].map(|axis| corner[axis] + piece.at[axis] as i64);
-        for step in [[0, 0], [16, 0], [0, 16], [16, 16]] {
-            let leaf = [0, 1].map(|axis| (at[axis] & !15) + step[axis]);
-            let offset = [0, 1].map(|axis| at[axis] - leaf[axis]);
-            if (0..2).all(|axis| (0..side).contains(&leaf[axis]) && offset[axis] > -16) {
-                strokes.push(Stroke {
-                    leaf,
-                    offset,
-                    planes: piece.planes,
-                    erases,
-                });
-            }
-        }
     }
 }

@@ -7,7 +7,8 @@
 use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 
-use super::matcher::{Block, Matcher};
+use super::BYTES_PER_COPY;
+use super::matcher::{Answers, Block, Matcher};
 use crate::Result;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
@@ -30,6 +31,7 @@ pub fn count(haystack: &Pattern, matcher: &Matcher) -> Result<BigUint> {
         let mut counter = Counter {
             store,
             matcher,
+            answers: Answers::new(store),
             memo: AHashMap::new(),
             charge: store.budget().empty_charge(),
         };
@@ -40,6 +42,7 @@ pub fn count(haystack: &Pattern, matcher: &Matcher) -> Result<BigUint> {
 struct Counter<'a> {
     store: &'a Store,
     matcher: &'a Matcher,
+    answers: Answers,
     memo: AHashMap<(u32, Block), BigUint>,
     charge: Charge,
 }
@@ -56,7 +59,10 @@ impl Counter<'_> {
         let mut total = BigUint::ZERO;
         if level == self.matcher.level {
             self.matcher
-                .match_in(self.store, nodes, &mut |_, _| total += 1u8)?;
+                .match_in(self.store, nodes, &mut self.answers, &mut |_, _| {
+                    total += 1u8;
+                    Ok(())
+                })?;
         } else {
             let grid = self.store.child_grid(level, nodes);
             for corner in 0..4 {
@@ -68,7 +74,7 @@ impl Counter<'_> {
         if level > LEAF_LEVEL {
             self.memo.insert((level, nodes), total.clone());
             self.charge
-                .resize(self.memo.capacity() * size_of::<((u32, Block), BigUint)>())?;
+                .resize(self.memo.capacity() * 2 * size_of::<((u32, Block), BigUint)>())?;
         }
         Ok(total)
     }
@@ -98,11 +104,13 @@ impl Cursor {
             let mut scan = Scan {
                 store,
                 matcher,
+                answers: Answers::new(store),
                 origin: [x, y],
                 at: self.last_block.clone().unwrap_or_default(),
                 barren: AHashSet::new(),
                 charge: store.budget().empty_charge(),
                 found: Vec::new(),
+                found_charge: store.budget().empty_charge(),
                 wanted,
             };
             let nodes = [root.id, EMPTY, EMPTY, EMPTY];
@@ -118,6 +126,7 @@ impl Cursor {
 struct Scan<'a> {
     store: &'a Store,
     matcher: &'a Matcher,
+    answers: Answers,
     /// The root's corner.
     origin: [BigInt; 2],
     /// The current block, from the root's corner.
@@ -125,6 +134,7 @@ struct Scan<'a> {
     barren: AHashSet<(u32, Block)>,
     charge: Charge,
     found: Vec<Hit>,
+    found_charge: Charge,
     wanted: usize,
 }
 
@@ -157,16 +167,18 @@ impl Scan<'_> {
             }
         } else if !resuming {
             self.matcher
-                .match_in(self.store, nodes, &mut |template, at| {
+                .match_in(self.store, nodes, &mut self.answers, &mut |template, at| {
                     let place =
                         |axis: usize| BigInt::from(&self.at[axis] + at[axis]) + &self.origin[axis];
                     self.found.push((template, [0, 1].map(place)));
+                    self.found_charge
+                        .resize(self.found.capacity() * BYTES_PER_COPY)
                 })?;
         }
         if is_remembered && !resuming && self.found.len() == found_before {
             self.barren.insert((level, nodes));
             self.charge
-                .resize(self.barren.capacity() * size_of::<(u32, Block)>())?;
+                .resize(self.barren.capacity() * 2 * size_of::<(u32, Block)>())?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use super::paint::{Canvas, paint};
 use super::template::Template;
-use super::{Found, Search};
+use super::{BYTES_PER_COPY, Found, Search};
 use crate::analysis::edges::Seams;
 use crate::pattern::Pattern;
 use crate::tree::{Rect, SetOp};
@@ -83,6 +83,7 @@ impl Search {
             )
         });
 
+        let _space = haystack.working_space(candidates.len(), 2 * BYTES_PER_COPY)?;
         let (mut seen, mut copies) = (AHashSet::new(), Vec::new());
         for copy in candidates {
             interrupt::check()?;
@@ -118,6 +119,7 @@ impl Search {
             ),
             None => (Vec::new(), self.find(haystack)?.all()?),
         };
+        let _space = haystack.working_space(listed.len(), 3 * BYTES_PER_COPY)?;
         for Found { image, shift } in listed {
             interrupt::check()?;
             let image = &self.images[image];

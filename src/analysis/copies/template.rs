@@ -6,14 +6,18 @@ use num_bigint::{BigInt, BigUint};
 use crate::kernel::LeafPlane;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
-use crate::tree::{LEAF_LEVEL, Leaf};
+use crate::tree::{LEAF_LEVEL, Leaf, leaf};
 use crate::{Error, Result};
 
 const MAX_LEVEL: u32 = 60;
 const MAX_LEAVES: usize = 1 << 24;
+/// What a square takes while the squares are collected and sorted.
+const SORTING_BYTES: usize = 128;
+/// What the search keeps for each template, besides its squares.
+const OVERHEAD: usize = 1024;
 
 /// A 16 x 16 square of a template.
-pub struct Piece<'a> {
+pub struct Square<'a> {
     pub at: [u64; 2],
     /// The cells that must be as in `planes`.
     pub mask: &'a LeafPlane,
@@ -26,6 +30,8 @@ pub struct Template {
     places: Vec<[u64; 2]>,
     /// For each square its mask, and then its planes.
     planes: Vec<LeafPlane>,
+    /// How many of those each square has.
+    stride: usize,
     _charge: Charge,
 }
 
@@ -57,8 +63,8 @@ impl Template {
             let leaves: BigUint = store.copies(node, LEAF_LEVEL)?.into_values().sum();
             let leaves = usize::try_from(leaves).ok();
             let leaves = (leaves.filter(|&count| count <= MAX_LEAVES)).ok_or_else(too_large)?;
-            let piece_bytes = (4 + store.planes()) * size_of::<LeafPlane>();
-            let mut charge = store.budget().charge(leaves * piece_bytes)?;
+            let piece_bytes = (2 + store.planes()) * size_of::<LeafPlane>();
+            let mut charge = store.budget().charge(leaves * SORTING_BYTES)?;
 
             let mut squares = AHashMap::<[u64; 2], (_, LeafPlane)>::new();
             store.for_each_leaf(node, |x, y, id| {
@@ -74,24 +80,28 @@ impl Template {
                         }
                     }
                 }
-                Ok(())
+                charge.resize(charge.bytes().max(squares.capacity() * SORTING_BYTES))
             })?;
-            charge.resize(squares.len() * piece_bytes)?;
+            let kept = OVERHEAD + squares.len() * piece_bytes;
+            charge.resize(charge.bytes() + kept)?;
 
             let mut squares: Vec<_> = squares.into_iter().collect();
             squares.sort_by_cached_key(|&(at, (id, _))| {
                 let dead = store.leaf_live(id).map(u16::count_zeros);
                 (dead.iter().sum::<u32>(), at)
             });
-            let (mut places, mut planes) = (Vec::new(), Vec::new());
+            let mut places = Vec::with_capacity(squares.len());
+            let mut planes = Vec::with_capacity(squares.len() * (1 + store.planes()));
             for (at, (id, mask)) in squares {
                 places.push(at);
                 planes.push(mask);
                 planes.extend_from_slice(store.leaf_planes(id));
             }
+            charge.resize(kept)?;
             Ok(Self {
                 places,
                 planes,
+                stride: 1 + store.planes(),
                 _charge: charge,
             })
         })
@@ -102,20 +112,64 @@ impl Template {
         (&self.places, &self.planes)
     }
 
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        let each = self.planes.len().checked_div(self.places.len());
-        let squares = self.planes.chunks(each.unwrap_or(1));
-        self.places.iter().zip(squares).map(|(&at, square)| Piece {
-            at,
-            mask: &square[0],
-            planes: &square[1..],
-        })
+    pub fn squares(&self) -> impl ExactSizeIterator<Item = Square<'_>> {
+        (0..self.places.len()).map(|place| self.square(place))
+    }
+
+    pub fn square(&self, place: usize) -> Square<'_> {
+        let planes = &self.planes[place * self.stride..][..self.stride];
+        Square {
+            at: self.places[place],
+            mask: &planes[0],
+            planes: &planes[1..],
+        }
     }
 }
 
-impl Piece<'_> {
-    pub fn matches(&self, seen: &Leaf) -> bool {
-        let wanted = self.planes.iter().chain(std::iter::repeat(&[0; 16]));
-        (wanted.zip(&seen.planes)).all(|(a, b)| (0..16).all(|y| (a[y] ^ b[y]) & self.mask[y] == 0))
+/// For each row of a leaf, the columns at which a template still matches.
+pub type Places = [u32; 16];
+
+/// Those of `places` from which the cell `[x, y, state]` is found in the 32 x 32 cells `wide`.
+#[inline]
+pub fn with_cell(mut places: Places, [x, y, state]: [u32; 3], wide: &[[u32; 32]]) -> Places {
+    for (p, rows) in wide.iter().enumerate() {
+        let invert = (state >> p & 1).wrapping_sub(1);
+        for (left, row) in places.iter_mut().zip(&rows[y as usize..][..16]) {
+            *left &= (row >> x) ^ invert;
+        }
+    }
+    if state >> wide.len() == 0 {
+        places
+    } else {
+        [0; 16]
+    }
+}
+
+pub fn is_nowhere(places: &Places) -> bool {
+    places.iter().fold(0, |any, row| any | row) == 0
+}
+
+impl Square<'_> {
+    /// Its live cells.
+    pub fn live(&self) -> LeafPlane {
+        let add = |live: LeafPlane, plane: &LeafPlane| std::array::from_fn(|y| live[y] | plane[y]);
+        self.planes.iter().fold([0; 16], add)
+    }
+
+    /// Each `[x, y, state]` that it demands.
+    pub fn cells(&self) -> impl Iterator<Item = [u32; 3]> {
+        let states = Leaf::from_planes(self.planes);
+        leaf::cells(std::slice::from_ref(self.mask))
+            .map(move |(x, y, _)| [x as u32, y as u32, states.get(x, y).into()])
+    }
+
+    /// Whether it is found from `(x, y)` in the 32 x 32 cells `wide`.
+    pub fn is_at(&self, x: usize, y: usize, wide: &[[u32; 32]]) -> bool {
+        (0..self.planes.len().max(wide.len())).all(|p| {
+            let wanted = self.planes.get(p).unwrap_or(&[0; 16]);
+            let seen = &wide.get(p).unwrap_or(&[0; 32])[y..y + 16];
+            let wrong = |row: usize| (wanted[row] ^ (seen[row] >> x) as u16) & self.mask[row];
+            (0..16).fold(0, |any, row| any | wrong(row)) == 0
+        })
     }
 }

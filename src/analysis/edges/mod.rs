@@ -3,6 +3,8 @@
 //! Copies of a grid with joined edges tile the plane, shifted, turned or mirrored so that each
 //! cell has its true neighbours. Unfolding draws those tiles, and folding lays them on the grid.
 
+mod cut;
+
 use std::collections::BTreeSet;
 
 use ahash::AHashSet;
@@ -11,7 +13,8 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::orientation::{Motion, Orientation};
-use super::shape::{Cell, corners};
+use super::shape::Cell;
+use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
 use crate::rule::grid::{Edges, Topology};
@@ -19,7 +22,7 @@ use crate::tree::{Rect, SetOp};
 use crate::{Result, Rule, interrupt};
 
 /// Pieces of one pattern that lie across an edge are put together if they are this near.
-const PIECES_APART: i64 = 16;
+const PIECES_APART: u32 = 16;
 
 /// The edges of a grid, which are joined.
 #[derive(Clone, Copy)]
@@ -83,12 +86,19 @@ impl Seams {
 
     /// The cell of the grid that lies at `cell` of the plane.
     pub fn fold_cell(&self, cell: Cell) -> Cell {
-        let point = [cell.x.into(), cell.y.into()];
-        if (0..2).all(|axis| self.spans(axis, point[axis], point[axis])) {
+        if self.holds_cell(cell, 0) {
             return cell;
         }
+        let point = [cell.x.into(), cell.y.into()];
         let [x, y] = self.tile(point).apply(point).map(|at| at as i64);
         Cell { x, y }
+    }
+
+    /// Whether `cell`, and `margin` cells all round it, lie on the grid.
+    #[inline]
+    pub fn holds_cell(&self, cell: Cell, margin: i64) -> bool {
+        let (point, margin) = ([cell.x, cell.y].map(i128::from), i128::from(margin));
+        (0..2).all(|axis| self.spans(axis, point[axis] - margin, point[axis] + margin))
     }
 
     fn spans(&self, axis: usize, first: i128, last: i128) -> bool {
@@ -153,19 +163,22 @@ impl Seams {
         }
     }
 
-    /// Each tile that `rect` meets.
-    fn tiles(&self, rect: &Rect) -> Result<BTreeSet<Motion>> {
+    /// Each tile that `rect` meets, with what the list takes of the budget of `payer`.
+    fn tiles(&self, rect: &Rect, payer: &Pattern) -> Result<(BTreeSet<Motion>, Charge)> {
         let stops = |axis: usize| {
             let [first, last] = self.extent(rect, axis);
             let step = self.sides[axis].max(1) as usize;
             (first..last).step_by(step).chain([last])
         };
+        let count = [0, 1].map(|axis| stops(axis).size_hint().0);
+        let space =
+            payer.working_space(count[0].saturating_mul(count[1]), 2 * size_of::<Motion>())?;
         let mut tiles = BTreeSet::new();
         for (x, y) in stops(0).flat_map(|x| stops(1).map(move |y| (x, y))) {
             interrupt::check()?;
             tiles.insert(self.tile([x, y]));
         }
-        Ok(tiles)
+        Ok((tiles, space))
     }
 
     /// The cells of `pattern` that are no more than `depth` from an edge, on the plane.
@@ -186,7 +199,8 @@ impl Seams {
             return Ok(plane);
         };
         let (view, mut unfolded) = (self.rect(margin, &bounds), plane.clone());
-        for tile in self.tiles(&view)? {
+        let (tiles, _space) = self.tiles(&view, pattern)?;
+        for tile in tiles {
             let seen = plane.moved(tile.inverse())?.crop(&view)?;
             unfolded = unfolded.combine(SetOp::Union, &seen)?;
         }
@@ -214,7 +228,8 @@ impl Seams {
             return Ok(plane);
         }
         let (grid, mut folded) = (self.rect(0, &bounds), plane.emptied()?);
-        for tile in self.tiles(&bounds)? {
+        let (tiles, _space) = self.tiles(&bounds, &plane)?;
+        for tile in tiles {
             folded = folded.combine(SetOp::Union, &plane.moved(tile)?.crop(&grid)?)?;
         }
         Ok(folded)
@@ -226,7 +241,7 @@ impl Seams {
         let mut waiting: AHashSet<_> = cells.iter().copied().collect();
         let mut placed = Vec::with_capacity(cells.len());
         // For each distance, how many of the placed cells have been looked round at it.
-        let mut looked = vec![0; reach as usize];
+        let mut looked = vec![0; reach.min(self.sides[0].max(self.sides[1]) as i64) as usize];
         for &first in cells {
             placed.extend(waiting.take(&first));
             while let Some(ring) = looked.iter().position(|&count| count < placed.len())
@@ -285,22 +300,25 @@ impl Pattern {
 
     /// The cells on the infinite plane, put together across joined edges if that packs them closer.
     pub fn unrolled(&self) -> Result<Self> {
+        let (drawn, joined) = (self.on_the_plane()?, self.joined_up(PIECES_APART)?);
+        let area = |cells: &Self| -> Result<_> {
+            Ok((cells.bounding_box()?).map(|bounds| bounds.width * bounds.height))
+        };
+        let is_closer = Seams::of(self.rule()).is_some() && area(&joined)? < area(&drawn)?;
+        Ok(if is_closer { joined } else { drawn })
+    }
+
+    /// The cells on the infinite plane, with those within `reach` across an edge put side by side.
+    pub(super) fn joined_up(&self, reach: u32) -> Result<Self> {
         let plane = self.on_the_plane()?;
         let Some(seams) = Seams::of(self.rule()) else {
             return Ok(plane);
         };
-        if seams.rim(self, PIECES_APART.into())?.is_empty() {
+        if seams.rim(self, reach.into())?.is_empty() {
             return Ok(plane);
         }
         let flat = self.flat()?;
-        let (drawn, area) = (flat.places(), |cells: &[Cell]| {
-            let [low, high] = corners(cells);
-            i128::from(high.x - low.x + 1) * i128::from(high.y - low.y + 1)
-        });
-        let joined = seams.unroll(&drawn, PIECES_APART)?;
-        if area(&joined) >= area(&drawn) {
-            return Ok(plane);
-        }
+        let joined = seams.unroll(&flat.places(), reach.into())?;
         let with_state = |&cell| (cell, flat.state_at(seams.fold_cell(cell)));
         let cells: Vec<_> = joined.iter().map(with_state).collect();
         plane.derive(|store, _| flat.tree_of(store, &cells))
