@@ -1,6 +1,8 @@
 """`classify`, and the limits that it shares with `replication` and `settle`."""
 
 import math
+import random
+from collections import Counter
 
 import pytest
 
@@ -112,6 +114,77 @@ def test_a_gun_is_named_with_its_period():
     assert gun.classify(max_generations=500).reason == "max_generations"
 
 
+def test_cells_whose_hashes_collide_do_not_hide_a_cycle():
+    """The quick hash cannot tell apart places that are 2^61 - 2 cells from each other."""
+    eight, block = ll.Pattern.from_apgcode("xp8_gk2gb3z11"), ll.named("block")
+    pair = eight | eight.advance(4).shift(2**61 - 2, 0) | block.shift(-20, -20)
+    for limit in range(8, 20):
+        assert fields(pair.classify(max_generations=limit)) == ("oscillator", 8, (0, 0), 0)
+
+
+GUN, GLIDER, LWSS = ll.named("gosper-gun"), ll.named("glider"), ll.Pattern("bo2bo$o$o3bo$4o!")
+FAR = 10**6
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        GLIDER.flip("y").shift(-3000, 3000),
+        GLIDER.shift(-(10**30), -(10**30)),
+        ll.named("block").shift(FAR + 14, FAR),
+        GLIDER.flip("x").shift(2 * FAR, 0),
+        LWSS.shift(FAR, FAR // 4),
+        GUN.flip("x").shift(FAR, 0),
+        GUN.rotate(2).shift(FAR + 28, FAR),
+    ],
+    ids=["at the gun", "from afar", "in the lane", "across", "ahead", "crossfire", "head on"],
+)
+def test_a_gun_that_will_be_disturbed_is_not_called_one(other):
+    assert (GUN | other).classify(max_generations=2000).kind == "unknown"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        GLIDER.flip("y").shift(-3000, 2900),
+        GLIDER.rotate(2).shift(-(10**30), -(10**30)),
+        ll.named("block").shift(FAR + 40, FAR),
+        GLIDER.flip("x").shift(0, FAR),
+        GLIDER.shift(FAR, FAR),
+        LWSS.shift(FAR, FAR),
+        GUN.shift(FAR, 0),
+        ll.named("pentadecathlon").shift(-50, 0),
+    ],
+    ids=["past", "leaving", "beside", "away", "in front", "in time", "parallel", "oscillator"],
+)
+def test_a_gun_among_things_that_stay_clear(other):
+    assert fields((GUN | other).classify(max_generations=2000))[:2] == ("gun", 30)
+
+
+def test_a_gun_is_named_only_if_it_is_never_disturbed():
+    """Against the population long after any meeting."""
+    rng, kinds = random.Random(1), Counter()
+    for _ in range(40):
+        ship = rng.choice([GLIDER, LWSS]).advance(rng.randrange(4)).rotate(rng.randrange(4))
+        along = rng.choice([0, 0, rng.randrange(3000)])
+        near = [along + rng.randrange(-60, 60) for _ in "xy"]
+        ship = ship.shift(*near).rewind(4 * rng.randrange(1000, 4000))
+        kinds[kind := (GUN | ship).classify(max_generations=1200).kind] += 1
+        if kind == "gun":
+            assert (GUN | ship).advance(30_000) == GUN.advance(30_000) | ship.advance(30_000)
+    assert min(kinds["gun"], kinds["unknown"]) > 5
+
+
+@needs_golly
+def test_a_rake_that_will_run_into_a_block():
+    rake = ll.load(PATTERNS / "Life" / "Rakes" / "spider-rake.rle")
+    found = rake.classify(max_generations=6000)
+    x, y, width, height = rake.bounding_box
+    dx, dy = (1000 * along for along in found.displacement)
+    ahead = ll.named("block").shift(x + width // 2 + dx, y + height // 2 + dy)
+    assert (found.kind, (rake | ahead).classify(max_generations=6000).kind) == ("rake", "unknown")
+
+
 @needs_golly
 @pytest.mark.parametrize(
     ("file", "kind", "period", "speed"),
@@ -189,6 +262,7 @@ def test_populations_that_come_back_are_not_taken_for_a_cycle():
     assert leaving.classify(max_generations=50_000).reason == "max_generations"
 
 
-def test_a_gun_with_a_billion_cells_behind_it():
-    gun = ll.named("gosper-gun").advance(6 * 10**9)
+@pytest.mark.parametrize("age", [6 * 10**9, 10**30])
+def test_a_gun_with_a_billion_cells_behind_it(age):
+    gun = ll.named("gosper-gun").advance(age)
     assert fields(gun.classify()) == ("gun", 30, (0, 0), None)

@@ -1,20 +1,18 @@
 //! Recognising guns, puffers and rakes.
 //!
-//! Their population gains the same amount in each cycle. A piece is *free* if, left to itself for
-//! a cycle, it comes back to where the whole pattern has it. What is not free is the *engine*.
-//! Seen from the engine, each cycle brings back all there was, but for a fixed number of cells.
+//! Their population gains the same amount in each cycle. Seen from the engine, each cycle brings
+//! back all there was, but for a fixed number of cells.
 
-use std::collections::hash_map::Entry;
-
-use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use super::clearance::stays_clear;
+use super::parts::Parts;
 use super::timeline::Timeline;
-use super::{Fate, Kind, prime_factors};
+use super::{Fate, Kind, Shift, prime_factors};
 use crate::Result;
 use crate::pattern::Pattern;
-use crate::tree::{Rect, SetOp};
+use crate::tree::SetOp;
 
 /// Growth that has been watched for less than this is not named.
 const MIN_GENERATIONS: u64 = 1024;
@@ -24,7 +22,15 @@ const LAST_TRY: u64 = 1 << 22;
 /// The population can have a shorter period than the cells, by up to this factor.
 const MOST_HIDDEN: u64 = 12;
 
-type Shift = (BigInt, BigInt);
+/// A generation's number and its population stand in several lists.
+const BYTES_PER_GENERATION: usize = 160;
+
+/// A cycle of steady growth.
+struct Growth {
+    fate: Fate,
+    /// Whether nothing can ever disturb it.
+    is_clear: bool,
+}
 
 /// What the pattern is, if it has grown steadily over the last part of `end` generations.
 pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
@@ -42,6 +48,7 @@ pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
     let mut stop = FIRST_TRY.min(end);
     loop {
         let first = stop / 2;
+        let _space = start.working_space((stop - first) as usize, BYTES_PER_GENERATION)?;
         let generations: Vec<_> = (0..=stop - first).map(BigUint::from).collect();
         let populations = timeline.at(first)?.populations(&generations)?;
         let populations: Option<Vec<_>> = populations.iter().map(BigUint::to_i128).collect();
@@ -58,9 +65,14 @@ pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
                 let pattern = timeline.at(first)?;
                 let multiples = (1..=MOST_HIDDEN).map(|multiple| multiple * cycle);
                 for cycle in multiples.take_while(|cycle| 2 * cycle <= end - first) {
-                    if let Some(fate) = fate_over(&pattern, cycle)? {
-                        return Ok(Some(fate));
+                    let Some(mut growth) = growth_over(&pattern, cycle)? else {
+                        continue;
+                    };
+                    // What looked like a threat may have passed by the end.
+                    if !growth.is_clear {
+                        growth = growth_over(&timeline.at(end)?, cycle)?.unwrap_or(growth);
                     }
+                    return Ok(growth.is_clear.then_some(growth.fate));
                 }
                 return Ok(None);
             }
@@ -82,66 +94,12 @@ fn steady_gain(populations: &[i128]) -> Option<u64> {
     (populations[cycle] > populations[0]).then_some(cycle as u64)
 }
 
-/// One generation, taken apart.
-struct Parts {
-    whole: Pattern,
-    engine: Pattern,
-    /// The cells of the free pieces that stay, and of those that move.
-    staying: BigUint,
-    moving: BigUint,
-}
-
-impl Parts {
-    fn new(whole: Pattern, later: &Pattern, cycle: u64) -> Result<Self> {
-        let pieces = whole.components(2 * whole.rule().range())?;
-        let (mut known, mut shifts) = (AHashMap::new(), Vec::new());
-        for shape in pieces.shapes()? {
-            let shift = match known.entry(shape.shape_hash()?) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(shape.shift_to(&shape.advance(cycle)?)?),
-            };
-            shifts.push(shift.clone());
-        }
-        let (mut engine, mut staying, mut moving) = (whole.clone(), BigUint::ZERO, BigUint::ZERO);
-        for shift in shifts.iter().flatten().collect::<AHashSet<_>>() {
-            let mut free = pieces.selected(|shape| shifts[shape].as_ref() == Some(shift))?;
-            let arrived = later.shift(&-&shift.0, &-&shift.1)?;
-            let lost = free.combine(SetOp::Difference, &arrived)?;
-            if let Some(bounds) = lost.bounding_box()? {
-                let mut hindered = Vec::new();
-                for piece in pieces.near(|rect| overlap(rect, &bounds))? {
-                    if !piece.combine(SetOp::Intersection, &lost)?.is_empty() {
-                        hindered.push(piece);
-                    }
-                }
-                free = free.combine(SetOp::Difference, &whole.union_of(&hindered)?)?;
-            }
-            let stays = *shift == Shift::default();
-            *(if stays { &mut staying } else { &mut moving }) += free.population()?;
-            engine = engine.combine(SetOp::Difference, &free)?;
-        }
-        Ok(Self {
-            whole,
-            engine,
-            staying,
-            moving,
-        })
-    }
-}
-
-fn overlap(a: &Rect, b: &Rect) -> bool {
-    let starts_before_end = |a: &Rect, b: &Rect| {
-        &a.x - &b.x < b.width.clone().into() && &a.y - &b.y < b.height.clone().into()
-    };
-    starts_before_end(a, b) && starts_before_end(b, a)
-}
-
 /// How many cells of `part`, once shifted, are not in `whole`.
 fn missing(part: &Pattern, (dx, dy): &Shift, whole: &Pattern) -> Result<BigUint> {
     (part.shift(dx, dy)?.combine(SetOp::Difference, whole)?).population()
 }
 
-fn fate_over(pattern: &Pattern, cycle: u64) -> Result<Option<Fate>> {
+fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {
     let next = pattern.advance(cycle)?;
     if next.background() != pattern.background() {
         return Ok(None);
@@ -177,7 +135,7 @@ fn fate_over(pattern: &Pattern, cycle: u64) -> Result<Option<Fate>> {
         if !comes_back(cycle, &displacement)? {
             continue;
         }
-        let mut period = cycle;
+        let (mut period, in_a_cycle) = (cycle, displacement.clone());
         for prime in prime_factors(cycle) {
             let part = (&displacement.0 / prime, &displacement.1 / prime);
             if (&part.0 * prime, &part.1 * prime) == displacement
@@ -186,22 +144,29 @@ fn fate_over(pattern: &Pattern, cycle: u64) -> Result<Option<Fate>> {
                 (period, displacement) = (period / prime, part);
             }
         }
-        let has_ships = after.moving > before.moving;
+        let gains =
+            |moving| -> Result<_> { Ok(after.free_cells(moving)? > before.free_cells(moving)?) };
+        let has_ships = gains(true)?;
         let kind = match displacement == Shift::default() {
             true if has_ships => Kind::Gun,
-            false if after.staying > before.staying => Kind::Puffer,
-            false if has_ships && after.engine.population()? <= before.engine.population()? => {
-                Kind::Rake
-            }
+            false if gains(false)? => Kind::Puffer,
+            false if has_ships => Kind::Rake,
             // The output is not free over this cycle, or is all of a piece with the engine.
             _ => return Ok(None),
         };
-        return Ok(Some(Fate {
+        // Output that is taken for engine has no known course. A longer cycle may set it free.
+        let back = (-&in_a_cycle.0, -&in_a_cycle.1);
+        if missing(&after.engine, &back, &before.whole)? != BigUint::ZERO {
+            return Ok(None);
+        }
+        let fate = Fate {
             kind,
             period,
             displacement,
             onset: 0,
-        }));
+        };
+        let is_clear = stays_clear(&before, &after, cycle, &in_a_cycle)?;
+        return Ok(Some(Growth { fate, is_clear }));
     }
     Ok(None)
 }

@@ -1,15 +1,19 @@
 //! Finding the cycle that a pattern falls into, by baby steps and giant steps.
 //!
-//! Generations are remembered by a hash that ignores position. The search strides `m` generations
-//! at a time up to about `m^2`, then takes `m` single steps. If a cycle has closed by then, one of
-//! the single steps is a whole number of periods after one of the strides. Otherwise `m` doubles.
+//! Generations are remembered by a hash that ignores position, and a match is confirmed cell for
+//! cell. The search strides `m` generations at a time up to about `m^2`, then takes `m` single
+//! steps. If a cycle has closed by then, one of the single steps is a whole number of periods after
+//! one of the strides. Otherwise `m` doubles.
 
+mod clearance;
 mod growth;
+mod parts;
 mod scout;
 mod timeline;
 
 use ahash::AHashMap;
 use num_bigint::BigInt;
+use smallvec::{SmallVec, smallvec};
 
 use self::scout::Scout;
 use self::timeline::Timeline;
@@ -58,8 +62,10 @@ pub struct Fate {
     pub onset: u64,
 }
 
+type Shift = (BigInt, BigInt);
+
 /// A generation in a cycle, a multiple of the period, and the displacement over that.
-type Repeat = (u64, u64, (BigInt, BigInt));
+type Repeat = (u64, u64, Shift);
 
 impl Pattern {
     /// What the live cells become within the limits, or why that is not known.
@@ -92,6 +98,7 @@ impl Pattern {
         Ok((x * u8::from(width == 0), y * u8::from(height == 0)))
     }
 
+    /// A quick hash of the cells, wherever they are. Different cells may share it.
     fn shape_hash(&self) -> Result<(u128, u8)> {
         let (x, y) = self.anchor()?;
         let hash = self.inspect(|store, tree| {
@@ -162,7 +169,8 @@ fn first_repeat(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Repea
     let mut pattern = timeline.at(0)?;
     let most_cells = limits.population(&pattern.population()?);
     let mut scout = Scout::default();
-    let mut seen = AHashMap::from([(pattern.shape_hash()?, 0)]);
+    let mut seen = AHashMap::<_, SmallVec<[u64; 1]>>::from([(pattern.shape_hash()?, smallvec![0])]);
+    let mut charge = pattern.engine().budget().empty_charge();
     let (mut now, mut stride) = (0, 4u64);
     loop {
         let horizon = (stride * stride).min(limits.generations).max(now);
@@ -170,11 +178,14 @@ fn first_repeat(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Repea
             let step = horizon.saturating_sub(now).clamp(1, stride);
             (pattern, now) = (timeline.step(&pattern, now, step)?, now + step);
             limits.reach(now)?;
-            if let Some(then) = seen.insert(pattern.shape_hash()?, now)
-                && let Some(shift) = timeline.at(then)?.shift_to(&pattern)?
-            {
-                return Ok(Ok((then, now - then, shift)));
+            let alike = seen.entry(pattern.shape_hash()?).or_default();
+            for &then in alike.iter().rev() {
+                if let Some(shift) = timeline.at(then)?.shift_to(&pattern)? {
+                    return Ok(Ok((then, now - then, shift)));
+                }
             }
+            alike.push(now);
+            pattern.grow_space(&mut charge, seen.capacity(), 96)?;
             if pattern.population()? > most_cells {
                 return Ok(Err(Reason::Population));
             }
