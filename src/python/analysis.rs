@@ -1,6 +1,7 @@
 //! The research methods of `Pattern`, and `soup`.
 
 mod copies;
+mod evolution;
 pub mod limits;
 pub mod results;
 mod soup;
@@ -8,6 +9,7 @@ mod soup;
 use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigUint;
+use numpy::PyReadwriteArray1;
 use pyo3::prelude::*;
 
 use self::limits::PyLimits;
@@ -15,8 +17,8 @@ use self::results::{PyClassification, PyReplication};
 use super::call::call;
 use super::convert::{Int, Point};
 use super::pattern::PyPattern;
-use crate::Rule;
 use crate::analysis::{Components, Orientation};
+use crate::{Rect, Rule};
 
 // The package builds its public methods on those whose names start with an underscore.
 #[pymethods]
@@ -32,15 +34,18 @@ impl PyPattern {
     }
 
     fn _replication(&self, py: Python<'_>, limits: PyLimits) -> PyResult<PyReplication> {
-        Ok(PyReplication {
-            found: limits.call(py, |limits| self.0.replication(limits))?,
-            start: Some(self.0.clone()),
-        })
+        let found = limits.call(py, |limits| self.0.replication(limits))?;
+        Ok(PyReplication::new(self.0.clone(), found))
     }
 
-    fn _components(&self, py: Python<'_>, reach: Int) -> PyResult<PyComponents> {
+    #[pyo3(signature = (reach, unrolled=false))]
+    fn _components(&self, py: Python<'_>, reach: Int, unrolled: bool) -> PyResult<PyComponents> {
         let reach = reach.small("reach")?;
-        call(py, || self.0.components(reach)).map(PyComponents)
+        let pieces = call(py, || match self.0.components(reach)? {
+            pieces if unrolled => pieces.unrolled(reach),
+            pieces => Ok(pieces),
+        });
+        pieces.map(PyComponents)
     }
 
     fn _objects(
@@ -104,8 +109,12 @@ impl PyPattern {
     ///
     /// It is 32 hexadecimal digits, and the same on every platform and in every release.
     fn digest(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(format!("{:032x}", call(py, || self.0.digest())?))
+        call(py, || self.0.digest()).map(hexadecimal)
     }
+}
+
+fn hexadecimal(digest: u128) -> String {
+    format!("{digest:032x}")
 }
 
 #[pyclass(name = "_Components", module = "lifeleap._native", frozen)]
@@ -116,6 +125,11 @@ impl PyComponents {
     #[getter]
     fn count(&self) -> BigUint {
         self.0.count()
+    }
+
+    #[getter]
+    fn cells(&self, py: Python<'_>) -> PyResult<PyPattern> {
+        call(py, || self.0.selected(|_| true)).map(PyPattern)
     }
 
     fn some(&self, first: BigUint, most: usize) -> Vec<(PyPattern, usize)> {
@@ -132,6 +146,22 @@ impl PyComponents {
 
     fn multiplicities(&self) -> Vec<BigUint> {
         self.0.multiplicities()
+    }
+
+    fn digests(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let digests = call(py, || self.0.digests())?;
+        Ok(digests.into_iter().map(hexadecimal).collect())
+    }
+
+    /// Fills in a flat array of zeros, with an entry for each cell of the box.
+    fn label(
+        &self,
+        py: Python<'_>,
+        rect: Rect,
+        mut labels: PyReadwriteArray1<'_, i64>,
+    ) -> PyResult<()> {
+        let labels = labels.as_slice_mut()?;
+        call(py, || self.0.label(&rect, labels))
     }
 
     fn selected(&self, py: Python<'_>, shapes: BTreeSet<usize>) -> PyResult<PyPattern> {

@@ -186,3 +186,33 @@ def test_a_census_is_shown_with_names():
     assert "<td>6</td><td>xq4_153</td><td>glider</td>" in found._repr_html_()
     assert "&lt;b&gt;" in ll.Census({"<b>": 1})._repr_html_()
     assert pickle.loads(pickle.dumps(ll.Census(found.census))) == found.census
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "QuadLife:T300,200", "LifeHistory"])
+@pytest.mark.parametrize(("density", "reach"), [(0.1, 1), (0.4, 1), (0.03, 3)])
+def test_labels_and_census_agree_with_the_listed_pieces(rule, density, reach):
+    live = "B3/S23" if rule == "LifeHistory" else rule
+    soup = ll.soup(300, 200, density=density, seed=2, rule=live).with_rule(rule)
+    pieces = soup.components(reach=reach)
+    label_at = {cell: n for n, piece in enumerate(pieces, 1) for cell in piece.cells()}
+    for box in (None, (-17, 40, 90, 33), (-999, 0, 3, 2), (0, 0, 0, 5)):
+        left, top, width, height = box or soup.bounding_box
+        rows = [range(top, top + height), range(left, left + width)]
+        expected = [[label_at.get((x, y), 0) for x in rows[1]] for y in rows[0]]
+        assert pieces.labels(box).tolist() == expected
+    assert pieces.census == Counter(piece.digest() for piece in pieces)
+
+
+def test_labels_and_census_of_a_hundred_billion_pieces():
+    replicator = ll.named("replicator")
+    pieces = replicator.advance(12 * 10**30).components()
+    assert pieces.census == {replicator.digest(): 2**37}
+    labels = pieces.labels(pieces[10**11].bounding_box)
+    assert Counter(labels.flat) == {10**11 + 1: 12, 0: 13}
+    with pytest.raises(ll.LimitError, match="smaller"):
+        pieces.labels()
+    with pytest.raises(ValueError, match="width"):
+        pieces.labels((0, 0, -1, 1))
+    crowd = replicator.advance(12 * (2**70 - 1)).components()
+    with pytest.raises(ll.LimitError, match="crop"):
+        crowd.labels(crowd[-1].bounding_box)

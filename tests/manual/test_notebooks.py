@@ -28,6 +28,7 @@ def test_it_runs(path, tmp_path, monkeypatch):
     (tmp_path / "glider.rle").write_text("bo$2bo$3o!\n")
     monkeypatch.setenv("GEMINI_FILE", "glider.rle")
     monkeypatch.setenv("GEMINI_PERIOD", "4000")
+    monkeypatch.setenv("EVOLOOP_GENERATIONS", "6000")
     monkeypatch.setenv("LIFELEAP_RULE_PATH", str(RULES))
     notebook = nbformat.read(path, as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)

@@ -11,6 +11,7 @@ def _attach(owner: type, module: str, *names: str) -> None:
 _attach(Pattern, "building", "map_states", "metafy", "rewind")
 _attach(Pattern, "copies", "count", "counts", "find", "replace")
 _attach(Pattern, "cycles", "analyse")
+_attach(Pattern, "evolution", "lineage", "species")
 _attach(Pattern, "fates", "classify", "replication", "settle")
 _attach(Pattern, "pieces", "components", "objects")
 _attach(Pattern, "rule_ranges", "rule_range")

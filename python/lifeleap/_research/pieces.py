@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import operator
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeVar, overload
 
+from .._box import Box
 from .._digits import legible
+from .._errors import LimitError
 from .._native import Pattern, _Components
 from .census import Census, common_name
 from .series import count_of
 
+if TYPE_CHECKING:
+    from numpy import int64
+    from numpy.typing import NDArray
+
 BATCH = 1024
+MOST_LABELS = 2**28
 
 Item = TypeVar("Item")
 
@@ -30,6 +38,26 @@ class Pieces(Sequence[Item]):
     def total(self) -> int:
         """How many there are, even if that is more than `len` can give."""
         return self._pieces.count
+
+    def labels(self, box: tuple[int, int, int, int] | None = None) -> NDArray[int64]:
+        """An array `[y, x]` with `n + 1` at the cells of item `n`, and 0 where there is none.
+
+        `box` is `(x, y, width, height)`. By default it is the box round all of them.
+        """
+        import numpy
+
+        if box is None:
+            box = self._pieces.cells.bounding_box or (0, 0, 0, 0)
+        area = Box(*box)
+        shape = count_of("height", area.height), count_of("width", area.width)
+        if max(*shape, shape[0] * shape[1]) > MOST_LABELS:
+            raise LimitError(
+                f"labels() gives at most {MOST_LABELS:,} cells, and this box is larger: pass a "
+                "smaller one"
+            )
+        labels = numpy.zeros(shape, numpy.int64)
+        self._pieces.label(area, labels.reshape(-1))
+        return labels
 
     def __len__(self) -> int:
         return self.total
@@ -71,6 +99,16 @@ class Components(Pieces[Pattern]):
     def _some(self, first: int, most: int) -> list[Pattern]:
         return [piece for piece, _ in self._pieces.some(first, most)]
 
+    @property
+    def census(self) -> Counter[str]:
+        """How many there are with each `digest()`, without listing them."""
+        census = Counter[str]()
+        for digest, count in zip(
+            self._pieces.digests(), self._pieces.multiplicities(), strict=True
+        ):
+            census[digest] += count
+        return census
+
 
 class Object(NamedTuple):
     """An independent part of a pattern."""
@@ -110,14 +148,19 @@ class Objects(Pieces[Object]):
 Components.__module__ = Object.__module__ = Objects.__module__ = "lifeleap"
 
 
-def components(self: Pattern, *, reach: SupportsIndex = 1) -> Components:
+def reach_of(reach: SupportsIndex) -> int:
+    if (cells := count_of("reach", reach)) == 0:
+        raise ValueError("reach must be 1 or more")
+    return cells
+
+
+def components(self: Pattern, *, reach: SupportsIndex = 1, unrolled: bool = False) -> Components:
     """The connected pieces, each in its place, in no promised order.
 
     Cells are connected if they are at most `reach` apart along each axis, across joined edges too.
+    With `unrolled` the pieces lie on the infinite plane, and one that crosses an edge is whole.
     """
-    if count_of("reach", reach) == 0:
-        raise ValueError("reach must be 1 or more")
-    return Components(self._components(reach))
+    return Components(self._components(reach_of(reach), bool(unrolled)))
 
 
 def objects(self: Pattern, *, max_period: SupportsIndex = 256) -> Objects:

@@ -41,17 +41,26 @@ impl Parent<'_> {
     }
 
     /// The replication that starts with `births`, if it lasts. Its period ends with the first copy
-    /// other than the one nearest the start, which is taken for the parent herself.
+    /// other than the parent herself. She is the copy whose line travels least, or else the
+    /// earliest: unlike the distance between boxes, that is the same in every phase.
     pub fn after_births(&self, births: &[(u64, Found)]) -> Result<Option<Replication>> {
         if !self.family_grows(births)? {
             return Ok(None);
         }
-        let mut by_distance: Vec<_> = births.iter().collect();
-        by_distance.sort_by_cached_key(|(_, copy)| {
-            let [x, y] = self.distance(copy);
-            x.magnitude() + y.magnitude()
+        let mut by_travel: Vec<_> = births.iter().collect();
+        by_travel.sort_by_cached_key(|(time, copy)| {
+            // After four births every turn is undone, and only a shift is left.
+            let four = |step: Motion| step.then(step).then(step).then(step);
+            let travel = |step| {
+                four(step)
+                    .shift
+                    .map(i128::unsigned_abs)
+                    .iter()
+                    .sum::<u128>()
+            };
+            (self.motion(copy).map(travel), *time)
         });
-        let period = by_distance[1..].iter().map(|birth| birth.0).min();
+        let period = by_travel[1..].iter().map(|birth| birth.0).min();
         Ok(period.map(|period| self.replication(period, births)))
     }
 
@@ -80,6 +89,10 @@ impl Parent<'_> {
         let (mut record, mut record_before) = (members.len(), 0);
         for depth in 2..=last.next_power_of_two() {
             self.limits.reach(0)?;
+            let count = (members.len() + unseen.len()).saturating_mul(steps.len());
+            let _space = self
+                .pattern
+                .working_space(count, 4 * size_of::<(u64, Motion)>())?;
             let mut due = Vec::new();
             for (parents, is_orphan) in [(&members, false), (&unseen, true)] {
                 for &(born, parent) in parents {

@@ -1,11 +1,15 @@
 //! Recognising a pattern that copies itself, and goes on doing so.
 
+mod ancestor;
 mod clean;
 mod family;
+mod identity;
+mod species;
 mod watch;
 
 use num_bigint::BigInt;
 
+pub use self::species::SpeciesCache;
 use super::limits::unless_timed_out;
 use super::{Found, Limits, Options, Orientation, Reason, Search};
 use crate::pattern::Pattern;
@@ -34,24 +38,55 @@ pub struct Replication {
     pub children: Vec<Child>,
 }
 
+impl Replication {
+    /// Each copy, with the generation at which it is exact.
+    fn births(&self) -> impl Iterator<Item = (u64, &Child)> {
+        let born = |child: &Child| self.period.saturating_add_signed(-child.phase);
+        self.children.iter().map(move |child| (born(child), child))
+    }
+}
+
+/// What a search for replication found.
+#[derive(Clone, Debug)]
+pub struct Replicator {
+    /// How it replicates.
+    pub replication: Replication,
+    /// Its cells on the infinite plane, if the pattern is already a family and it is one member.
+    pub member: Option<Pattern>,
+}
+
+impl From<Replication> for Replicator {
+    fn from(replication: Replication) -> Self {
+        Self {
+            replication,
+            member: None,
+        }
+    }
+}
+
 impl Pattern {
     /// How the live cells replicate, if they start to within the limits, or else why not.
-    pub fn replication(&self, limits: &Limits) -> Result<Result<Replication, Reason>> {
+    pub fn replication(&self, limits: &Limits) -> Result<Result<Replicator, Reason>> {
         self.rule().check_not_triangular("replication()")?;
         let search = || {
             let start = self.unmarked("replication()")?;
             match start.rule().grid() {
                 Some(_) => on_a_grid(&start, limits),
-                None => on_the_plane(&start, limits),
+                None => ancestor::search(&start, limits),
             }
         };
         unless_timed_out(search(), || Err(Reason::Timeout))
     }
 }
 
-fn on_the_plane(start: &Pattern, limits: &Limits) -> Result<Result<Replication, Reason>> {
+/// How `start` replicates as a whole, given what a watch has `seen` of that.
+fn as_a_whole(
+    start: &Pattern,
+    seen: Option<Replication>,
+    limits: &Limits,
+) -> Result<Result<Replication, Reason>> {
     let is_staggered = |found: &Replication| found.children.iter().any(|child| child.phase != 0);
-    let found = match watch::search(start, limits)? {
+    let found = match seen {
         Some(found) if is_staggered(&found) => return Ok(Ok(found)),
         Some(found) if found.onset == 0 => found,
         // What is a replicator as it stands is not called a seed, even if its period is longer.
@@ -88,20 +123,27 @@ fn unturned_form(
     Ok(None)
 }
 
-/// A finite grid soon fills, so what counts is that the pattern would go on with more room.
-fn on_a_grid(start: &Pattern, limits: &Limits) -> Result<Result<Replication, Reason>> {
+fn on_a_grid(start: &Pattern, limits: &Limits) -> Result<Result<Replicator, Reason>> {
+    let unrolled = with_more_room(start, limits)?;
+    let is_family = unrolled.as_ref().is_ok_and(|found| found.member.is_some());
     // What goes right round a strip replicates nowhere else.
     if start.finite_sides().contains(&0)
+        && !is_family
         && let Ok(found) = clean::search(start, limits)?
     {
-        return Ok(Ok(found));
+        return Ok(Ok(found.into()));
     }
+    Ok(unrolled)
+}
+
+/// A finite grid soon fills, so what counts is that the pattern would go on with more room.
+fn with_more_room(start: &Pattern, limits: &Limits) -> Result<Result<Replicator, Reason>> {
     let plane = start.unrolled()?;
-    let found = match on_the_plane(&plane, limits)? {
+    let found = match ancestor::search(&plane, limits)? {
         Ok(found) => found,
         failure => return Ok(failure),
     };
-    let end = found.onset + found.period;
+    let end = found.replication.onset + found.replication.period;
     let (free, bounded) = (plane.advance(end)?, start.advance(end)?);
     let fits = match free.wrapped_onto(start.rule()) {
         Ok(wrapped) => {

@@ -4,13 +4,18 @@
 //! One that has all the pieces of two earlier ones may hold two copies, at different stages, of
 //! the earlier of those. That is only a hint, and the cells decide.
 
+use std::collections::BTreeSet;
+
 use ahash::{AHashMap, AHashSet};
+use num_bigint::BigUint;
 
 use super::{Parent, Replication};
 use crate::Result;
 use crate::analysis::Limits;
+use crate::analysis::normal_form::Normaliser;
 use crate::analysis::settle::trend::Lull;
-use crate::analysis::shape::{Groups, corners};
+use crate::memory::Charge;
+use crate::objects::UnionFind;
 use crate::pattern::Pattern;
 
 /// The watch ends at this many times the starting population, kept within `MOST_CELLS`.
@@ -26,13 +31,27 @@ const MOST_HINTS: u32 = 4;
 /// The population and a hash of each piece, sorted.
 type Pieces = Vec<(usize, u64)>;
 
-/// How the pattern replicates, as it is or after it has become a replicator.
-pub fn search(start: &Pattern, limits: &Limits) -> Result<Option<Replication>> {
-    let cells = start.population()?;
-    let count = |cells: &num_bigint::BigUint| usize::try_from(cells).unwrap_or(usize::MAX);
-    let most_cells = (count(&cells).saturating_mul(GROWTH))
+/// What a watch saw.
+pub struct Seen {
+    /// How the pattern replicates, as it is or after it has become a replicator.
+    pub replication: Option<Replication>,
+    /// The generations in several pieces, whose largest is new then and is seen again.
+    pub recurring: Vec<u64>,
+}
+
+/// The most cells that a pattern which starts with `cells` is followed to.
+pub fn most_cells(cells: &BigUint, limits: &Limits) -> usize {
+    (count(cells).saturating_mul(GROWTH))
         .clamp(MOST_CELLS[0], MOST_CELLS[1])
-        .min(count(&limits.population(&cells)));
+        .min(count(&limits.population(cells)))
+}
+
+fn count(cells: &BigUint) -> usize {
+    usize::try_from(cells).unwrap_or(usize::MAX)
+}
+
+pub fn search(start: &Pattern, limits: &Limits) -> Result<Seen> {
+    let most_cells = most_cells(&start.population()?, limits);
     let mut watch = Watch {
         start,
         limits,
@@ -40,7 +59,10 @@ pub fn search(start: &Pattern, limits: &Limits) -> Result<Option<Replication>> {
         by_largest: AHashMap::new(),
         hints: AHashMap::new(),
         decided: AHashSet::new(),
+        recurring: BTreeSet::new(),
+        space: start.engine().budget().empty_charge(),
     };
+    let mut replication = None;
     let (mut pattern, mut populations) = (start.clone(), Vec::new());
     // A parent may be whole again only some time after her first child.
     for now in 0..=(limits.generations + limits.generations / 4).min(LAST_GENERATION) {
@@ -48,18 +70,27 @@ pub fn search(start: &Pattern, limits: &Limits) -> Result<Option<Replication>> {
         let population = count(&pattern.population()?);
         populations.push(population as u64);
         let is_long = |lull: Lull| 4 * lull.length >= populations.len().max(128);
-        let has_calmed = now % 32 == 0 && Lull::at_end_of(&populations).is_some_and(is_long);
+        // A loop's population can stand still while it is at work, so the pieces must repeat too.
+        let has_calmed = now % 32 == 0
+            && Lull::at_end_of(&populations).is_some_and(is_long)
+            && (watch.earlier.split_last()).is_some_and(|(last, before)| before.contains(last));
         let is_small = population <= most_cells && pattern.state().tree.level() <= 32;
         if population == 0 || !is_small || has_calmed {
             break;
         }
         if let Some(found) = watch.note(&pattern, now)? {
             let is_in_time = found.onset + found.period <= limits.generations;
-            return Ok(is_in_time.then_some(found));
+            replication = is_in_time.then_some(found);
+            break;
         }
         pattern = pattern.advance(1u8)?;
     }
-    Ok(None)
+    let is_in_pieces = |&generation: &usize| watch.earlier[generation].len() > 1;
+    let recurring = watch.recurring.iter().copied().filter(is_in_pieces);
+    Ok(Seen {
+        replication,
+        recurring: recurring.map(|generation| generation as u64).collect(),
+    })
 }
 
 struct Watch<'a> {
@@ -72,11 +103,19 @@ struct Watch<'a> {
     hints: AHashMap<usize, u32>,
     /// The generations whose first children have been followed.
     decided: AHashSet<usize>,
+    /// The first generation of each largest piece that has been seen again.
+    recurring: BTreeSet<usize>,
+    space: Charge,
 }
 
 impl Watch<'_> {
     fn note(&mut self, pattern: &Pattern, now: u64) -> Result<Option<Replication>> {
         let pieces = pieces_of(pattern)?;
+        let bytes = self.space.bytes() + 256 + pieces.capacity() * size_of::<(usize, u64)>();
+        pattern.grow_space(&mut self.space, bytes, 1)?;
+        let firsts = pieces.iter().filter_map(|piece| self.by_largest.get(piece));
+        self.recurring
+            .extend(firsts.map(|generations| generations[0]));
         let mut held: Vec<_> = (pieces.chunk_by(|a, b| a == b))
             .filter_map(|same| self.by_largest.get(&same[0]))
             .flat_map(|generations| generations.iter().take(MOST_PAIRED).copied())
@@ -139,18 +178,13 @@ impl Watch<'_> {
 
 fn pieces_of(pattern: &Pattern) -> Result<Pieces> {
     let (flat, hasher) = (pattern.flat()?, ahash::RandomState::with_seeds(1, 2, 3, 4));
-    let mut groups = Groups::new(flat.cells.len());
-    groups.join_near(&flat.places().into_iter().zip(0..).collect::<Vec<_>>(), 1);
+    let mut groups = UnionFind::new(flat.cells.len());
+    let places = flat.cells.iter().map(|(cell, _)| [cell.y, cell.x]);
+    groups.join_near(&places.zip(0..).collect::<Vec<_>>(), 1);
+    let mut normaliser = Normaliser::default();
     let note = |piece: Vec<_>| {
-        let (cells, states): (Vec<_>, Vec<u8>) = piece.into_iter().unzip();
-        let [low, high] = corners(&cells);
-        // Distances from the centre, which no turn or reflection changes.
-        let hashes = cells.iter().zip(states).map(|(&cell, state)| {
-            let twice = cell + cell - low - high;
-            let (x, y) = (twice.x.abs(), twice.y.abs());
-            hasher.hash_one((x.min(y), x.max(y), state, pattern.background()))
-        });
-        (cells.len(), hashes.fold(0, u64::wrapping_add))
+        let form = normaliser.normal_form(&piece, pattern.background());
+        (piece.len(), hasher.hash_one(form))
     };
     let mut pieces: Pieces = groups
         .deal(flat.cells.iter().copied())

@@ -1,21 +1,24 @@
 //! What `classify` and `replication` return, and what results have in common.
 //!
 //! Their constructors are for pickles and results files, and take the format's version first.
-//! Version 2 added the arguments that have defaults. A `reason` is not compared by `==`.
+//! Version 2 added the arguments that have defaults, and version 3 a replication's `member`. A
+//! `reason` is not compared by `==`.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::OnceLock;
 
 use num_bigint::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication};
+use super::hexadecimal;
+use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication, Replicator};
 use crate::pattern::Pattern;
 use crate::python::call::call;
 use crate::python::pattern::PyPattern;
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 const KINDS: [(Kind, &str); 7] = [
     (Kind::Dies, "dies"),
@@ -182,9 +185,12 @@ impl PyClassification {
 /// With `explain=True` it may instead be false, and hold only a `reason`.
 #[pyclass(name = "Replication", module = "lifeleap", frozen)]
 pub struct PyReplication {
-    pub found: Result<Replication, Reason>,
+    found: Result<Replication, Reason>,
     /// Version 1 did not store it.
-    pub start: Option<Pattern>,
+    start: Option<Pattern>,
+    /// See [`Replicator::member`].
+    member: Option<Pattern>,
+    digest: OnceLock<u128>,
 }
 
 /// The onset, each copy's orientation and phase, and the pattern that was asked.
@@ -195,9 +201,19 @@ type StoredReplication = (
     Vec<Shift>,
     StoredDetails<&'static str, PyPattern>,
     StoredReason,
+    Option<PyPattern>,
 );
 
 impl PyReplication {
+    pub fn new(start: Pattern, found: Result<Replicator, Reason>) -> Self {
+        Self {
+            member: found.as_ref().ok().and_then(|found| found.member.clone()),
+            found: found.map(|found| found.replication),
+            start: Some(start),
+            digest: OnceLock::new(),
+        }
+    }
+
     fn each<T>(&self, field: impl Fn(&Child) -> T) -> Vec<T> {
         let children = self.found.iter().flat_map(|found| &found.children);
         children.map(field).collect()
@@ -207,13 +223,14 @@ impl PyReplication {
 #[pymethods]
 impl PyReplication {
     #[new]
-    #[pyo3(signature = (version, period, offsets, details=None, reason=None, /))]
+    #[pyo3(signature = (version, period, offsets, details=None, reason=None, member=None, /))]
     fn restore(
         version: u32,
         period: Option<u64>,
         offsets: Vec<Shift>,
         details: Option<StoredDetails<String, PyRef<'_, PyPattern>>>,
         reason: Option<&str>,
+        member: Option<PyRef<'_, PyPattern>>,
     ) -> PyResult<Self> {
         check_version(version)?;
         let (onset, orientations, phases, start) = details.unwrap_or_default();
@@ -234,8 +251,13 @@ impl PyReplication {
             }),
             None => Err(named(&REASONS, reason.unwrap_or_default())?),
         };
-        let start = start.map(|start| start.0.clone());
-        Ok(Self { found, start })
+        let [start, member] = [start, member].map(|pattern| Some(pattern?.0.clone()));
+        Ok(Self {
+            found,
+            start,
+            member,
+            digest: OnceLock::new(),
+        })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, StoredReplication> {
@@ -247,6 +269,7 @@ impl PyReplication {
             self.offsets(),
             details,
             self.reason(),
+            self.member.clone().map(PyPattern),
         );
         (py.get_type::<Self>(), stored)
     }
@@ -287,14 +310,36 @@ impl PyReplication {
         name_of(&REASONS, self.found.as_ref().err().copied())
     }
 
-    /// The replicator itself: the pattern after `onset` generations. None if there is none.
+    /// The replicator itself: the pattern after `onset` generations, or one member if that is
+    /// already a family. None if there is none.
     #[getter]
     fn pattern(&self, py: Python<'_>) -> PyResult<Option<PyPattern>> {
+        if let Some(member) = &self.member {
+            return Ok(Some(PyPattern(member.clone())));
+        }
         let known = self.start.as_ref().zip(self.onset());
         let pattern = call(py, || {
             known.map(|(start, onset)| start.advance(onset)).transpose()
         })?;
         Ok(pattern.map(PyPattern))
+    }
+
+    /// 32 hexadecimal digits, the same for every phase and orientation of one replicator.
+    #[getter]
+    fn digest(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        let Ok(found) = &self.found else {
+            return Ok(None);
+        };
+        let lost = "this result was stored without its pattern: call replication() again";
+        let start = self
+            .start
+            .as_ref()
+            .ok_or_else(|| PyValueError::new_err(lost))?;
+        let digest = match self.digest.get() {
+            Some(&known) => known,
+            None => call(py, || found.digest(start, self.member.as_ref()))?,
+        };
+        Ok(Some(hexadecimal(*self.digest.get_or_init(|| digest))))
     }
 
     #[getter]
