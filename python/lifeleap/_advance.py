@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 # Most runs are over in this time, and need nothing to watch them.
 QUICK_SECONDS = 0.02
+# Nor does a series of up to so many generations of so many cells.
+SHORT_SERIES, SMALL_PATTERN = 256, 2**16
+
+
+def is_unattended(timeout: float | None, progress: Progress) -> bool:
+    """Whether a call that is soon over needs nothing to watch it."""
+    return timeout is None and (progress is None or progress is False) and not is_logged()
 
 
 def advance(
@@ -37,10 +44,7 @@ def advance(
     raised. `checkpoint` is a path that is written every `checkpoint_every` seconds, and that the
     same call resumes from.
     """
-    is_unattended = (
-        timeout is None and checkpoint is None and (progress is None or progress is False)
-    )
-    if is_unattended and not is_logged():
+    if checkpoint is None and is_unattended(timeout, progress):
         run = self._advance(n, method, QUICK_SECONDS)
         if isinstance(run, Pattern):
             return run
@@ -74,6 +78,9 @@ def populations(
     """
     counts, run = _Counts(generations), _Run(self, method)
     try:
+        is_short = counts.greatest <= SHORT_SERIES and self.population <= SMALL_PATTERN
+        if is_short and is_unattended(timeout, progress):
+            return cast("list[int]", run.populations(counts, box, (None, None))[1])
         with Control(timeout, progress, counts.greatest) as control:
             has_ended, found = run.populations(counts, box, control.for_engine())
             if not has_ended:

@@ -6,6 +6,7 @@
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
+use num_traits::ToPrimitive;
 
 use super::{grown, spanning};
 use crate::analysis::edges::Seams;
@@ -52,20 +53,17 @@ impl Orbit {
     /// Failing that, the shortest that it completes once.
     fn learn(one: &Pattern, other: &Pattern, max_period: usize) -> Result<Option<(Self, bool)>> {
         let seen = first_differences(one, other, 2 * max_period)?;
-        let corner = |cells: &Pattern| Ok(cells.bounding_box()?.map(|rect| [rect.x, rect.y]));
-        let unrolled: Vec<_> =
-            (seen[..=max_period].iter().map(Pattern::unrolled)).collect::<Result<_>>()?;
-        let mut shortest = None;
+        let (mut phases, mut shortest) = (vec![seen[0].unrolled()?], None);
         for period in 1..=max_period {
-            let corners: Result<_> =
-                corner(&unrolled[0]).and_then(|from| Ok(from.zip(corner(&unrolled[period])?)));
-            let Some((from, to)) = corners? else {
+            let next = followed(&phases[period - 1], &seen[period])?;
+            let Some((from, to)) = phases[0].bounding_box()?.zip(next.bounding_box()?) else {
                 break;
             };
             let course = Course(vec![Self {
-                phases: unrolled[..period].to_vec(),
-                displacement: [0, 1].map(|axis| &to[axis] - &from[axis]),
+                phases: phases.clone(),
+                displacement: [to.x - from.x, to.y - from.y],
             }]);
+            phases.push(next);
             let mut kept = period;
             while kept < seen.len() && course.deviation(&seen[kept], &kept.into())?.is_empty() {
                 interrupt::check()?;
@@ -79,6 +77,28 @@ impl Orbit {
             }
         }
         Ok(shortest.map(|orbit| (orbit, false)))
+    }
+}
+
+/// The `difference` on the plane, next to that of the generation `before`. Over a joined edge of a
+/// grid it goes straight on, though on the grid it comes back elsewhere, and perhaps mirrored.
+fn followed(before: &Pattern, difference: &Pattern) -> Result<Pattern> {
+    let Some((seams, bounds)) = Seams::of(difference.rule()).zip(before.bounding_box()?) else {
+        return difference.on_the_plane();
+    };
+    let near = grown(&bounds, difference.rule().range());
+    // The grid lies round the origin.
+    let reaches = [
+        near.x.magnitude() + &near.width,
+        near.y.magnitude() + &near.height,
+    ];
+    let finite = (reaches.iter().zip(difference.finite_sides())).filter(|&(_, side)| side > 0);
+    let margin = finite.filter_map(|(reach, _)| reach.to_i128()).max();
+    let cells = seams.unfold(difference, margin.unwrap_or(0))?.crop(&near)?;
+    // What reaches all round the grid would be there twice.
+    match cells.population()? == difference.population()? {
+        true => Ok(cells),
+        false => difference.unrolled(),
     }
 }
 
