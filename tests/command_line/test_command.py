@@ -99,6 +99,13 @@ def test_render(lifeleap, tmp_path):
         assert (image.size, image.tobytes()) == (expected.size, expected.tobytes())
 
 
+def test_animate(lifeleap, tmp_path):
+    options = ["--frames", "5", "--step", "2^3", "--size", "90x80", "--follow", "--theme", "dark"]
+    assert json.loads(lifeleap("animate", "glider", "out.gif", *options, "--json"))["frames"] == 5
+    film = ll.named("glider").animate(frames=5, step=8, size=(90, 80), follow=True, theme="dark")
+    assert (tmp_path / "out.gif").read_bytes() == film.data
+
+
 def test_a_result_too_large_for_its_format_is_not_lost(lifeleap, tmp_path):
     assert "out.rle.mc" in lifeleap("run", "replicator", "12e30", "-o", "out.rle", status=1)
     assert ll.load(tmp_path / "out.rle.mc").population == 1_649_267_441_664
@@ -197,6 +204,9 @@ def test_sigterm_ends_a_run_cleanly(tmp_path):
         ([*ENDLESS, "-o", "run.mc"], 1, "overwrite the checkpoint"),
         (["render", "acorn", "out.rle"], 1, "such as .png"),
         (["render", "acorn", "out.png", "--size", "0"], 1, "width must be at least 1"),
+        (["animate", "acorn", "out.png"], 1, "must end in .gif"),
+        (["animate", "acorn", "out.gif", "--follow", "--box", *"0099"], 1, "--follow"),
+        (["animate", "acorn", "out.gif", "--timeout", "0"], 124, "out of time"),
     ],
 )
 def test_errors_take_one_line(lifeleap, tmp_path, arguments, status, words):
@@ -207,6 +217,6 @@ def test_errors_take_one_line(lifeleap, tmp_path, arguments, status, words):
     assert os.listdir(tmp_path) == []
 
 
-@pytest.mark.parametrize("command", ["run", "info", "convert", "render"])
+@pytest.mark.parametrize("command", ["run", "info", "convert", "render", "animate"])
 def test_help(lifeleap, command):
     assert "--json" in lifeleap(command, "--help")
