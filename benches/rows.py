@@ -66,6 +66,22 @@ def ash(folders: Folders) -> ll.Pattern:
     return soup(5500)(folders).advance(4096)
 
 
+def blocks(_: Folders) -> ll.Pattern:
+    block = ll.named("block")
+    return block.metafy(block, block, pitch=9, box=(0, 0, 1000, 1000))
+
+
+def evoloops(folders: Folders) -> ll.Pattern:
+    """A torus that the loops have filled, with some mutants."""
+    loop = golly("Loops/Evoloop.rle")(folders)
+    return loop.with_rule(loop.rule.with_grid("T500,500")).advance(20_000)
+
+
+def outlier(_: Folders) -> ll.Pattern:
+    table = "ERETQB4eHWkQ7xD4eYZosBQZFixOBHmtFeehExrKVhURLRAqGxeIlSO1JYZP6DRi69rop7TQCkvWTIag7kAS8g"
+    return ll.Pattern("bo$3o$2bo!", rule=f"MAP{table}:T1024,1024")
+
+
 DEMONOID = golly("HashLife/demonoid-c512-hashlife-friendly.mc.gz")
 PROPAGATOR = golly("HashLife/linear-propagator-p237228340.mc.gz")
 GEMINI, HYDRA = large("gemini.mc.gz"), large("hydra.mc.gz")
@@ -119,6 +135,10 @@ GROUPS = {
         Row("find", ash, 0, LIFELIB, job="find"),
         Row("replace", ash, 0, LIFELIB, job="replace"),
         Row("components", ash, 0, LIFELIB, job="components", limit=15),
+        Row("field-in-field", blocks, 32, (), 938_961, "count_fields"),
+        # The time of 100 snapshots, of which the first few are cold.
+        Row("species", evoloops, 100, (), job="species"),
+        Row("lineage", outlier, 20_000, (), 69_197_560, "lineage"),
         Row("census", soup(16), 5000, (), job="census"),
     ],
     "extra": [

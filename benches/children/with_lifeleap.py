@@ -42,6 +42,22 @@ def components() -> int:
     return len(list(start.components()))
 
 
+def count_fields() -> int:
+    return start.count(start.crop((0, 0, 9 * size, 9 * size)), isolated=False)
+
+
+def species() -> int:
+    world, living = start, 0
+    for _ in range(size):
+        world = world.advance(100)
+        living += sum(world.species().counts.values())
+    return living
+
+
+def lineage() -> int:
+    return len(start.lineage(size).links["child"])
+
+
 def census() -> int:
     soups = (ll.soup(16, 16, seed=seed) for seed in range(size))
     return sum(sum(soup.settle().census.values()) for soup in soups)

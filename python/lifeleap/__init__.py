@@ -47,6 +47,7 @@ __all__ = [
     "Divergence",
     "LifeleapError",
     "LimitError",
+    "Lineage",
     "Match",
     "Matches",
     "MismatchError",
@@ -61,6 +62,7 @@ __all__ = [
     "RuleRange",
     "Run",
     "Settlement",
+    "Species",
     "Stats",
     "SweepError",
     "Timeout",
@@ -95,6 +97,7 @@ if _typing.TYPE_CHECKING:
     from ._research.census import Census, common_name
     from ._research.copies import Match, Matches
     from ._research.cycles import Analysis
+    from ._research.evolution import Lineage, Species
     from ._research.pieces import Components, Object, Objects
     from ._research.rule_ranges import RuleRange
     from ._run import Run
@@ -108,12 +111,14 @@ else:
         "CensusResult": "._census",
         "Components": "._research.pieces",
         "Divergence": "._events",
+        "Lineage": "._research.evolution",
         "Match": "._research.copies",
         "Matches": "._research.copies",
         "Object": "._research.pieces",
         "Objects": "._research.pieces",
         "RuleRange": "._research.rule_ranges",
         "Run": "._run",
+        "Species": "._research.evolution",
         "SweepError": "._sweep",
         "census": "._census",
         "common_name": "._research.census",
