@@ -3,7 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::edges::Seams;
-use super::shape::Cell;
+use super::flat::Cell;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Store, block, deep};

@@ -3,7 +3,6 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::shape::Cell;
 use crate::kernel::LeafPlane;
 use crate::memory::Charge;
 use crate::objects::Word;
@@ -13,6 +12,35 @@ use crate::{Error, Result};
 
 /// Sums of a few coordinates must fit in 64 bits.
 const MAX_LEVEL: u32 = 60;
+
+/// A position. Cells sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Cell {
+    pub y: i64,
+    pub x: i64,
+}
+
+impl std::ops::Add for Cell {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            y: self.y + other.y,
+            x: self.x + other.x,
+        }
+    }
+}
+
+impl std::ops::Sub for Cell {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            y: self.y - other.y,
+            x: self.x - other.x,
+        }
+    }
+}
 
 /// Each cell that differs from the background, with its stored state, in reading order.
 pub struct Flat {

@@ -2,7 +2,7 @@
 
 use ahash::AHashMap;
 
-use super::shape::Cell;
+use super::flat::Cell;
 
 /// The bits of a coordinate. The cells may be 2^28 apart.
 const BITS: u32 = 28;

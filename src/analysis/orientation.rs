@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::shape::Cell;
+use super::flat::Cell;
 use crate::pattern::Pattern;
 use crate::rule::Neighbourhood;
 use crate::tree::Mirror;

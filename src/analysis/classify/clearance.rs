@@ -154,7 +154,8 @@ fn boxes(cells: &Pattern) -> Result<Option<Vec<Rect>>> {
     pieces.iter().map(|piece| piece.0.bounding_box()).collect()
 }
 
-/// Whether a cell of `pattern` is hit, or the looks run out. What holds a hit box must be hit too.
+/// Whether a cell of `pattern` is hit, or the looks run out. `is_hit` must accept every box that
+/// contains one that it accepts.
 fn has_cell(pattern: &Pattern, is_hit: impl Fn(&Rect) -> bool, looks: &mut u32) -> Result<bool> {
     let is_hit = |x: &BigInt, y: &BigInt, level: u32| {
         let width = BigUint::from(1u8) << level;

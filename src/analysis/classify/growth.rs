@@ -20,7 +20,7 @@ const MIN_GENERATIONS: u64 = 1024;
 const FIRST_TRY: u64 = 1 << 14;
 const LAST_TRY: u64 = 1 << 22;
 /// The population can have a shorter period than the cells, by up to this factor.
-const MOST_HIDDEN: u64 = 12;
+const LARGEST_MULTIPLE: u64 = 12;
 
 /// A generation's number and its population stand in several lists.
 const BYTES_PER_GENERATION: usize = 160;
@@ -63,7 +63,7 @@ pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
             let gain = populations[phase + cycle as usize] - populations[phase];
             if BigInt::from(gain) * cycles + populations[phase] == last.clone().into() {
                 let pattern = timeline.at(first)?;
-                let multiples = (1..=MOST_HIDDEN).map(|multiple| multiple * cycle);
+                let multiples = (1..=LARGEST_MULTIPLE).map(|multiple| multiple * cycle);
                 for cycle in multiples.take_while(|cycle| 2 * cycle <= end - first) {
                     let Some(mut growth) = growth_over(&pattern, cycle)? else {
                         continue;

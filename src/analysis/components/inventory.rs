@@ -15,7 +15,7 @@ struct Entry {
     count: BigUint,
     /// Those that no child holds, by place in the list of placements.
     own: Vec<usize>,
-    /// The root's one child is of its own level.
+    /// The entries of its quarters. The root instead has one child, of its own level.
     children: [Option<usize>; 4],
 }
 
@@ -56,8 +56,8 @@ impl Inventory {
         self.entries.len() - 1
     }
 
-    /// Pays for itself, and for `more` bytes.
-    pub fn afford(&mut self, more: usize) -> Result<()> {
+    /// Charges the budget for this inventory, and for `more` bytes of the caller's.
+    pub fn charge_with(&mut self, more: usize) -> Result<()> {
         let own = self.entries.capacity() * size_of::<Entry>() + self.placements.len() * 192
             // Callers make a pattern of each shape, and note a few things of it.
             + self.shapes.len() * 512;
@@ -130,7 +130,7 @@ impl Inventory {
     }
 
     /// Calls `visit` with each piece of each node that is near, and with the piece's number.
-    /// Whatever holds a near box must be near too.
+    /// `is_near` must accept every box that contains one that it accepts.
     pub fn visit_near(
         &self,
         is_near: impl Fn(&Rect) -> bool,

@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 use self::inventory::Inventory;
 use super::digest::Digester;
 use super::edges::Seams;
-use super::shape::Cell;
+use super::flat::Cell;
 use crate::objects::UnionFind;
 use crate::pattern::Pattern;
 use crate::tree::{Pinned, Rect, SetOp};
@@ -67,7 +67,7 @@ impl Components {
         self.inventory.count() + self.listed.len()
     }
 
-    /// Whether there are far more of them than there is work in finding them.
+    /// Whether most of them lie in nodes that occur many times.
     pub(super) fn are_regular(&self) -> bool {
         self.inventory.is_regular()
     }
@@ -124,7 +124,7 @@ impl Components {
         Ok(digests)
     }
 
-    /// The pieces of the plane whose boxes are near. Whatever holds a near box must be near too.
+    /// The pieces of the plane whose boxes are near, as [`Inventory::visit_near`] means it.
     pub(super) fn near(&self, is_near: impl Fn(&Rect) -> bool) -> Result<Vec<Pattern>> {
         self.whole.inspect(|store, _| {
             let (mut pieces, mut charge) = (Vec::new(), store.budget().empty_charge());

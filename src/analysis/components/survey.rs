@@ -86,7 +86,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
             &summary.open,
             [summary.closed, None, None, None],
         )?;
-        surveyor.inventory.afford(0)?;
+        surveyor.inventory.charge_with(0)?;
         Ok(surveyor.inventory)
     }
 
@@ -138,7 +138,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         self.memo.insert([mask, cells], summary.clone());
         let border: usize = summary.sides.iter().map(Vec::len).sum();
         self.remembered_bytes += 256 + border * size_of::<(D, usize)>();
-        self.inventory.afford(self.remembered_bytes)?;
+        self.inventory.charge_with(self.remembered_bytes)?;
         Ok(summary)
     }
 
@@ -182,7 +182,8 @@ impl<'a, D: Distance> Surveyor<'a, D> {
         let border = children.iter().flat_map(|child| &child.sides).map(Vec::len);
         let scratch = border.sum::<usize>() * 4 * size_of::<(D, usize)>();
         if scratch > 1 << 16 {
-            self.inventory.afford(self.remembered_bytes + scratch)?;
+            self.inventory
+                .charge_with(self.remembered_bytes + scratch)?;
         }
         // The children's open pieces are numbered in turn.
         let mut firsts = [0; 5];

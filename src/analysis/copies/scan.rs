@@ -107,7 +107,7 @@ impl Cursor {
                 answers: Answers::new(store),
                 origin: [x, y],
                 at: self.last_block.clone().unwrap_or_default(),
-                barren: AHashSet::new(),
+                without_copies: AHashSet::new(),
                 charge: store.budget().empty_charge(),
                 found: Vec::new(),
                 found_charge: store.budget().empty_charge(),
@@ -131,7 +131,7 @@ struct Scan<'a> {
     origin: [BigInt; 2],
     /// The current block, from the root's corner.
     at: [BigUint; 2],
-    barren: AHashSet<(u32, Block)>,
+    without_copies: AHashSet<(u32, Block)>,
     charge: Charge,
     found: Vec<Hit>,
     found_charge: Charge,
@@ -142,7 +142,7 @@ impl Scan<'_> {
     /// While `resuming`, the block holds `at`, and all up to and including that is skipped.
     fn visit(&mut self, level: u32, nodes: Block, resuming: bool) -> Result<()> {
         let is_remembered = level > LEAF_LEVEL;
-        if nodes == [EMPTY; 4] || (is_remembered && self.barren.contains(&(level, nodes))) {
+        if nodes == [EMPTY; 4] || (is_remembered && self.without_copies.contains(&(level, nodes))) {
             return Ok(());
         }
         self.store.tick()?;
@@ -176,9 +176,9 @@ impl Scan<'_> {
                 })?;
         }
         if is_remembered && !resuming && self.found.len() == found_before {
-            self.barren.insert((level, nodes));
+            self.without_copies.insert((level, nodes));
             self.charge
-                .resize(self.barren.capacity() * 2 * size_of::<(u32, Block)>())?;
+                .resize(self.without_copies.capacity() * 2 * size_of::<(u32, Block)>())?;
         }
         Ok(())
     }

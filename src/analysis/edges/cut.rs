@@ -7,7 +7,7 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::Seams;
-use crate::analysis::shape::Cell;
+use crate::analysis::flat::Cell;
 use crate::pattern::Pattern;
 use crate::rule::grid::{Edges, Topology};
 use crate::{Result, interrupt};

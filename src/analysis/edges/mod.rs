@@ -12,8 +12,8 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
+use super::flat::Cell;
 use super::orientation::{Motion, Orientation};
-use super::shape::Cell;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::rule::Grid;

@@ -6,8 +6,7 @@ use num_bigint::BigInt;
 
 use super::{FARTHEST, too_large};
 use crate::analysis::edges::Seams;
-use crate::analysis::flat::Flat;
-use crate::analysis::shape::Cell;
+use crate::analysis::flat::{Cell, Flat};
 use crate::objects::{Point, UnionFind};
 use crate::pattern::Pattern;
 use crate::rule::Neighbourhood;

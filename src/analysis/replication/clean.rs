@@ -1,4 +1,5 @@
-//! Replicators that stand as nothing but copies of themselves, again and again.
+//! Clean replicators: at multiples of the period, the pattern is nothing but isolated copies of
+//! its start. A *brood* is such a later generation, in which copies are looked for.
 
 use num_bigint::BigUint;
 use num_integer::Integer;

@@ -24,8 +24,8 @@ const LEAST_STRIDE: u64 = 32;
 const DIVISIONS_TO_GROW_UP: u32 = 3;
 /// A part that has vanished after this many generations is passed over.
 const SHORT_LIFE: u64 = 256;
-/// A line may take this many times the limit of generations to close. A parent that turns at each
-/// birth needs four births.
+/// A line may take this many times the limit of generations to come back to a shape. A parent
+/// that turns a quarter at each birth needs four births for that.
 const PATIENCE: u64 = 8;
 /// A piece whose line fails is searched itself, for this fraction of the limit of generations.
 const SHORT_SEARCH: u64 = 8;
@@ -105,6 +105,7 @@ impl Pattern {
     }
 }
 
+/// Decides the species of one piece after another.
 struct Judge<'a> {
     cache: &'a mut SpeciesCache,
     reach: u32,
@@ -113,7 +114,7 @@ struct Judge<'a> {
 }
 
 /// A shape on a line.
-struct Visit {
+struct Waypoint {
     id: ShapeId,
     cells: Pattern,
     generation: u64,
@@ -172,7 +173,7 @@ impl Judge<'_> {
     /// The species that the line from `piece` ends in.
     fn end_of_line(&mut self, piece: &Pattern) -> Result<Verdict> {
         let patience = self.limits.generations * PATIENCE;
-        let (mut line, mut places) = (Vec::<Visit>::new(), AHashMap::new());
+        let (mut line, mut places) = (Vec::<Waypoint>::new(), AHashMap::new());
         let mut space = piece.engine().budget().empty_charge();
         let mut next = Some((piece.clone(), 0, false));
         // The verdict, when it is known, and when the line's cycle starts.
@@ -187,7 +188,7 @@ impl Judge<'_> {
                 break (verdict.clone(), generation + wait, generation);
             }
             if let Some(&place) = places.get(&id) {
-                let first: &mut Visit = &mut line[place];
+                let first: &mut Waypoint = &mut line[place];
                 first.is_part = is_part;
                 let start = first.generation;
                 break (
@@ -204,26 +205,28 @@ impl Judge<'_> {
                 .heir(&parts, 0)?
                 .map(|heir| (heir, generation + wait, parts.len() > 1));
             places.insert(id, line.len());
-            line.push(Visit {
+            line.push(Waypoint {
                 id,
                 cells,
                 generation,
                 is_part,
             });
-            piece.grow_space(&mut space, line.capacity(), 2 * size_of::<Visit>())?;
+            piece.grow_space(&mut space, line.capacity(), 2 * size_of::<Waypoint>())?;
         };
-        for visit in line {
-            let wait = end - visit.generation.min(cycle_start);
-            self.cache.lines.insert(visit.id, (verdict.clone(), wait));
+        for waypoint in line {
+            let wait = end - waypoint.generation.min(cycle_start);
+            self.cache
+                .lines
+                .insert(waypoint.id, (verdict.clone(), wait));
         }
         Ok(verdict.filter(|_| end <= patience))
     }
 
     /// The species of a cycle's smallest part. A cycle without parts is an oscillator or a ship.
-    fn search_cycle(&self, cycle: &[Visit], length: u64) -> Result<Verdict> {
+    fn search_cycle(&self, cycle: &[Waypoint], length: u64) -> Result<Verdict> {
         let mut parts = Vec::new();
-        for visit in cycle.iter().filter(|visit| visit.is_part) {
-            parts.push(((visit.cells.population()?, visit.id), &visit.cells));
+        for waypoint in cycle.iter().filter(|waypoint| waypoint.is_part) {
+            parts.push(((waypoint.cells.population()?, waypoint.id), &waypoint.cells));
         }
         let Some((_, part)) = parts.iter().min_by(|a, b| a.0.cmp(&b.0)) else {
             return Ok(None);

@@ -25,7 +25,8 @@ const MOST_CELLS: [usize; 2] = [2048, 32_768];
 const LAST_GENERATION: u64 = 1 << 16;
 /// Of the earlier generations that one holds, only the first few are paired.
 const MOST_PAIRED: usize = 16;
-/// A generation that is the size of a spark is hinted at all the time, so hints run out.
+/// A generation of a few cells seems to recur all the time, so only this many hints are followed
+/// for each.
 const MOST_HINTS: u32 = 4;
 
 /// The population and a hash of each piece, sorted.
