@@ -121,15 +121,16 @@ def test_a_ship_that_will_hit_something_has_not_halted():
 
 
 def test_without_a_census_the_whole_must_repeat():
-    soup = ll.soup(8, 8, seed=2, rule="23/3/3")
-    assert soup.advance_until(until.halts(), 10**6).generation == soup.classify().onset > 0
+    wire = ll.Pattern.from_cells([(x, 0, 9 if x else 13) for x in range(3000)], rule="JvN29")
+    found = wire.advance_until(until.halts(), 10**6)
+    assert found == found.advance(1) != wire.advance(found.generation - 1)
 
 
-def test_a_gun_does_not_halt():
-    gun = GLIDER | ll.named("gosper gun").shift(50, 0)
-    assert gun.advance_until(until.halts(), 3000) is None
+def test_what_grows_for_ever_does_not_halt():
+    assert ll.named("gosper-gun").advance_until(until.halts(), 10**30) is None
+    chaos = ll.soup(32, 32, seed=1, rule="B34/S34")
     with pytest.raises(ll.LimitError, match="max_population"):
-        gun.advance_until(until.halts(max_population=1000), 10**30)
+        chaos.advance_until(until.halts(max_population=1000), 10**30)
 
 
 @pytest.mark.parametrize("every", [1, 64])

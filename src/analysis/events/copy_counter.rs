@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 use super::{grown, spanning};
 use crate::analysis::edges::Seams;
@@ -56,7 +56,7 @@ impl CopyCounter {
         // A large box may hold more copies than can be listed, so only those at its edge are.
         let sides = search.images().iter().map(|image| &image.bounds);
         let longest = sides.flat_map(|rect| [&rect.width, &rect.height]).max();
-        let depth = num_bigint::BigInt::from(longest.cloned().unwrap_or_default());
+        let depth = BigInt::from(longest.cloned().unwrap_or_default());
         let rim = cells.combine(SetOp::Difference, &cells.crop(&grown(rect, -depth))?)?;
         let juts_out = |copy: &Found| Ok(spanning(rect, &search.bounds(copy)) != *rect);
         Ok(search.count(cells)? - count_where(search, &rim, juts_out)?)

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::course::{Course, difference};
 use super::first::{MANY_PARTS, first, refine};
 use crate::analysis::edges::Seams;
-use crate::{Control, Error, Pattern, Rect, Result, Run};
+use crate::{Control, Error, Pattern, Rect, Result, Run, SetOp};
 
 /// Unless the caller chooses, samples are this part of the generations so far apart. A mutant
 /// that has gone wrong can cost far more than its parent, so it is not run far beyond that.
@@ -29,8 +29,8 @@ impl Comparison<'_> {
         max_period: usize,
     ) -> Result<Option<Rect>> {
         let (one, other) = (self.runs[0].pattern()?, self.runs[1].pattern()?);
-        // Their messages say what to do about different rules or backgrounds.
-        one.combine(crate::SetOp::Intersection, &other)?;
+        // This refuses different rules or backgrounds, and says what to do about them.
+        one.combine(SetOp::Intersection, &other)?;
         if one.has_walls()? || other.has_walls()? {
             return Err(Error::Value(
                 "divergence compares the live cells alone, but a pattern has walls, which kill \
@@ -76,7 +76,7 @@ impl Comparison<'_> {
         let [one, other] = &mut self.runs;
         one.work(generations, self.control, None)?;
         other.work(generations, self.control, None)?;
-        let cells: Pattern = difference(&one.look(view)?, &other.look(view)?)?;
+        let cells = difference(&one.look(view)?, &other.look(view)?)?;
         course.deviation(&cells, generations)?.bounding_box()
     }
 }

@@ -8,6 +8,15 @@ use crate::{Error, Pattern, Result, interrupt};
 /// A period shows in a stretch of about this many times its length.
 const PERIODS_TO_SEE: u64 = 4;
 
+/// What a short stretch of a run proves.
+pub enum Verdict {
+    /// It has halted after so many generations, and not before.
+    HaltsIn(BigUint),
+    /// It holds a gun, a puffer or a rake that nothing will disturb.
+    NeverHalts,
+    Unknown,
+}
+
 /// Asks the census about a short stretch after each generation that it is shown.
 pub struct Halting {
     stretch: u64,
@@ -27,8 +36,7 @@ impl Halting {
         generations.clone().max(self.stretch.into())
     }
 
-    /// In how many generations `pattern` is proved to have halted, if that is soon.
-    pub fn delay(&self, pattern: &Pattern) -> Result<Option<BigUint>> {
+    pub fn verdict(&self, pattern: &Pattern) -> Result<Verdict> {
         if pattern.population()? > self.most_cells {
             return Err(Error::Limit(format!(
                 "by generation {} the pattern has more than {} cells, and may grow for ever: to \
@@ -41,10 +49,13 @@ impl Halting {
         let delay = match pattern.settle(&limits) {
             // Under a rule that has no census, the pattern must repeat as a whole.
             Err(Error::Value(_)) => pattern.cycle(&limits)?.ok().map(|cycle| cycle.onset.into()),
-            settlement => (settlement?.ash()?).map(|ash| ash.generation() - pattern.generation()),
+            Ok(end) if !end.has_settled() && !end.outcome.census().is_empty() => {
+                return Ok(Verdict::NeverHalts);
+            }
+            end => (end?.ash()?).map(|ash| ash.generation() - pattern.generation()),
         };
         // To those searches a deadline is only one more limit, which must not pass for a "no".
         interrupt::check()?;
-        Ok(delay)
+        Ok(delay.map_or(Verdict::Unknown, Verdict::HaltsIn))
     }
 }

@@ -3,14 +3,16 @@
 use std::cmp::Ordering;
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use super::CopyCounter;
 use super::first::{MANY_PARTS, first};
-use super::halting::Halting;
+use super::halting::{Halting, Verdict};
 use crate::analysis::Options;
-use crate::{Control, Error, Pattern, Rect, Result, Run, SetOp};
+use crate::{Control, Error, Pattern, Rect, Result, Run, SetOp, interrupt};
 
-/// The most generations whose populations are counted in one go.
+/// How many generations' populations are counted in one go: half as many as so far, within these.
+const SHORTEST_BATCH: usize = 64;
 const LONGEST_BATCH: usize = 4096;
 
 /// What to wait for, in the whole pattern or in a box.
@@ -114,7 +116,7 @@ impl Search<'_> {
                     .map(BigUint::from)
                     .take_while(|at| at <= self.last)
                 {
-                    crate::interrupt::check()?;
+                    interrupt::check()?;
                     self.run.work(&phase, self.control, None)?;
                     phases.push(self.run.look(rect)?);
                 }
@@ -185,8 +187,8 @@ impl Search<'_> {
     /// For a test of the population, which is counted at every generation, a batch ahead.
     fn count(&mut self, passes: impl Fn(&BigUint) -> bool) -> Result<Option<BigUint>> {
         let (control, every, last) = (self.control, self.every, self.last);
-        let least = usize::try_from(every).expect("the samples are close");
-        // The populations up to the run's generation, from one that is no later than the last sample.
+        let apart = usize::try_from(every).expect("the samples are close");
+        // The populations up to the run's generation. Each batch starts at a sample.
         let (mut from, mut populations) = (BigUint::ZERO, vec![self.run.population()?]);
         self.may_be_past = true;
         self.first(
@@ -195,13 +197,16 @@ impl Search<'_> {
             |run, generations| {
                 let done = run.done();
                 if *generations > done {
-                    let stale = populations.len().saturating_sub(least);
-                    populations.drain(..stale);
-                    from += stale;
+                    populations.drain(..populations.len() - 1);
                     let here = run.pattern()?;
                     run.remember(&here, &done);
-                    let batch = (&done / 2u8).clamp(least.max(64).into(), LONGEST_BATCH.into());
-                    let batch = batch.min(last - &done).try_into().expect("it was clamped");
+                    let batch = done.to_usize().map_or(usize::MAX, |done| done / 2);
+                    let batch =
+                        (batch.clamp(SHORTEST_BATCH, LONGEST_BATCH)).next_multiple_of(apart);
+                    let batch = (last - &done)
+                        .to_usize()
+                        .map_or(batch, |left| left.min(batch));
+                    from = done;
                     run.count(batch, control, &mut populations)?;
                 }
                 let place = usize::try_from(generations - &from).expect("it was counted");
@@ -211,7 +216,7 @@ impl Search<'_> {
     }
 
     fn halt(&mut self, halting: &Halting) -> Result<Option<BigUint>> {
-        let (control, mut onset) = (self.control, None);
+        let (control, last, mut onset) = (self.control, self.last, None);
         self.run.keep_states();
         self.first(
             |generations| halting.stride(generations),
@@ -219,11 +224,12 @@ impl Search<'_> {
             |run, generations| {
                 if onset.is_none() {
                     run.work(generations, control, None)?;
-                    match halting.delay(&run.frame()?)? {
-                        None => return Ok(false),
-                        Some(delay) if delay == BigUint::ZERO => return Ok(true),
-                        Some(delay) => onset = Some(generations + delay),
-                    }
+                    onset = match halting.verdict(&run.frame()?)? {
+                        Verdict::Unknown => return Ok(false),
+                        Verdict::HaltsIn(delay) if delay == BigUint::ZERO => return Ok(true),
+                        Verdict::HaltsIn(delay) => Some(generations + delay),
+                        Verdict::NeverHalts => Some(last + 1u8),
+                    };
                 }
                 Ok(Some(generations) >= onset.as_ref())
             },
