@@ -43,11 +43,12 @@ def measure(lab: Notebook, pattern: str, is_close: bool, step: int, seconds: flo
 
     at = int(lab.run("print(viewer.pattern.generation)"))
     lab.until(lambda: lab.generation() == at)
-    goals, began = range(at - step, -1, -step)[:STEPS_BACK], time.monotonic()
-    for goal in goals:
+    steps, frames = min(at // step, STEPS_BACK), lab.page.evaluate("frameTimes.length")
+    began = time.monotonic()
+    for done in range(steps):
         lab.keys("b")
-        lab.viewer.get_by_text(f"generation {goal:,}", exact=True).wait_for()
-    back = (time.monotonic() - began) / len(goals)
+        lab.page.wait_for_function(f"frameTimes.length > {frames + done}")
+    back = (time.monotonic() - began) / steps
     return [figure(each) for each in (len(times) / seconds, longest, back)]
 
 
