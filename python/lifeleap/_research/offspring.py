@@ -6,15 +6,23 @@ from collections.abc import Iterable
 from typing import SupportsIndex
 
 from .._native import Pattern, Replication
+from .._progress import Progress
 from .copies import counter, first_phases
 from .series import series
 
 
-def copies(self: Replication, generations: Iterable[SupportsIndex]) -> list[int]:
+def copies(
+    self: Replication,
+    generations: Iterable[SupportsIndex],
+    *,
+    progress: Progress = None,
+    timeout: float | None = None,
+) -> list[int]:
     """How many copies of the replicator there are after each count of generations.
 
     A copy counts in any orientation, and at any stage of making its own copies, while nothing
     touches it. One that has stopped for lack of room, as inner loops do, does not.
+    `progress` and `timeout` are as in `Pattern.populations`.
     """
     start, replicator, period = self._start, self.pattern, self.period
     if period is None:
@@ -22,7 +30,8 @@ def copies(self: Replication, generations: Iterable[SupportsIndex]) -> list[int]
     if start is None or replicator is None:
         raise ValueError("this result was stored without its pattern: call replication() again")
     shapes = stages(self, replicator._unmarked("copies()")._unrolled(), period)
-    return series(start, generations, counter(shapes, all_orientations=True, isolated=True))
+    count = counter(shapes, all_orientations=True, isolated=True)
+    return series(start, generations, count, call="copies", progress=progress, timeout=timeout)
 
 
 def stages(found: Replication, replicator: Pattern, period: int) -> list[Pattern]:
