@@ -19,7 +19,6 @@ mod objects;
 mod orientation;
 mod replication;
 pub mod settle;
-mod shape;
 mod states;
 
 pub use classify::{Fate, Kind};

@@ -38,7 +38,7 @@ impl Cell {
 
     /// The same cell on the grid, where this is one of its images on the plane.
     pub fn folded(self, seams: &Seams) -> Self {
-        let at = seams.fold_cell(crate::analysis::shape::Cell {
+        let at = seams.fold_cell(crate::analysis::flat::Cell {
             y: self.y,
             x: self.x,
         });

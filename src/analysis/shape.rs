@@ -1,3 +1,0 @@
-//! The old path of [`Cell`].
-
-pub use super::flat::Cell;
