@@ -12,17 +12,18 @@ use super::packed::{Layout, spread};
 use super::{Board, CycleSkipper, Edges, Method, Packed, Stepper};
 use crate::kernel::{Backend, Vectorised};
 use crate::threads::Threads;
-use crate::{Result, Rule, interrupt};
+use crate::{Error, Result, Rule, interrupt};
 
-/// A batch has about this many cells, and a larger board is stepped by itself.
+/// A batch has about this many cells, or else one board.
 const BATCH_CELLS: usize = 1 << 16;
+/// A larger board is stepped by itself, on threads.
+const MOST_CELLS: usize = 1 << 20;
 /// So is every board in a longer run, since it may then fall into a cycle that can be skipped.
 const MOST_GENERATIONS: usize = 1 << 10;
 /// The batches times generations that a thread takes between two looks for an interrupt.
 const WAVE: usize = 1 << 9;
 
 /// Writes to `stepped` the boards in `states`, which are all like `model`, after `generations`.
-/// The states must be the rule's.
 pub fn step_stack(
     model: &Board,
     states: &[u8],
@@ -38,7 +39,7 @@ pub fn step_stack(
         .ok()
         .filter(|&few| few <= MOST_GENERATIONS);
     let is_plain = matches!(model.edges(), Edges::Dead | Edges::Wrap) && model.rule().range() == 1;
-    let Some(generations) = few.filter(|_| is_plain && cells <= BATCH_CELLS) else {
+    let Some(generations) = few.filter(|_| is_plain && cells <= MOST_CELLS) else {
         for (states, stepped) in states.chunks(cells).zip(stepped.chunks_mut(cells)) {
             interrupt::check()?;
             let mut board = model.with_states(states.to_vec())?;
@@ -59,7 +60,7 @@ pub fn step_stack(
     };
     let (rule, share) = (
         model.rule(),
-        boards * cells * WAVE.div_ceil(generations + 16),
+        boards * cells * WAVE.div_ceil((generations + 16) * cells.div_ceil(BATCH_CELLS)),
     );
     let step =
         |(states, stepped): (&[u8], &mut [u8])| shape.step(rule, states, stepped, generations);
@@ -112,7 +113,10 @@ impl Shape {
         let mut stepper = Stepper::new(&tall, rule, ghosts, Stuck::default(), &Threads::new(1))?;
         let cells = self.boards * self.width * self.height;
         for (states, stepped) in states.chunks(cells).zip(stepped.chunks_mut(cells)) {
-            Backend::current().run(Pack(self, states, &mut tall));
+            let highest = Backend::current().run(Pack(self, states, &mut tall));
+            if u16::from(highest) >= rule.states() {
+                return Err(Error::Value(format!("{rule} has no state {highest}")));
+            }
             for _ in 0..generations {
                 self.fill_rows_between(&mut tall);
                 stepper.run(
@@ -166,11 +170,13 @@ impl Shape {
 struct Pack<'a>(Shape, &'a [u8], &'a mut Packed);
 
 impl Vectorised for Pack<'_> {
-    type Output = ();
+    /// The highest state.
+    type Output = u8;
 
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
+    fn run<S: Simd>(self, simd: S) -> u8 {
         let Self(shape, states, tall) = self;
+        let highest = states.iter().fold(0, |highest, &state| state.max(highest));
         tall.background = 0;
         let (layout, words) = (tall.layout, tall.words_mut());
         shape.for_each_word(
@@ -188,6 +194,7 @@ impl Vectorised for Pack<'_> {
                 }
             },
         );
+        highest
     }
 }
 

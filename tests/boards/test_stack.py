@@ -59,6 +59,7 @@ def test_any_shape_and_layout_is_taken_and_left_alone():
         ([0, 1], {}, ValueError, "shaped"),
         ([[[0.0, 1.0]]], {}, TypeError, "float64"),
         ([[[0, 1]], [[0, 257]]], {}, ValueError, r"array\[1, 0, 1\] is 257"),
+        (np.full((2, 1, 1), 2, np.uint8), {}, ValueError, r"array\[0, 0, 0\] is 2"),
         ([[[-1, 1]]], {}, ValueError, "is -1"),
         ([[[1]]], {"n": -1}, ValueError, "negative"),
         ([[[1]]], {"edges": "torus"}, ValueError, "wrap"),

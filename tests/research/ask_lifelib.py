@@ -57,7 +57,8 @@ def hashsoup(symmetry, seed):
 
 
 request = json.load(sys.stdin)
-tree = lifelib.load_rules(request["rule"]).lifetree(memory=500, n_layers=1)
+layers = -1 if request["rule"].startswith("g") else 1
+tree = lifelib.load_rules(request["rule"]).lifetree(memory=500, n_layers=layers)
 answers = {
     "objects": [describe(tree.pattern(text)) for text in request["objects"]],
     "soups": [[lifespan(soup), census(soup)] for soup in map(tree.pattern, request["soups"])],

@@ -353,9 +353,30 @@ def test_results_pickle_and_old_pickles_open():
     assert repr(pickle.loads(pickle.dumps(fresh))) == repr(fresh)
     assert (stored[1].reason, stored[2].orientations) == (None, ["identity"] * 2)
     assert stored[3].ash == fresh[3].ash
-    kind, (_, *arguments) = fresh[0].__reduce__()
-    with pytest.raises(ValueError, match="format 3"):
-        kind(3, *arguments)
+    kind, (version, *arguments) = fresh[0].__reduce__()
+    with pytest.raises(ValueError, match=f"format {version + 1}"):
+        kind(version + 1, *arguments)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_a_proof_that_does_not_fit_the_budget_is_refused(run_python):
+    code = """
+        import resource
+        ll.configure(memory="64MB", threads=1)
+        field = ll.Pattern("3o!")
+        for power in range(10):
+            field |= field.shift(6 << power, 0)
+            field |= field.shift(0, 6 << power)
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (160 << 20),) * 2)
+        for side in 1200, 1500, 2000, 6144:
+            try:
+                print(field.crop((0, 0, side, side)).settle().census["xp2_7"])
+            except MemoryError:
+                print("refused")
+    """
+    first, *_, last = run_python(code).split()
+    assert (first, last) == ("40000", "refused")
 
 
 def test_a_small_budget_is_enough_for_many_soups(run_python):

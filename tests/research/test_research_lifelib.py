@@ -23,7 +23,8 @@ def ask_lifelib(tmp_path):
         pytest.skip(f"python-lifelib is not installed, and {VARIABLE} names no Python that has it")
 
     def text(pattern):
-        rows = ("".join("bo"[state] for state in row) for row in pattern.to_array().tolist())
+        letters = "bo" if pattern.rule.states == 2 else ".ABCDEFGHIJKLMNOPQRSTUVWX"
+        rows = ("".join(letters[state] for state in row) for row in pattern.to_array().tolist())
         return "$".join(rows) + "!"
 
     def ask(rule, objects=(), soups=(), hashsoups=()):
@@ -69,6 +70,23 @@ def test_objects(ask_lifelib, rule):
         found = pattern.classify()
         assert [found.period, list(found.displacement), pattern.apgcode()] == answer
     assert {answer[2][:2] for answer in answers} == {"xs", "xp", "xq"}
+
+
+@pytest.mark.parametrize("rule", ["g3b3s23", "g4b2s345", "g8b34s2345"])
+def test_generations_objects(ask_lifelib, rule):
+    options = {"seed": "k_", "rule": rule, "max_generations": 400, "max_population": 2000}
+    counts = ll.Census()
+    for symmetry in "C1", "D2_+1", "D8_1":
+        counts.update(ll.census(100, symmetry=symmetry, **options).counts)
+    for seed in range(300):
+        soup = ll.soup(4, 4, seed=seed, rule=rule)
+        counts.update(soup.settle(max_generations=200, max_population=500).census)
+    codes = [code for code in counts if code.startswith("x")]
+    objects = [ll.Pattern.from_apgcode(code, rule=rule) for code in codes]
+    objects = [one.advance(n).rotate(n) for n, one in enumerate(objects)]
+    answers = ask_lifelib(rule, objects=objects)["objects"]
+    assert [answer[2] for answer in answers] == codes == [one.apgcode() for one in objects]
+    assert sum(code.count("_") > 1 for code in codes) > 3
 
 
 def test_lifespans_and_censuses(ask_lifelib):

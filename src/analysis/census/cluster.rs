@@ -1,6 +1,5 @@
 //! Groups of cells, and merging them until each repeats on its own and none will touch another.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use num_integer::lcm;
@@ -163,24 +162,21 @@ pub fn join_on_contact(
 ) -> Result<Option<UnionFind>> {
     let periodic = |one: usize| clusters[one].periodic().expect("all repeat");
     let track = |one: usize| periodic(one).track.moved(clusters[one].origin);
-    let velocity = |one: usize| match periodic(one) {
-        ship if ship.moves() => (ship.displacement, ship.period()),
-        _ => ([0, 0], 1),
-    };
-    let mut by_velocity = BTreeMap::<_, Vec<_>>::new();
-    for (one, cluster) in clusters.iter().enumerate() {
-        let members = by_velocity.entry(velocity(one));
-        members
-            .or_insert_with(|| Vec::with_capacity(32))
-            .push((cluster.origin, one));
-    }
-    if ships == Ships::MustMiss && !tracks_fit(clusters, by_velocity.keys().map(|key| key.1)) {
+    let velocity = |one: usize| (periodic(one).displacement, periodic(one).period());
+    let places = clusters.iter().map(|one| one.origin).zip(0..);
+    let mut members = Vec::with_capacity(clusters.len());
+    members.extend(places.clone().filter(|&(_, one)| !periodic(one).moves()));
+    let at_rest = members.len();
+    members.extend(places.filter(|&(_, one)| periodic(one).moves() && ships == Ships::MustMiss));
+    members[at_rest..].sort_unstable_by_key(|&(_, one)| velocity(one));
+    let periods = members[at_rest..].chunk_by(|a, b| velocity(a.1) == velocity(b.1));
+    if !tracks_fit(clusters, periods.map(|same| velocity(same[0].1).1)) {
         return Ok(None);
     }
-    let plant =
-        |(velocity, mut members): (_, Vec<_>)| (velocity, TrackTree::new(&mut members, track));
-    let trees = Vec::from_iter(by_velocity.into_iter().map(plant));
-    let at_rest = trees.iter().find(|tree| tree.0 == ([0, 0], 1));
+    let (at_rest, moving) = members.split_at_mut(at_rest);
+    let at_rest = TrackTree::new(at_rest, track);
+    let fleets = moving.chunk_by_mut(|a, b| velocity(a.1) == velocity(b.1));
+    let fleets = Vec::from_iter(fleets.map(|fleet| TrackTree::new(fleet, track)));
 
     let mut groups = UnionFind::new(clusters.len());
     for one in 0..clusters.len() {
@@ -189,7 +185,7 @@ pub fn join_on_contact(
         }
         if periodic(one).moves() && ships == Ships::MustMiss {
             let (ship, mut first) = (track(one), None);
-            for (_, tree) in &trees {
+            for tree in fleets.iter().chain([&at_rest]) {
                 tree.search(|track, member| {
                     let is_sooner = |when: &i64| first.is_none_or(|(first, _)| *when < first);
                     let meeting = ship.meets(track, TOUCH).filter(is_sooner);
@@ -203,13 +199,12 @@ pub fn join_on_contact(
                 None => {}
             }
         // Still lifes do not touch now, so they never do.
-        } else if let Some((_, tree)) = at_rest
-            && !periodic(one).moves()
+        } else if !periodic(one).moves()
             && periodic(one).envelope.len() > periodic(one).phases[0].len()
         {
             let envelope = |one: usize| (&periodic(one).envelope[..], clusters[one].origin);
             let own = track(one);
-            tree.search(|track, member| {
+            at_rest.search(|track, member| {
                 let is_near = own.is_near_at_rest(track, TOUCH);
                 if let Some(other) = member.filter(|&other| is_near && other != one)
                     && touch(envelope(one), envelope(other))

@@ -332,3 +332,59 @@ impl SmallRun {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SmallRun;
+    use crate::analysis::Limits;
+    use crate::analysis::census::{Catalogue, Cell};
+    use crate::objects::testing::{self, Cells};
+    use crate::objects::{minus, plus};
+    use crate::pattern::Pattern;
+    use crate::{Engine, Rule};
+
+    /// Soups with ships flying at them, so that ships are lifted, meet and are put back.
+    #[test]
+    fn cells_and_populations_are_those_of_the_plain_stepper() {
+        let (mut rng, engine) = (fastrand::Rng::with_seed(7), Engine::new(1 << 28, 1));
+        let (life, mut lifted) = (Rule::life(), 0);
+        let empty = Pattern::of_cells(&engine, &life, 0, []).unwrap();
+        let from_first = |cells: Cells| {
+            let first = cells.first().copied().unwrap_or_default();
+            testing::moved(&cells, minus([0, 0], first))
+        };
+        let check = |catalogue: &mut Catalogue| {
+            let mut run = SmallRun::new(catalogue).unwrap();
+            for round in 0..120 {
+                // The first rounds have ships alone, which teaches them to the catalogue.
+                let mut cells = testing::soup(&mut rng, [12, 12], if round < 60 { 0 } else { 40 });
+                for _ in 0..3 {
+                    let target = plus([6, 6], testing::place(&mut rng, 20));
+                    cells.extend(testing::salvo(&mut rng, 2, target, 1));
+                }
+                let corners = testing::bitmap(&cells).bounds().corners();
+                let (limits, mut populations) = (Limits::new(300u32, None), Vec::new());
+                let ends = [Some(&mut populations), None].map(|counted| {
+                    run.start(corners, cells.iter().map(|&place| (place, true)));
+                    run.finish(catalogue, &limits, u64::MAX, counted)?;
+                    lifted += run.ships.len();
+                    crate::Result::Ok((run.generations(), run.cells().map(Cell::place).collect()))
+                });
+                let mut plain = vec![cells];
+                for end in ends {
+                    let (generations, found) = end?;
+                    while plain.len() <= generations as usize {
+                        plain.push(testing::step(&life, &plain[plain.len() - 1], 1));
+                    }
+                    let expected = plain[generations as usize].clone();
+                    assert_eq!(from_first(found), from_first(expected));
+                }
+                let counts = plain[1..].iter().map(|cells| cells.len() as u64);
+                assert_eq!(populations, Vec::from_iter(counts.take(populations.len())));
+            }
+            Ok(())
+        };
+        Catalogue::with(&empty, check).unwrap();
+        assert!(lifted > 40, "{lifted}");
+    }
+}

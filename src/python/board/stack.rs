@@ -9,7 +9,7 @@ use crate::dense::{Board, Bytes, step_stack};
 use crate::python::call::{call, engine};
 use crate::python::convert::Int;
 
-/// Fills `stepped` with the boards in `states`, whose states must be the rule's.
+/// Fills `stepped` with the boards in `states`, each after `n` generations.
 #[pyfunction]
 pub fn _step_stack(
     py: Python<'_>,
