@@ -140,6 +140,10 @@ GROUPS = {
         Row("species", evoloops, 100, (), job="species"),
         Row("lineage", outlier, 20_000, (), 69_197_560, "lineage"),
         Row("census", soup(16), 5000, (), job="census"),
+        Row("soups", soup(16), 100_000, (), job="soups"),
+        Row("highlife-soups", soup(16, "B36/S23"), 2000, (), job="soups"),
+        Row("hensel-soups", soup(16, "B3/S2-i34q"), 20_000, (), job="soups"),
+        Row("stack", soup(32), 10_000, (), job="stack"),
     ],
     "extra": [
         Row("history-plain", DEMONOID, 2**18, ("golly-hash",)),

@@ -63,6 +63,16 @@ def census() -> int:
     return sum(sum(soup.settle().census.values()) for soup in soups)
 
 
+def soups() -> int:
+    return ll.census(size, seed="k_", rule=start.rule).counts.total()
+
+
+def stack() -> int:
+    return int(ll.step(boards).any(axis=(1, 2)).sum())
+
+
+if request["job"] == "stack":
+    boards = start.to_array()[None].repeat(size, axis=0)
 result = timed(globals()[request["job"]])
 if request["moves_by"]:
     dx, dy = end.bounding_box.x - start.bounding_box.x, end.bounding_box.y - start.bounding_box.y

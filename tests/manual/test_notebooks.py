@@ -29,6 +29,7 @@ def test_it_runs(path, tmp_path, monkeypatch):
     monkeypatch.setenv("GEMINI_FILE", "glider.rle")
     monkeypatch.setenv("GEMINI_PERIOD", "4000")
     monkeypatch.setenv("EVOLOOP_GENERATIONS", "6000")
+    monkeypatch.setenv("CENSUS_SOUPS", "5000")
     monkeypatch.setenv("LIFELEAP_RULE_PATH", str(RULES))
     notebook = nbformat.read(path, as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
