@@ -59,7 +59,7 @@ class Heat:
             if method == "auto" and not run.finished:
                 return run.error or "out of time"
         runs = [run for run in (self.golly, *self.ours.values()) if run and run.finished]
-        return "the answers differ" if len({run.answer for run in runs}) > 1 else None
+        return "the answers differ" if len({run.answer for run in runs} - {None}) > 1 else None
 
 
 def fitting_peers(rule: ll.Rule) -> list[str]:
