@@ -80,13 +80,15 @@ impl Stepper {
         let (mut pool, mut stepped) = (None, 0);
         let generations_per_look = (1 << 12) / cells.words().len() as u64 + 1;
         self.ghosts.fill(cells);
-        cycles.skip(left);
+        if let Some(lap) = &cycles.lap {
+            lap.skip(left);
+        }
         while !left.is_zero() {
             self.generation(cells, &mut pool)?;
             *left -= 1u8;
             stepped += 1;
-            if cycles.count(cells) {
-                cycles.skip(left);
+            if let Some(lap) = cycles.count(cells)? {
+                lap.skip(left);
             }
             if (stepped % generations_per_look == 0 || left.is_zero()) && is_enough(stepped) {
                 break;

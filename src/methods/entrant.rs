@@ -38,6 +38,8 @@ pub struct Entrant {
     pub promise: fn(&Signs) -> f64,
     /// Whether it gets faster as it goes. If not, its promise ends once it has shown its pace.
     pub learns: bool,
+    /// Whether it jumps over generations, so that stopping at one costs a pass over the pattern.
+    pub jumps: bool,
     /// Takes the cells. With a most number of tiles it is only an option, and may refuse.
     pub enter: fn(&Task<'_>, Option<usize>) -> Result<Entered>,
 }
@@ -48,6 +50,7 @@ pub const SHIPS: Entrant = Entrant {
     wants_to_start: |task| Ok(task.method == Method::StreamLife),
     promise: |signs| (2.0 * signs.ship_share.unwrap_or(0.0)).min(1.0),
     learns: true,
+    jumps: false,
     enter: enter_ships,
 };
 

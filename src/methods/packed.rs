@@ -25,6 +25,7 @@ pub const PACKED: Entrant = Entrant {
     wants_to_start,
     promise: |_| 1.0,
     learns: false,
+    jumps: false,
     enter: |task, most_tiles| PackedRun::enter(task, most_tiles).map(entered),
 };
 

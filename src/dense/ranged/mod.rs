@@ -197,13 +197,11 @@ impl Field {
             self.generation()?;
             *left -= 1u8;
             // Triangles that have moved an odd distance point the other way.
-            if let Some(lap) = repeats.lap(&self.tiles, self.background, self.awake.len())
-                && !(self.is_triangular && (lap.distance[0] + lap.distance[1]) % 2 != 0)
+            if let Some(lap) = repeats.lap(&self.tiles, self.background, self.awake.len())?
+                && !(self.is_triangular && (&lap.distance[0] + &lap.distance[1]).bit(0))
             {
-                let laps = BigInt::from(&*left / lap.generations);
-                *left %= lap.generations;
-                for (drift, distance) in self.drift.iter_mut().zip(lap.distance) {
-                    *drift += &laps * distance;
+                for (drift, distance) in self.drift.iter_mut().zip(lap.skip(left)) {
+                    *drift += distance;
                 }
             }
             interrupt::check()?;

@@ -1,70 +1,50 @@
 //! Noticing that all the cells have come round, in place or further along.
 
 use super::tiles::Tiles;
-use crate::cycle::CycleSearch;
+use crate::Result;
+use crate::cycle::{CycleSearch, Lap};
 
-/// Short runs end before a copy of the cells could pay for itself.
 const FIRST_COPY: u64 = 64;
 
-pub struct Repeats {
-    stepped: u64,
-    search: CycleSearch<Kept>,
-}
+pub struct Repeats(CycleSearch<Kept>);
 
 impl Default for Repeats {
     fn default() -> Self {
-        Self {
-            stepped: 0,
-            search: CycleSearch::new(FIRST_COPY, 1),
-        }
+        Self(CycleSearch::new(FIRST_COPY))
     }
 }
 
 struct Kept {
     tiles: Tiles,
     background: u8,
-    stepped: u64,
     /// Comparing takes time for every tile, and stepping only for those awake.
     compare_every: u64,
-}
-
-/// One turn of a cycle.
-pub struct Lap {
-    pub generations: u64,
-    pub distance: [i64; 2],
 }
 
 impl Repeats {
     /// The number of tiles in the copy.
     pub fn tiles(&self) -> usize {
-        self.search.kept().map_or(0, |kept| kept.tiles.all().len())
+        self.0.kept().map_or(0, |kept| kept.tiles.all().len())
     }
 
     /// Counts the generation that gave `tiles`, and returns the lap that it ends, if any.
-    pub fn lap(&mut self, tiles: &Tiles, background: u8, awake: usize) -> Option<Lap> {
-        self.stepped += 1;
-        if let Some(kept) = self.search.kept()
-            && (self.stepped - kept.stepped).is_multiple_of(kept.compare_every)
-            && (kept.background, kept.tiles.population) == (background, tiles.population)
-            && let Some(distance) = distance(&kept.tiles, tiles)
-        {
-            let generations = self.stepped - kept.stepped;
-            return Some(Lap {
-                generations,
-                distance,
-            });
-        }
-        self.search.count(|_| {
+    pub fn lap(&mut self, tiles: &Tiles, background: u8, awake: usize) -> Result<Option<Lap>> {
+        let moved = |kept: &Kept, age: u64| {
+            let may_match = age.is_multiple_of(kept.compare_every)
+                && (kept.background, kept.tiles.population) == (background, tiles.population);
+            let moved = may_match.then(|| distance(&kept.tiles, tiles));
+            Ok(moved.flatten().map(|distance| distance.map(Into::into)))
+        };
+        self.0.lap(1, moved, |_| {
+            let compare_every = (tiles.all().len() / awake.max(1))
+                .max(8)
+                .next_power_of_two();
             Some(Kept {
                 tiles: tiles.clone(),
                 background,
-                stepped: self.stepped,
-                compare_every: (tiles.all().len() / awake.max(1))
-                    .max(8)
-                    .next_power_of_two() as u64,
+                compare_every: compare_every as u64,
             })
-        });
-        None
+        })
     }
 }
 

@@ -16,6 +16,7 @@ pub const HASHLIFE: Entrant = Entrant {
     // What it learns of a soup that is dying down is of no use later.
     promise: |signs| f64::from(!signs.is_dying_down),
     learns: true,
+    jumps: true,
     enter: |task, _| Ok(entered((Jumps::new(task.state.clone()), 0))),
 };
 

@@ -27,6 +27,7 @@ pub const RANGED: Entrant = Entrant {
     wants_to_start: |_| Ok(true),
     promise: |_| 1.0,
     learns: false,
+    jumps: false,
     enter: |task, _| Ok(entered((RangedRun::new(task.rule, task.state)?, 0))),
 };
 

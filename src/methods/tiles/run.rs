@@ -23,6 +23,7 @@ pub const TILES: Entrant = Entrant {
     wants_to_start: is_small_and_crowded,
     promise: |signs| f64::from(signs.kernel_share > Some(MOSTLY_KERNEL)),
     learns: false,
+    jumps: false,
     enter: |task, most_tiles| TileRun::enter(task.state, most_tiles).map(entered),
 };
 

@@ -32,6 +32,7 @@ pub const WIRES: Entrant = Entrant {
     wants_to_start: |_| Ok(false),
     promise: |_| 1.0,
     learns: false,
+    jumps: false,
     // Laying the circuit out costs twice as much again as reading the tiles.
     enter: |task, most| WireRun::enter(task.state, most.map(|tiles| tiles / 3)).map(entered),
 };

@@ -1,52 +1,30 @@
 //! Noticing that a tree on a grid has come round, in place or further along.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use crate::Result;
-use crate::cycle::CycleSearch;
+use crate::cycle::Distance;
 use crate::engine::State;
 use crate::rule::Grid;
 use crate::tree::Rect;
 
-/// One turn of a cycle.
-pub struct Lap {
-    pub period: BigUint,
-    pub distance: [BigInt; 2],
-}
-
-#[derive(Default)]
-pub struct CycleFinder(CycleSearch<(State, Rect, BigUint)>);
-
-impl CycleFinder {
-    /// The lap that ends at `state`, whose cells have these `bounds`, if one does.
-    pub fn lap(
-        &mut self,
-        grid: &Grid,
-        state: &State,
-        bounds: &Rect,
-        generation: &BigUint,
-    ) -> Result<Option<Lap>> {
-        if let Some((kept, kept_bounds, kept_at)) = self.0.kept()
-            && kept_at < generation
-            && kept.space == state.space
-            && (&kept_bounds.width, &kept_bounds.height) == (&bounds.width, &bounds.height)
-        {
-            let distance = [&bounds.x - &kept_bounds.x, &bounds.y - &kept_bounds.y];
-            // A move must leave the grid looking the same.
-            let can_move = |axis: usize, side| {
-                side == 0 || grid.is_plain_torus() || distance[axis] == BigInt::ZERO
-            };
-            if can_move(0, grid.width())
-                && can_move(1, grid.height())
-                && is_moved(kept, state, &distance)?
-            {
-                let period = generation - kept_at;
-                return Ok(Some(Lap { period, distance }));
-            }
-        }
-        (self.0).count(|_| Some((state.clone(), bounds.clone(), generation.clone())));
-        Ok(None)
-    }
+/// How far the cells of `then` must be moved on `grid` to be those of `now`. Each has its bounds.
+pub fn distance(
+    grid: &Grid,
+    then: &(State, Rect),
+    now: &(State, Rect),
+) -> Result<Option<Distance>> {
+    let ((then, then_bounds), (now, bounds)) = (then, now);
+    let distance = [&bounds.x - &then_bounds.x, &bounds.y - &then_bounds.y];
+    // A move must leave the grid looking the same.
+    let can_move =
+        |axis: usize, side| side == 0 || grid.is_plain_torus() || distance[axis] == BigInt::ZERO;
+    let is_same = then.space == now.space
+        && (&then_bounds.width, &then_bounds.height) == (&bounds.width, &bounds.height)
+        && can_move(0, grid.width())
+        && can_move(1, grid.height())
+        && is_moved(then, now, &distance)?;
+    Ok(is_same.then_some(distance))
 }
 
 /// Whether `now` is `then` moved by `distance`, given that their bounding boxes are.

@@ -6,12 +6,12 @@
 mod border;
 mod cycle;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_traits::Zero;
 
-use self::cycle::CycleFinder;
 use super::race::Race;
 use crate::Result;
+use crate::cycle::CycleSearch;
 use crate::engine::State;
 use crate::methods::packed::clearance;
 use crate::methods::{Algorithm, Entrant, Method, Order, Report, entered};
@@ -27,13 +27,14 @@ pub const HOPS: Entrant = Entrant {
     wants_to_start: |_| Ok(false),
     promise: |_| 0.0,
     learns: true,
+    jumps: true,
     enter: |task, _| {
         let hops = Hops {
             grid: *task.rule.grid().expect("only a grid has hops"),
             method: task.method,
             state: task.state.clone(),
-            done: BigUint::ZERO,
-            cycles: CycleFinder::default(),
+            uncounted: 0,
+            cycles: CycleSearch::new(1),
             hop: None,
         };
         Ok(entered((hops, 0)))
@@ -43,10 +44,11 @@ pub const HOPS: Entrant = Entrant {
 struct Hops {
     grid: Grid,
     method: Method,
-    /// The cells after `done` generations, from which the hop set out.
+    /// The cells from which the hop set out.
     state: State,
-    done: BigUint,
-    cycles: CycleFinder,
+    /// The generations since the search for a cycle last saw the cells.
+    uncounted: u64,
+    cycles: CycleSearch<(State, Rect)>,
     /// The hop under way, and its length.
     hop: Option<(Race, BigUint)>,
 }
@@ -69,16 +71,21 @@ impl Hops {
 
     /// Skips every whole lap if the cells have come round, and returns how many generations.
     fn skip_laps(&mut self, bounds: &Rect, left: &BigUint) -> Result<BigUint> {
-        let lap = (self.cycles).lap(&self.grid, &self.state, bounds, &self.done)?;
-        let Some(lap) = lap.filter(|lap| lap.period <= *left) else {
+        let now = (self.state.clone(), bounds.clone());
+        let moved = |then: &_, _| cycle::distance(&self.grid, then, &now);
+        let lap = self
+            .cycles
+            .lap(self.uncounted, moved, |_| Some(now.clone()))?;
+        self.uncounted = 0;
+        let Some(lap) = lap.filter(|lap| *left >= lap.generations.into()) else {
             return Ok(BigUint::ZERO);
         };
-        let laps = left / &lap.period;
-        let distance = (lap.distance).map(|distance| distance * BigInt::from(laps.clone()));
+        let mut rest = left.clone();
+        let distance = lap.skip(&mut rest);
         self.state = (self.state)
             .derive(|store, tree| border::slide(store, &self.grid, tree.clone(), &distance))?;
-        self.cycles = CycleFinder::default();
-        Ok(laps * lap.period)
+        self.cycles = CycleSearch::new(1);
+        Ok(left - rest)
     }
 }
 
@@ -87,7 +94,11 @@ impl Algorithm for Hops {
         let mut report = Report::default();
         if (self.hop.as_ref()).is_some_and(|(race, length)| race.front() == length) {
             self.state = self.state()?;
-            self.done += self.hop.take().expect("it has ended").1;
+            match u32::try_from(self.hop.take().expect("it has ended").1) {
+                Ok(length) => self.uncounted += u64::from(length),
+                // Only an empty grid hops further, and it needs no search.
+                Err(_) => self.cycles = CycleSearch::new(1),
+            }
         }
         if self.hop.is_none() {
             let bounds = self.state.inspect(|store, tree| store.bounding_box(tree))?;
