@@ -96,6 +96,33 @@ impl Bitmap {
         Self { corner, shape }
     }
 
+    /// All the cells of `parts`, whose bounding box is from `corner` up to `end`.
+    pub fn painted<'a>(
+        corner: Point,
+        end: Point,
+        parts: impl Iterator<Item = BitmapView<'a>>,
+    ) -> Self {
+        let [width, height] = minus(end, corner).map(|length| length as u32);
+        let mut words: Arc<[u64]> =
+            std::iter::repeat_n(0, (width.div_ceil(64) * height) as usize).collect();
+        let strips = Arc::get_mut(&mut words).expect("it is new");
+        for part in parts {
+            let [first, last] = [part.corner[0], part.end()[0] - 1].map(|x| (x - corner[0]) >> 6);
+            for strip in first..=last {
+                let rows = &mut strips[strip as usize * height as usize..][..height as usize];
+                part.paint(rows, plus(corner, [64 * strip, 0]), |row, cells| {
+                    row | cells
+                });
+            }
+        }
+        let shape = Shape {
+            width,
+            height,
+            words,
+        };
+        Self { corner, shape }
+    }
+
     /// The memory that it takes, if it shares its shape with no other.
     pub fn bytes(&self) -> usize {
         /// An `Arc`'s counts, and the allocator's own.
@@ -202,8 +229,25 @@ impl<W: Words> Bitmap<W> {
             })
     }
 
+    /// The cells in the box from `corner` up to `end`, which is not empty.
+    pub fn cropped(&self, corner: Point, end: Point) -> Bitmap<Vec<u64>> {
+        let [width, height] = minus(end, corner).map(|length| length as usize);
+        let mut strips =
+            smallvec::SmallVec::<[u64; 128]>::from_elem(0, width.div_ceil(64) * height);
+        for (strip, x) in strips
+            .chunks_exact_mut(height)
+            .zip((corner[0]..).step_by(64))
+        {
+            let columns = !u64::MAX.unbounded_shl((end[0] - x).min(64) as u32);
+            self.paint(strip, [x, corner[1]], |row, cells| row | cells & columns);
+        }
+        let mut cropped = Bitmap::<Vec<u64>>::default();
+        cropped.cut_from(&strips, height, corner);
+        cropped
+    }
+
     /// The number of cells that are in `other` too.
-    pub fn shared_cells(&self, other: &Bitmap) -> u64 {
+    pub fn shared_cells(&self, other: &Bitmap<impl Words>) -> u64 {
         let shared = |Word { x, y, bits }| {
             let mut row = [0];
             other.toggle_in(&mut row, [x, y]);
@@ -255,6 +299,28 @@ impl<W: Words> Bitmap<W> {
             let end = (other.end()[axis] + TOUCH).min(self.end()[axis]);
             (other.corner[axis] - TOUCH).max(self.corner[axis])..end
         });
+        // Most often one is a ship, and a few rows of one word each tell all.
+        if columns.is_empty() || rows.is_empty() {
+            return false;
+        } else if self.shape.width.max(other.shape.width) <= 64 && columns.end - columns.start <= 60
+        {
+            let x = columns.start - TOUCH;
+            let align = |word: u64, corner: Point| match corner[0] - x {
+                shift @ 0.. => word.unbounded_shl(shift as u32),
+                shift => word.unbounded_shr(-shift as u32),
+            };
+            return rows.into_iter().any(|y| {
+                let near = [y - TOUCH, y + TOUCH + 1]
+                    .map(|y| (y - other.corner[1]).clamp(0, other.shape.size()[1]) as usize);
+                let theirs = other.shape.words[near[0]..near[1]]
+                    .iter()
+                    .fold(0, |all, row| all | row);
+                let smeared = (0..TOUCH).fold(align(theirs, other.corner), |row, _| {
+                    row | row << 1 | row >> 1
+                });
+                smeared & align(self.shape.words[(y - self.corner[1]) as usize], self.corner) != 0
+            });
+        }
         for x in columns.step_by(64 - MARGINS) {
             for y in rows.clone().step_by(ROWS) {
                 let height = ROWS.min((rows.end - y) as usize);

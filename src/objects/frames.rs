@@ -1,6 +1,6 @@
 //! Many bitmaps in one allocation.
 
-use super::{Bitmap, BitmapView, Octagon, Shape, minus};
+use super::{Bitmap, BitmapView, Octagon, Point, Shape, minus};
 
 /// Bitmaps near the origin, one for each generation.
 #[derive(Clone, Debug, Default)]
@@ -31,11 +31,26 @@ impl Frames {
     }
 
     pub fn push(&mut self, BitmapView { corner, shape }: BitmapView<'_>) {
+        self.push_words(
+            corner,
+            [shape.width, shape.height],
+            shape.words.iter().copied(),
+        );
+    }
+
+    /// Adds the bitmap with this corner, this width and height, and these words.
+    #[inline(always)]
+    pub(super) fn push_words(
+        &mut self,
+        corner: Point,
+        size: [u32; 2],
+        words: impl Iterator<Item = u64>,
+    ) {
         let start = self.words.len();
-        self.words.extend_from_slice(shape.words);
+        self.words.extend(words);
         self.heads.push(Head {
             corner: corner.map(|at| at as i32),
-            size: [shape.width, shape.height],
+            size,
             words: [start as u32, self.words.len() as u32],
         });
     }

@@ -46,6 +46,7 @@ impl PackedOctagon {
     }
 }
 
+#[inline]
 fn project([x, y]: Point) -> [i64; 4] {
     [x, y, x + y, x - y]
 }
@@ -67,12 +68,22 @@ impl Octagon {
         high: [-FOREVER; 4],
     };
 
+    /// Bounds that hold any pattern whose tracks can be compared.
+    pub const EVERYWHERE: Self = Self {
+        low: [-(1 << 50); 4],
+        high: [1 << 50; 4],
+    };
+
+    /// The number of directions: `x`, `y`, `x + y` and `x - y`.
+    pub const AXES: usize = 4;
+
     /// The bounds of one cell.
     pub fn of_cell([x, y]: Point) -> Self {
         Self::of_row([x, x], y)
     }
 
     /// The bounds of the cells from `west` to `east` in row `y`.
+    #[inline]
     pub fn of_row([west, east]: Span, y: i64) -> Self {
         Self {
             low: project([west, y]),
@@ -115,6 +126,7 @@ impl Octagon {
     }
 
     /// All that it covers while it is moved by `laps` times `step`.
+    #[inline]
     pub fn swept(&self, step: Point, laps: Span) -> Self {
         let [first, last] = laps.map(|lap| self.moved(step.map(|along| along * lap)));
         first.union(&last)
@@ -154,6 +166,23 @@ impl Octagon {
         [self.low, self.high].map(|[x, y, ..]| [x, y])
     }
 
+    /// The least and the greatest value along one of the [`Self::AXES`].
+    pub fn extent(&self, axis: usize) -> Span {
+        [self.low[axis], self.high[axis]]
+    }
+
+    /// How many cells `other` lies beyond it along an axis, at least.
+    pub fn gap_along(&self, axis: usize, other: &Self) -> i64 {
+        // A move of one cell changes `x + y` or `x - y` by up to two.
+        (other.low[axis] - self.high[axis]) >> (axis / 2)
+    }
+
+    /// The least distance, along the further axis, that they allow between a cell of each.
+    pub fn distance(&self, other: &Self) -> i64 {
+        let gap = |axis| self.gap_along(axis, other).max(other.gap_along(axis, self));
+        (0..Self::AXES).map(gap).fold(0, i64::max)
+    }
+
     /// A measure of size, for comparing bounds.
     #[inline]
     pub fn perimeter(&self) -> i64 {
@@ -171,6 +200,7 @@ impl Octagon {
     }
 
     /// How many times it can be moved by `step`, forward or back, so that it overlaps `target`.
+    #[inline]
     pub fn steps_to_overlap(&self, step: Point, target: &Self) -> Option<Span> {
         let [mut first, mut last] = [-FOREVER, FOREVER];
         for (axis, step) in project(step).into_iter().enumerate() {

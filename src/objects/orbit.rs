@@ -1,6 +1,6 @@
 //! Learning a period and a velocity, by running some cells until they come back.
 
-use super::{BitmapStepper, BitmapView, Frames, Point, Track, minus, plus};
+use super::{BitmapStepper, BitmapView, Frames, Point, Track, floor_div, minus, plus};
 use crate::{Result, interrupt};
 
 /// How hard to look for a period.
@@ -38,6 +38,24 @@ pub struct Orbit {
 }
 
 impl Orbit {
+    /// The orbit with these `phases`, after which the first comes back moved by `displacement`.
+    pub fn new<'a>(phases: impl Iterator<Item = BitmapView<'a>>, displacement: Point) -> Self {
+        let (mut frames, mut origin) = (Frames::default(), None);
+        for phase in phases {
+            frames.push(phase.moved(minus([0, 0], *origin.get_or_insert(phase.corner))));
+        }
+        Self {
+            phases: frames,
+            origin: origin.unwrap_or_default(),
+            displacement,
+        }
+    }
+
+    pub fn moved(self, by: Point) -> Self {
+        let origin = plus(self.origin, by);
+        Self { origin, ..self }
+    }
+
     /// The orbit that starts with `cells`, if they come back within the limits of `search`.
     pub fn find(
         cells: BitmapView<'_>,
@@ -84,16 +102,24 @@ impl Orbit {
     }
 
     /// The cells at any `generation` from the start.
+    #[inline]
     pub fn at(&self, generation: i64) -> BitmapView<'_> {
-        let period = self.period() as i64;
-        let moved = (self.displacement).map(|along| along * generation.div_euclid(period));
-        let phase = self.phases.get(generation.rem_euclid(period) as usize);
+        let laps = floor_div(generation, self.period() as i64);
+        let moved = self.displacement.map(|along| along * laps);
+        let phase = self
+            .phases
+            .get((generation - laps * self.period() as i64) as usize);
         phase.moved(plus(self.origin, moved))
     }
 
     /// The cells of each generation of the first period.
     pub fn phases(&self) -> impl Iterator<Item = BitmapView<'_>> {
         (0..self.period() as i64).map(|generation| self.at(generation))
+    }
+
+    /// What it holds on the heap.
+    pub fn bytes(&self) -> usize {
+        self.phases.bytes()
     }
 
     pub fn track(&self) -> Track {

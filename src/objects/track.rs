@@ -36,6 +36,7 @@ impl Track {
     }
 
     /// For cells that stay within `bounds`.
+    #[inline]
     pub fn at_rest(bounds: Octagon) -> Self {
         Self {
             bounds,
@@ -44,12 +45,14 @@ impl Track {
         }
     }
 
+    #[inline]
     pub fn moved(self, by: Point) -> Self {
         let bounds = self.bounds.moved(by.map(|along| along * self.period));
         Self { bounds, ..self }
     }
 
     /// The same track, with what was generation `generations` as its generation 0.
+    #[inline]
     pub fn later(self, generations: i64) -> Self {
         let bounds = (self.bounds).moved(self.velocity.map(|along| along * generations));
         Self { bounds, ..self }
@@ -81,15 +84,23 @@ impl Track {
         self.bounds.scaled(ours).sides_clear_of(gain, &target)
     }
 
+    /// The same bounds, held where they are at generation 0.
+    pub fn halted(self) -> Self {
+        Self {
+            velocity: [0, 0],
+            ..self
+        }
+    }
+
     /// The generations, past or future, in which a cell of each may be within `reach` along both
     /// axes. Coordinates, multiplied by both periods, must stay below 2^59.
+    #[inline]
     pub fn generations_near(&self, other: &Self, reach: i64) -> Option<Span> {
         if self.period == other.period {
             let target = self.bounds.grown(reach * self.period);
             return (other.bounds).steps_to_overlap(minus(other.velocity, self.velocity), &target);
         }
-        let period = lcm(self.period, other.period);
-        let [ours, theirs] = [self, other].map(|track| period / track.period);
+        let (period, ours, theirs) = (self.period * other.period, other.period, self.period);
         let drift = [0, 1].map(|axis| other.velocity[axis] * theirs - self.velocity[axis] * ours);
         let target = self.bounds.scaled(ours).grown(reach * period);
         other.bounds.scaled(theirs).steps_to_overlap(drift, &target)

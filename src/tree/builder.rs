@@ -1,12 +1,14 @@
 //! Building a tree in bulk, from the leaves up.
 
+use std::collections::hash_map::Entry;
+
 use ahash::AHashMap;
 use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+use num_traits::{PrimInt, ToPrimitive};
 
 use super::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, leaf};
-use crate::Result;
 use crate::kernel::LeafPlane;
+use crate::{Result, interrupt};
 
 /// Far cells are grouped into squares of this level, within which coordinates are small.
 const REGION_LEVEL: u32 = 32;
@@ -118,8 +120,9 @@ impl Builder {
 
 impl Store {
     /// The tree made of nodes of `level`, each given by its column and row on a grid of such
-    /// nodes with a corner at the origin. No place may be given twice.
-    pub fn assemble(&mut self, mut level: u32, mut nodes: Vec<(i64, i64, Id)>) -> Result<Tree> {
+    /// nodes with a corner at the origin. Where several are given for one place, it has
+    /// the cells that are in an odd number of them.
+    pub fn assemble(&mut self, level: u32, mut nodes: Vec<(i64, i64, Id)>) -> Result<Tree> {
         nodes.retain(|&(.., id)| id != EMPTY);
         let left = nodes.iter().map(|node| node.0).min();
         let (Some(left), Some(top)) = (left, nodes.iter().map(|node| node.1).min()) else {
@@ -132,29 +135,76 @@ impl Store {
             .max();
         let round = extent.unwrap_or(0).checked_ilog2().unwrap_or(0).min(62);
         let (left, top) = (left >> round << round, top >> round << round);
-        let place = |(x, y, id): (i64, i64, Id)| (z_order(x.abs_diff(left), y.abs_diff(top)), id);
-        let mut nodes: Vec<_> = nodes.into_iter().map(place).collect();
-        nodes.sort_unstable();
+        let place = |x: i64, y: i64| [x.abs_diff(left), y.abs_diff(top)];
+        // Short keys sort in half the time.
+        let root = if round < 30 {
+            let keyed = |(x, y, id)| (short_z_order(place(x, y)), id);
+            self.join_all(level, nodes.into_iter().map(keyed).collect())?
+        } else {
+            let keyed = |(x, y, id)| (z_order(place(x, y)[0], place(x, y)[1]), id);
+            self.join_all(level, nodes.into_iter().map(keyed).collect())?
+        };
         let (x, y) = (BigInt::from(left) << level, BigInt::from(top) << level);
-        while nodes.len() > 1 || nodes[0].0 > 0 {
-            level += 1;
-            let mut parents = Vec::with_capacity(nodes.len() / 2);
-            for siblings in nodes.chunk_by(|a, b| a.0 >> 2 == b.0 >> 2) {
-                let mut children = [EMPTY; 4];
-                siblings
-                    .iter()
-                    .for_each(|&(place, id)| children[place as usize % 4] = id);
-                parents.push((siblings[0].0 >> 2, self.join_ids(level, children)?));
+        Ok(Tree { root, x, y })
+    }
+
+    /// The root over some nodes of `level`, each with its place in Z-order.
+    fn join_all<K: PrimInt>(&mut self, mut level: u32, mut nodes: Vec<(K, Id)>) -> Result<Node> {
+        /// How many parents are looked up together.
+        const BATCH: usize = 1024;
+        nodes.sort_by_key(|&(place, _)| place);
+        let (mut kept, mut sums) = (0, AHashMap::new());
+        for index in 1..nodes.len() {
+            if nodes[index].0 != nodes[kept].0 {
+                kept += 1;
+                nodes[kept] = nodes[index];
+                continue;
             }
-            nodes = parents;
+            let ids = [nodes[kept].1, nodes[index].1];
+            let [a, b] = ids.map(|id| Node { level, id });
+            if sums.len() == BATCH * 16 {
+                sums.clear();
+            }
+            nodes[kept].1 = match sums.entry(ids) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    *new.insert(self.combine_nodes(SetOp::SymmetricDifference, a, b)?.id)
+                }
+            };
         }
-        Ok(Tree {
-            root: Node {
-                level,
-                id: nodes[0].1,
-            },
-            x,
-            y,
+        nodes.truncate(kept + 1);
+        let (mut children, mut ids) = (Vec::new(), Vec::new());
+        while nodes.len() > 1 || nodes[0].0 > K::zero() {
+            level += 1;
+            // Parents are written over the nodes that have been read.
+            let (mut read, mut written) = (0, 0);
+            while read < nodes.len() {
+                children.clear();
+                let first = written;
+                while read < nodes.len() && children.len() < BATCH {
+                    let (parent, mut quarters) = (nodes[read].0 >> 2, [EMPTY; 4]);
+                    while let Some(&(place, id)) =
+                        nodes.get(read).filter(|node| node.0 >> 2 == parent)
+                    {
+                        quarters[(place - (parent << 2)).to_usize().unwrap_or(0) % 4] = id;
+                        read += 1;
+                    }
+                    children.push(quarters);
+                    nodes[written].0 = parent;
+                    written += 1;
+                }
+                ids.resize(children.len(), EMPTY);
+                if children.len() == BATCH {
+                    interrupt::check()?;
+                }
+                self.add_all(level, children.as_flattened(), &mut ids)?;
+                (nodes[first..].iter_mut().zip(&ids)).for_each(|(node, &id)| node.1 = id);
+            }
+            nodes.truncate(written);
+        }
+        Ok(Node {
+            level,
+            id: nodes[0].1,
         })
     }
 
@@ -173,14 +223,16 @@ impl Store {
 
 /// Interleaves the bits of `x` and `y`.
 pub(crate) fn z_order(x: u64, y: u64) -> u128 {
-    let spread = |bits: u64| {
-        let spread_once = |bits: u128, shift: u32| {
-            let mask = u128::MAX / ((1 << shift) + 1);
-            (bits | bits << shift) & mask
-        };
-        [32, 16, 8, 4, 2, 1]
-            .into_iter()
-            .fold(u128::from(bits), spread_once)
-    };
-    spread(x) | spread(y) << 1
+    let [low, high] =
+        [0, 32].map(|shift| short_z_order([x, y].map(|at| at >> shift & 0xffff_ffff)));
+    u128::from(high) << 64 | u128::from(low)
+}
+
+/// The same for numbers of 32 bits.
+#[inline]
+fn short_z_order(place: [u64; 2]) -> u64 {
+    let spread_once =
+        |bits: u64, shift: u32| (bits | bits << shift) & (u64::MAX / ((1 << shift) + 1));
+    let [x, y] = place.map(|bits| [16, 8, 4, 2, 1].into_iter().fold(bits, spread_once));
+    x | y << 1
 }

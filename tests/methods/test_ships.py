@@ -1,6 +1,7 @@
 """The ships method gives the cells of Hashlife and the plain stepper, on all that it may meet."""
 
 import random
+import sys
 
 import pytest
 
@@ -221,3 +222,52 @@ def test_billions_of_ships_are_refused_at_once():
 def test_what_it_cannot_run_is_named(start, n, cause):
     with pytest.raises((ValueError, ll.LimitError), match=cause):
         start().advance(n, method="ships")
+
+
+@pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
+@pytest.mark.parametrize("step", [1, 97])
+def test_marks_are_counted_on_ships(rule, step):
+    rng = random.Random(step)
+    start = with_marks(rng, reflected_tape(rng, 30) | ash(rng, 8, 90) | salvo(rng, 3, 60), rule)
+    start = start.shift(10**20 + 5, -7)
+    generations = range(0, 40 * step + 400, step)
+    expected, now = [], start
+    for _ in generations:
+        expected.append(now.population)
+        now = later(now, step)
+    assert start.populations(generations, method="ships") == expected
+
+
+def test_machines_far_apart_give_the_same_cells_on_any_number_of_threads(run_python):
+    machine = reflected_tape(random.Random(5), 1500)
+    code = f"""
+        machine = ll.Pattern({machine.to_rle()!r})
+        start = machine | machine.shift(10**6, 3) | machine.shift(3 * 10**6, -5)
+        alone = machine.advance(10**5, method="hashlife")
+        expected = alone | alone.shift(10**6, 3) | alone.shift(3 * 10**6, -5)
+        for threads in (1, 2):
+            ll.configure(threads=threads)
+            ll.clear_cache()
+            print(start.advance(10**5, method="ships") == expected)
+    """
+    assert run_python(code).split() == ["True", "True"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes on Linux")
+@pytest.mark.parametrize("cells", ["2o$2o!", "3o!", "bo$2bo$3o!"])
+def test_entering_a_vast_field_stays_within_the_budget(run_python, cells):
+    code = f"""
+        import resource
+        ll.configure(memory="64MB")
+        field = ll.Pattern({cells!r})
+        for doubling in range(11):
+            field |= field.shift(7 << doubling, 0)
+            field |= field.shift(0, 7 << doubling)
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        try:
+            assert field.advance(4, method="ships").population == field.population
+        except ll.OutOfMemoryError:
+            pass
+        print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+    """
+    assert int(run_python(code)) < 72

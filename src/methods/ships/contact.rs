@@ -3,36 +3,58 @@
 //! The method is exact if these functions never miss a contact. They know nothing of the rest of
 //! it, and their tests compare them with a search through every cell of every generation.
 
-use crate::objects::{BitmapView, FOREVER, Octagon, Point, Span, TOUCH, minus};
 use num_integer::lcm;
 
 use super::course::{Course, Fate};
 use super::ground::Ground;
+use crate::objects::{BitmapView, FOREVER, Octagon, Point, Span, TOUCH, Track};
 
-/// The generations until two pieces of these `ages` first touch, if they do before either ends.
-/// `offset` leads from the origin of the first course to that of the second.
-/// `tried` counts the generations that are looked at.
+/// The integers that are in both, if there are any.
+#[inline]
+pub fn common(a: Span, b: Span) -> Option<Span> {
+    let [first, last] = [a[0].max(b[0]), a[1].min(b[1])];
+    (first <= last).then_some([first, last])
+}
+
+/// The generations from now in which two pieces of these `ages` may first touch, before either
+/// ends. `offset` leads from the origin of the first course to that of the second.
+pub fn delays_near([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<Span> {
+    let tracks = [
+        a.track([0, 0]).later(ages[0]),
+        b.track(offset).later(ages[1]),
+    ];
+    let near = tracks[0].generations_near(&tracks[1], TOUCH)?;
+    let left = |course: &Course, age| (course.fate == Fate::Ends).then(|| course.length - age);
+    let end = match left(a, ages[0]).into_iter().chain(left(b, ages[1])).min() {
+        Some(left) => left,
+        // They keep their distance, so after a common period they stand as they do now.
+        None if near[1] == FOREVER => lcm(a.length, b.length),
+        None => FOREVER,
+    };
+    common(near, [0, end - 1])
+}
+
+/// The first of some `delays` after which the same two pieces touch. `tried` counts the generations
+/// that are looked at.
 pub fn first_contact(
     [a, b]: [&Course; 2],
     ages: [i64; 2],
     offset: Point,
+    delays: Span,
     tried: &mut u64,
 ) -> Option<i64> {
-    let [first, last] = delays_to_try([a, b], ages, offset)?;
-    let figures = |delay| {
+    first_touch(delays, |delay| {
         *tried += 1;
         [a.at([0, 0], ages[0] + delay), b.at(offset, ages[1] + delay)]
-    };
-    first_touch([first.max(0), last], figures)
+    })
 }
 
 /// The first of `ages` at which a ship from `origin` touches the ground.
 pub fn landfall(ship: &Course, origin: Point, ages: Span, ground: &Ground) -> Option<i64> {
-    let area = ship.area(origin, ages);
-    let tiles = ground.tiles_near(&area);
-    let mut tiles: Vec<_> = tiles
-        .filter_map(|(tile, bounds)| Some((ages_near(ship, origin, bounds)?, tile)))
-        .collect();
+    let mut tiles = Vec::new();
+    ground.for_each_near(&ship.area(origin, ages), |tile, bounds| {
+        tiles.extend(ages_near(ship, origin, bounds).map(|ages| (ages, tile)));
+    });
     tiles.sort_unstable_by_key(|&(ages, _)| ages);
     tiles.into_iter().fold(None, |first, ([near, past], tile)| {
         let ages = [near.max(ages[0]), past.min(first.unwrap_or(ages[1]))];
@@ -40,13 +62,13 @@ pub fn landfall(ship: &Course, origin: Point, ages: Span, ground: &Ground) -> Op
     })
 }
 
-/// The first of some times at which two `figures` touch.
+/// The first of some times at which two `bitmaps` touch.
 fn first_touch<'a>(
     [mut time, last]: Span,
-    mut figures: impl FnMut(i64) -> [BitmapView<'a>; 2],
+    mut bitmaps: impl FnMut(i64) -> [BitmapView<'a>; 2],
 ) -> Option<i64> {
     while time <= last {
-        let [a, b] = figures(time);
+        let [a, b] = bitmaps(time);
         let gap = a.distance(&b) - TOUCH;
         if gap <= 0 && a.touches(&b) {
             return Some(time);
@@ -57,46 +79,15 @@ fn first_touch<'a>(
     None
 }
 
-fn delays_to_try([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<Span> {
-    let left = |course: &Course, age| (course.fate == Fate::Ends).then(|| course.length - age);
-    if let Some(left) = left(a, ages[0]).into_iter().chain(left(b, ages[1])).min() {
-        let [first, last] = ages_near(a, [0, 0], &b.area(offset, [ages[1], ages[1] + left]))?;
-        let [other_first, other_last] =
-            ages_near(b, offset, &a.area([0, 0], [ages[0], ages[0] + left]))?;
-        let first = (first - ages[0]).max(other_first - ages[1]);
-        return Some([
-            first,
-            (last - ages[0]).min(other_last - ages[1]).min(left - 1),
-        ]);
-    }
-    // Both repeat, so after a common period they stand as before, but for a drift.
-    let period = lcm(a.length, b.length);
-    let in_a_period = |course: &Course, age| {
-        let (step, laps) = (course.step(), period / course.length);
-        let hull = course.hull.moved(course.phase(age).1);
-        (hull.swept(step, [0, laps]), step.map(|along| along * laps))
-    };
-    let (hull, moved) = in_a_period(a, ages[0]);
-    let (other, other_moved) = in_a_period(b, ages[1]);
-    let drift = minus(other_moved, moved);
-    let [first, last] = other.moved(offset).steps_to_overlap(drift, &hull.halo())?;
-    let [first, last] = if drift == [0, 0] {
-        [0, 0]
-    } else {
-        [first, last]
-    };
-    Some([first * period, (last + 1) * period - 1])
-}
-
 /// The ages at which a piece whose course has its origin at `origin` may touch a cell in `area`.
+#[inline]
 pub fn ages_near(course: &Course, origin: Point, area: &Octagon) -> Option<Span> {
-    let hull = course.hull.moved(origin);
-    let [first, last] = hull.steps_to_overlap(course.step(), &area.halo())?;
-    Some(match course.fate {
-        Fate::Rests => [-FOREVER, FOREVER],
-        Fate::Ends => [0, course.length - 1],
-        Fate::Flies(_) => [first * course.length, (last + 1) * course.length - 1],
-    })
+    let is_near = || course.hull.moved(origin).overlaps(&area.halo());
+    match course.fate {
+        Fate::Rests => is_near().then_some([-FOREVER, FOREVER]),
+        Fate::Ends => is_near().then_some([0, course.length - 1]),
+        Fate::Flies(_) => Track::at_rest(*area).generations_near(&course.track(origin), TOUCH),
+    }
 }
 
 /// By how much the second piece may be younger than the first, if they are ever to touch. This
@@ -106,10 +97,7 @@ pub fn lags_near([a, b]: [&Course; 2], offset: Point) -> Option<Span> {
     if a.step() == [0, 0] || velocity(a, b) != velocity(b, a) {
         return Some([-FOREVER, FOREVER]);
     }
-    // A ship's hull trails a point that moves evenly by less than a lap, and a lag that is not a
-    // whole number of laps adds less than one more.
-    let hull = a.hull.swept(a.step(), [-1, 0]);
-    let other = b.hull.moved(offset).swept(b.step(), [-1, 1]);
-    let [first, last] = other.steps_to_overlap(b.step(), &hull.halo())?;
-    Some([-(last + 1) * b.length, -first * b.length])
+    // Only the difference of their ages matters, so the first can be held at age 0.
+    let [first, last] = (a.track([0, 0]).halted()).generations_near(&b.track(offset), TOUCH)?;
+    Some([-last, -first])
 }

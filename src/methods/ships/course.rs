@@ -1,10 +1,11 @@
 //! What a shape does with nothing else on the plane but the ground.
 
-use crate::objects::{Bitmap, BitmapView, Frames, Octagon, Point, Span, Word, floor_div};
-use std::cell::OnceCell;
+use crate::objects::{
+    Bitmap, BitmapView, Frames, Octagon, Orbit, Point, Shape, Span, Track, Word, floor_div, minus,
+    plus,
+};
 
-use super::grain::GRAINS;
-use super::ground::Ground;
+use super::counts::OVERHEAD;
 
 pub type CourseId = u32;
 
@@ -16,6 +17,34 @@ pub struct Pose {
     pub phase: u16,
     /// Where the course's origin is.
     pub origin: Point,
+}
+
+/// A pose as seen from a place nearby, in few bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct RelativePose {
+    pub course: CourseId,
+    phase: u16,
+    offset: [i32; 2],
+}
+
+impl Pose {
+    pub fn seen_from(self, origin: Point) -> RelativePose {
+        RelativePose {
+            course: self.course,
+            phase: self.phase,
+            offset: minus(self.origin, origin).map(|along| along as i32),
+        }
+    }
+}
+
+impl RelativePose {
+    pub fn at(self, origin: Point) -> Pose {
+        Pose {
+            course: self.course,
+            phase: self.phase,
+            origin: plus(origin, self.offset.map(i64::from)),
+        }
+    }
 }
 
 /// How a course goes on after its last frame.
@@ -35,54 +64,61 @@ pub struct Course {
     /// The period, or the age at which a reaction ends.
     pub length: i64,
     pub fate: Fate,
-    /// One for each age up to and including `length`.
-    pub frames: Frames,
     /// The bounds of all frames before `length`.
     pub hull: Octagon,
-    /// The ground in the box round all that it could touch.
-    ground: Bitmap,
-    /// Its index in [`GRAINS`].
-    pub grain: usize,
+    /// The bounds of a ship, as they move.
+    track: Option<Box<Track>>,
+    pub first: Shape,
+    /// One for each age up to and including `length`. They are most of a course's bytes and are
+    /// seldom needed twice, so a reaction's are dropped, and stepped again on demand.
+    pub frames: Option<Box<Frames>>,
+    /// The ground in the box round all that it could touch, as `Ground::read` gives it.
+    pub ground: Box<[u64]>,
+    /// What a reaction leaves, once one has ended.
+    pub parts: Option<Box<[RelativePose]>>,
+    /// For each frame, what it adds to the ground's population, once that has been asked for.
+    pub gains: Option<Box<[i32]>>,
+    pub tier: u8,
+    /// Whether its frames have been used since they were last considered for dropping.
+    pub are_frames_used: bool,
     /// About how many times it has been followed to its end.
-    pub ends: u64,
+    pub ends: u32,
     /// How much it has been used of late.
-    pub uses: u64,
-    /// For each frame, what it adds to the ground's population.
-    gains: OnceCell<Box<[i64]>>,
+    pub uses: u32,
 }
 
 impl Course {
-    /// The course whose `frames` were run on `ground` from `origin`.
-    pub fn new(
-        frames: Frames,
-        length: usize,
-        fate: Fate,
-        grain: usize,
-        ground: &Ground,
-        origin: Point,
-    ) -> Self {
-        let hull = frames.overlaid(length).bounds();
+    /// The course with these `frames`, the last of which is where it ends or begins again. It is
+    /// on bare ground.
+    pub fn new(frames: Frames, fate: Fate, tier: u8) -> Self {
+        let length = frames.len() - 1;
+        let bounds = (0..length).map(|age| frames.get(age).bounds());
         Self {
             length: length as i64,
             fate,
-            frames,
-            hull,
-            ground: ground.crop(hull.halo().corners(), origin),
-            grain,
+            hull: frames.overlaid(length).bounds(),
+            track: match fate {
+                Fate::Flies(step) => Some(Track::new(bounds, step).into()),
+                _ => None,
+            },
+            first: frames.get(0).owned().shape,
+            frames: Some(frames.into()),
+            ground: Box::default(),
+            parts: None,
+            gains: None,
+            tier,
+            are_frames_used: false,
             ends: 0,
             uses: 0,
-            gains: OnceCell::new(),
         }
     }
 
-    /// Whether it would be the same course with its origin at `origin`.
-    pub fn fits(&self, ground: &Ground, origin: Point) -> bool {
-        ground.crop(self.hull.halo().corners(), origin) == self.ground
-    }
-
-    /// Whether a longer course would now be worth learning.
-    pub fn is_outgrown(&self) -> bool {
-        self.ends >= GRAINS[self.grain].ends
+    /// The first and last cell of the box whose ground it depends on, from `origin`.
+    pub fn ground_box(&self, origin: Point) -> [Point; 2] {
+        self.hull
+            .halo()
+            .corners()
+            .map(|corner| plus(corner, origin))
     }
 
     /// The move in one period.
@@ -94,7 +130,18 @@ impl Course {
         }
     }
 
+    /// Bounds that hold it at every age, from `origin`.
+    #[inline]
+    pub fn track(&self, origin: Point) -> Track {
+        let at_rest = || Track::at_rest(self.hull);
+        self.track
+            .as_deref()
+            .map_or_else(at_rest, |&track| track)
+            .moved(origin)
+    }
+
     /// The bounds of all that it covers at some `ages`, from `origin`.
+    #[inline]
     pub fn area(&self, origin: Point, ages: Span) -> Octagon {
         let hull = self.hull.moved(origin);
         match self.fate {
@@ -114,11 +161,35 @@ impl Course {
         (age - laps * self.length, moved)
     }
 
-    /// The cells at `age`, from `origin`.
+    /// The cells at `age`, from `origin`. After age 0, a reaction needs its frames loaded.
     #[inline]
     pub fn at(&self, origin: Point, age: i64) -> BitmapView<'_> {
         let (phase, moved) = self.phase(age);
-        self.frames.get(phase as usize).moved(moved).moved(origin)
+        let frame = match &self.frames {
+            Some(frames) => frames.get(phase as usize),
+            None => {
+                assert_eq!(age, 0, "the frames have not been loaded");
+                let Shape { width, height, .. } = self.first;
+                let words = &*self.first.words;
+                Bitmap {
+                    corner: [0, 0],
+                    shape: Shape {
+                        width,
+                        height,
+                        words,
+                    },
+                }
+            }
+        };
+        frame.moved(moved).moved(origin)
+    }
+
+    /// A ship's cells at every age, from `origin`.
+    pub fn orbit(&self, origin: Point) -> Orbit {
+        Orbit::new(
+            (0..self.length).map(|age| self.at(origin, age)),
+            self.step(),
+        )
     }
 
     /// The cells that are not the same at all `ages`, from the origin.
@@ -147,18 +218,50 @@ impl Course {
 
     /// How many more cells are alive at `age` than in the bare ground.
     pub fn gain(&self, age: i64) -> i64 {
-        let gain = |age| {
-            let frame = self.frames.get(age);
-            frame.shape.population() as i64 - 2 * frame.shared_cells(&self.ground) as i64
+        let (frame, [corner, last]) = (self.at([0, 0], age), self.ground_box([0, 0]));
+        let [width, height] = minus(last, corner).map(|length| length as u32 + 1);
+        let words = &*self.ground;
+        let shape = Shape {
+            width,
+            height,
+            words,
         };
-        let gains = self
-            .gains
-            .get_or_init(|| (0..=self.length as usize).map(gain).collect());
-        gains[self.phase(age).0 as usize]
+        let shared = match words {
+            [] => 0,
+            _ => frame.shared_cells(&Bitmap { corner, shape }),
+        };
+        frame.shape.population() as i64 - 2 * shared as i64
     }
 
-    /// What it holds on the heap.
-    pub fn bytes(&self) -> usize {
-        self.frames.bytes() + self.ground.bytes() + self.length as usize * size_of::<i64>()
+    /// What its frames hold on the heap.
+    pub fn frame_bytes(&self) -> usize {
+        let bytes = |frames: &Frames| size_of::<Frames>() + frames.bytes() + 3 * OVERHEAD;
+        self.frames.as_deref().map_or(0, bytes)
     }
+
+    /// What it holds on the heap, but for frames that can be dropped.
+    pub fn bytes(&self) -> usize {
+        let lasting = match self.fate {
+            Fate::Ends => 0,
+            _ => self.frame_bytes() + size_of::<Track>(),
+        };
+        lasting
+            + size_of_val(&*self.first.words)
+            + size_of_val(&*self.ground)
+            + self.parts.as_deref().map_or(0, size_of_val)
+            + self.gains.as_deref().map_or(0, size_of_val)
+            + 4 * OVERHEAD
+    }
+}
+
+/// The origin that a ship shares with all others on its lane, and its age as seen from there.
+/// It is `phase` generations into a `period` that began at `origin`, and that moves it by `step`.
+#[inline]
+pub fn lane_of(origin: Point, phase: i64, step: Point, period: i64) -> (Point, i64) {
+    let axis = usize::from(step[0] == 0);
+    let laps = floor_div(origin[axis], step[axis].abs()) * step[axis].signum();
+    (
+        minus(origin, step.map(|along| along * laps)),
+        laps * period + phase,
+    )
 }

@@ -1,127 +1,118 @@
-//! The still lifes that everything else is counted against.
+//! The still lifes that everything else moves among.
 //!
-//! A piece holds the cells that *differ* from the ground. A catalyst that is disturbed and recovers
+//! A piece is the set of cells that differ from the ground. A catalyst that is disturbed and recovers
 //! is then no event at all, and two signals in one circuit are two pieces that never meet.
 
-use crate::objects::{Bitmap, BitmapView, Octagon, Point, TOUCH, Word, minus, plus};
 use ahash::AHashMap;
 
-use super::atlas::Atlas;
-use super::counts::map_bytes;
+use super::bounds_tree::{BoundsTree, Entry};
+use super::canvas::{Rows, tile_corners};
+use super::counts::{map_bytes, vec_bytes};
+use crate::objects::{Bitmap, BitmapView, Octagon, Point, TOUCH, minus, plus};
 
 /// Cells that the rule leaves as they are, in tiles of 64 x 64.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ground {
-    tiles: Vec<Bitmap>,
-    bounds: Vec<Octagon>,
-    places: AHashMap<Point, u32>,
-    atlas: Atlas,
+    /// A tile that has been emptied keeps its slot, and has no entry.
+    tiles: Vec<(Bitmap, Option<Entry>)>,
+    index: AHashMap<Point, u32>,
+    tree: BoundsTree<u32>,
     tile_bytes: usize,
     pub population: u64,
 }
 
 impl Ground {
-    /// The cells that are in an odd number of `figures`. The caller knows that they are still.
-    pub fn new<'a>(figures: impl Iterator<Item = BitmapView<'a>>) -> Self {
-        let mut words = Vec::new();
-        for Word { x, y, bits } in figures.flat_map(Bitmap::into_words) {
-            let wide = u128::from(bits) << (x & 63);
-            let halves = [
-                (x & !63, wide as u64),
-                ((x & !63) + 64, (wide >> 64) as u64),
-            ];
-            words.extend(
-                halves
-                    .map(|(x, bits)| Word { x, y, bits })
-                    .iter()
-                    .filter(|word| word.bits != 0),
-            );
-        }
-        words.sort_unstable_by_key(|word: &Word| (word.x, word.y));
-        words.dedup_by(|word, kept| {
-            let is_same = (word.x, word.y) == (kept.x, kept.y);
-            kept.bits ^= if is_same { word.bits } else { 0 };
-            is_same
-        });
-        words.retain(|word| word.bits != 0);
-        let place = |word: &Word| [word.x >> 6, word.y >> 6];
-        let mut ground = Self::default();
-        for (words, index) in words.chunk_by(|a, b| place(a) == place(b)).zip(0..) {
-            let tile = Bitmap::new(words);
-            ground.places.insert(place(&words[0]), index);
-            ground.bounds.push(tile.bounds());
-            ground.atlas.insert(ground.bounds[index as usize], index);
-            ground.tile_bytes += tile.bytes() + size_of::<Octagon>();
-            ground.population += tile.shape.population();
-            ground.tiles.push(tile);
-        }
-        ground
-    }
+    /// The most that one more tile takes, with the growth of the lists that it is in.
+    pub const TILE_BYTES: usize = 1200;
 
-    /// About how much memory [`Self::new`] takes while it works.
-    pub fn bytes_to_make<'a>(figures: impl Iterator<Item = BitmapView<'a>>) -> usize {
-        figures
-            .map(|figure| 2 * size_of::<Word>() * figure.shape.words.len())
-            .sum()
+    /// Flips some cells of the tile at `corner`. The caller knows that the ground ends up still.
+    pub fn toggle(&mut self, corner: Point, mut rows: Rows) {
+        let slot = *self.index.entry(corner).or_insert_with(|| {
+            self.tiles.push(Default::default());
+            self.tile_bytes += Bitmap::default().bytes();
+            self.tiles.len() as u32 - 1
+        });
+        let (tile, entry) = &mut self.tiles[slot as usize];
+        tile.toggle_in(&mut rows, corner);
+        let mut cells = Bitmap::<Vec<u64>>::default();
+        cells.cut_from(&rows, rows.len(), corner);
+        let old = std::mem::replace(tile, cells.owned());
+        self.tile_bytes = self.tile_bytes + tile.bytes() - old.bytes();
+        self.population = self.population + tile.shape.population() - old.shape.population();
+        if let Some(entry) = entry.take() {
+            self.tree.remove(entry);
+        }
+        *entry = (!tile.shape.is_empty()).then(|| self.tree.insert(tile.bounds(), slot));
     }
 
     pub fn bytes(&self) -> usize {
-        self.tile_bytes + map_bytes(&self.places) + self.atlas.bytes()
+        self.tile_bytes + vec_bytes(&self.tiles) + map_bytes(&self.index) + self.tree.bytes()
     }
 
-    pub fn tiles(&self) -> &[Bitmap] {
-        &self.tiles
+    pub fn bounds(&self) -> Octagon {
+        self.tree.bounds()
     }
 
-    /// The tiles in the box from `low` to `high`, both included.
-    pub fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Bitmap> {
-        let columns = low[0] >> 6..=high[0] >> 6;
-        let places = columns.flat_map(move |x| (low[1] >> 6..=high[1] >> 6).map(move |y| [x, y]));
-        places.filter_map(|place| Some(&self.tiles[*self.places.get(&place)? as usize]))
+    pub fn tile_count(&self) -> usize {
+        self.tiles.len()
     }
 
-    /// The cells in the box from `low` to `high`, both included, as seen from `origin`.
-    pub fn crop(&self, [low, high]: [Point; 2], origin: Point) -> Bitmap {
-        let [low, high] = [low, high].map(|corner| plus(corner, origin));
-        let from = |column: i64| u64::MAX.unbounded_shl(column.clamp(0, 64) as u32);
-        let mut words = Vec::new();
+    pub fn tiles(&self) -> impl Iterator<Item = &Bitmap> {
+        let tiles = self.tiles.iter().filter(|(_, entry)| entry.is_some());
+        tiles.map(|(tile, _)| tile)
+    }
+
+    /// The tiles in a small box from `low` to `high`, both included.
+    #[inline]
+    fn tiles_in(&self, low: Point, high: Point) -> impl Iterator<Item = &Bitmap> {
+        let tile = |corner| Some(&self.tiles[*self.index.get(&corner)? as usize].0);
+        tile_corners(low, high).filter_map(tile)
+    }
+
+    /// Flips its cells in some rows of 64 columns, whose north-west cell is at `corner`.
+    pub fn toggle_in(&self, rows: &mut [u64], corner: Point) {
+        for tile in self.tiles_in(corner, plus(corner, [63, rows.len() as i64 - 1])) {
+            tile.toggle_in(rows, corner);
+        }
+    }
+
+    /// Sets `strips` to the box from `low` to `high`, both included, laid out as a bitmap's words.
+    /// They are left empty if the box has no cells.
+    pub fn read(&self, [low, high]: [Point; 2], strips: &mut Vec<u64>) {
+        let [width, height] = minus(high, low).map(|length| length as usize + 1);
+        strips.clear();
         for tile in self.tiles_in(low, high) {
-            let [x, top] = tile.corner;
-            let columns = from(low[0] - x) & !from(high[0] + 1 - x);
-            for y in low[1].max(top)..(high[1] + 1).min(tile.end()[1]) {
-                let bits = tile.shape.words[(y - top) as usize] & columns;
-                if bits != 0 {
-                    let [x, y] = minus([x, y], origin);
-                    words.push(Word { x, y, bits });
-                }
+            strips.resize(width.div_ceil(64) * height, 0);
+            for (strip, x) in strips.chunks_exact_mut(height).zip((low[0]..).step_by(64)) {
+                let columns = !u64::MAX.unbounded_shl((high[0] + 1 - x).min(64) as u32);
+                tile.paint(strip, [x, low[1]], |row, cells| row | cells & columns);
             }
         }
-        Bitmap::new(&words)
+        if strips.iter().fold(0, |all, row| all | row) == 0 {
+            strips.clear();
+        }
     }
 
-    /// A hash of the cells near `figure`, as seen from there.
-    pub fn digest_round(&self, figure: BitmapView<'_>) -> u64 {
-        let near = self.crop(
-            [[-TOUCH; 2], plus(figure.shape.size(), [TOUCH - 1; 2])],
-            figure.corner,
-        );
-        near.shape.digest() ^ (near.corner[0] << 32 ^ near.corner[1]) as u64
+    pub fn touches(&self, bitmap: BitmapView<'_>) -> bool {
+        let [low, high] = halo_box(bitmap);
+        self.tiles_in(low, high).any(|tile| bitmap.touches(tile))
     }
 
-    pub fn touches(&self, figure: BitmapView<'_>) -> bool {
-        let (low, high) = (
-            minus(figure.corner, [TOUCH; 2]),
-            plus(figure.end(), [TOUCH - 1; 2]),
-        );
-        self.tiles_in(low, high).any(|tile| figure.touches(tile))
+    /// Calls `visit` with each tile that may touch a cell in `area`, and its bounds.
+    pub fn for_each_near<'a>(
+        &'a self,
+        area: &Octagon,
+        mut visit: impl FnMut(&'a Bitmap, &Octagon),
+    ) {
+        let mut visit = |slot: u32, bounds: &Octagon| visit(&self.tiles[slot as usize].0, bounds);
+        self.tree.search(&area.halo(), &mut visit);
     }
+}
 
-    /// The tiles that may touch a cell in `area`, with their bounds.
-    pub fn tiles_near(&self, area: &Octagon) -> impl Iterator<Item = (&Bitmap, &Octagon)> {
-        let mut found = Vec::new();
-        self.atlas.search(&area.halo(), &mut found);
-        found
-            .into_iter()
-            .map(|index| (&self.tiles[index as usize], &self.bounds[index as usize]))
-    }
+/// The first and last cell of the box round all that `bitmap` can touch.
+pub fn halo_box(bitmap: BitmapView<'_>) -> [Point; 2] {
+    [
+        minus(bitmap.corner, [TOUCH; 2]),
+        plus(bitmap.end(), [TOUCH - 1; 2]),
+    ]
 }

@@ -1,54 +1,75 @@
-//! All the courses that have been learned. Nothing here depends on a place or a time.
+//! What pieces do on the ground, alone and in pairs. Each answer is worked out once, and holds at
+//! any time and wherever the ground is the same.
 
-use crate::objects::{Bitmap, BitmapView, Point, minus, plus};
-use std::cell::RefCell;
-use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::ops::Index;
 use std::sync::Arc;
 
 use ahash::AHashMap;
+use smallvec::SmallVec;
 
-use super::clusters::{check_size, divide};
-use super::contact::{first_contact, landfall};
+use super::catalogue::Catalogue;
+use super::contact::{delays_near, first_contact};
 use super::counts::{Counts, map_bytes};
-use super::course::{Course, CourseId, Fate, Pose};
-use super::grain::GRAINS;
-use super::ground::Ground;
+use super::course::{Course, CourseId, Fate, Pose, RelativePose};
+use super::divide::{check_size, divide, is_apart, united};
+use super::ground::{Ground, halo_box};
 use super::learner::Learner;
-use super::pairs::Pairs;
+use super::settings::Settings;
 use crate::Result;
-use crate::kernel::Kernel;
+use crate::objects::{Bitmap, BitmapStepper, BitmapView, Frames, Orbit, Point, Shape, minus, plus};
 
-/// Courses and their phases, by a hash of what is seen then.
-type Entrances = AHashMap<u64, Vec<(CourseId, u16)>>;
+/// The most that stepping and dividing take for each word of a piece: a word can hold a part of
+/// 22 components.
+pub const SCRATCH_PER_WORD: usize = 1024;
 
-struct Notes {
-    /// For each frame by which the course can be entered, its key among the entrances.
-    keys: Box<[u64]>,
-    /// What a reaction leaves, once one has ended.
-    remains: Option<Box<[Bitmap]>>,
+/// Two poses, but for where they stand together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Pair {
+    courses: [CourseId; 2],
+    /// Their phases, in 12 bits each, and the offset between their origins, in 20 for each axis.
+    rest: u64,
 }
 
-impl Notes {
-    /// What they hold on the heap, with their course's entrances.
-    fn bytes(&self) -> usize {
-        let remains = self.remains.iter().flatten().map(Bitmap::bytes);
-        self.keys.len() * 10 * size_of::<u64>() + remains.sum::<usize>()
+impl Pair {
+    /// `None` if they are too far apart to be worth remembering.
+    #[inline]
+    fn of(a: &Pose, b: &Pose) -> Option<Self> {
+        let [x, y] = minus(b.origin, a.origin).map(|along| (along + (1 << 19)) as u64);
+        ((x | y) >> 20 == 0).then_some(Self {
+            courses: [a.course, b.course],
+            rest: u64::from(a.phase) << 52 | u64::from(b.phase) << 40 | x << 20 | y,
+        })
     }
 }
 
+/// Reactions whose frames are loaded, the oldest first, and the bytes of those frames.
+#[derive(Default)]
+struct Loaded {
+    courses: VecDeque<CourseId>,
+    bytes: usize,
+}
+
 pub struct Library {
-    learner: RefCell<Learner>,
-    courses: Vec<Course>,
-    /// One for each course.
-    notes: Vec<Notes>,
-    /// By their shapes. All phases of a ship lead to one course, so that they share their lanes.
-    ships: Entrances,
-    /// By their shapes and the nearest ground.
-    others: Entrances,
-    pairs: Pairs,
-    /// What the courses and notes hold on the heap.
-    heap_bytes: usize,
+    pub settings: &'static Settings,
+    pub ground: Arc<Ground>,
+    /// All the work of its region.
+    pub counts: Counts,
+    /// How many bytes of frames are kept.
+    pub frame_room: usize,
+    learner: Learner,
+    catalogue: Catalogue,
+    /// The generations until a pair touches.
+    contacts: AHashMap<Pair, Option<u32>>,
+    /// What a pair that touches is as one piece, as seen from the first.
+    unions: AHashMap<Pair, RelativePose>,
+    /// For the first tier and for the others, lest reactions that are seen once push out the rest.
+    loaded: [Loaded; 2],
+    /// A reaction whose parts are being identified: those that are left, and those that are done.
+    unfinished: Option<(CourseId, Vec<Bitmap>, Vec<RelativePose>)>,
+    strips: Vec<u64>,
+    /// The words of the largest piece so far.
+    most_words: usize,
 }
 
 impl Index<CourseId> for Library {
@@ -56,29 +77,36 @@ impl Index<CourseId> for Library {
 
     #[inline]
     fn index(&self, course: CourseId) -> &Course {
-        &self.courses[course as usize]
+        &self.catalogue[course]
     }
 }
 
 impl Library {
-    pub fn new(kernel: Arc<dyn Kernel>) -> Self {
+    pub fn new(stepper: BitmapStepper, settings: &'static Settings) -> Self {
         Self {
-            learner: RefCell::new(Learner::new(kernel)),
-            courses: Vec::new(),
-            notes: Vec::new(),
-            ships: Entrances::new(),
-            others: Entrances::new(),
-            pairs: Pairs::new(),
-            heap_bytes: 0,
+            settings,
+            ground: Arc::default(),
+            counts: Counts::default(),
+            frame_room: 0,
+            learner: Learner::new(stepper),
+            catalogue: Catalogue::default(),
+            contacts: AHashMap::new(),
+            unions: AHashMap::new(),
+            loaded: Default::default(),
+            unfinished: None,
+            strips: Vec::new(),
+            most_words: 0,
         }
     }
 
+    /// The memory that only [`Self::forget`] frees.
+    pub fn learnt_bytes(&self) -> usize {
+        self.catalogue.bytes() + map_bytes(&self.contacts) + map_bytes(&self.unions)
+    }
+
     pub fn bytes(&self) -> usize {
-        self.heap_bytes
-            + self.courses.capacity() * (size_of::<Course>() + size_of::<Notes>())
-            + self.pairs.bytes()
-            + map_bytes(&self.ships)
-            + map_bytes(&self.others)
+        let frames = self.loaded[0].bytes + self.loaded[1].bytes;
+        self.learnt_bytes() + frames + self.most_words * SCRATCH_PER_WORD + self.ground.bytes()
     }
 
     /// The pose of a piece of `age` whose course has its origin at `origin` at age 0.
@@ -92,200 +120,328 @@ impl Library {
         }
     }
 
-    /// The pose of a figure that is not empty. Its course is run unless one is known that fits.
-    pub fn identify(
-        &mut self,
-        figure: BitmapView<'_>,
-        ground: &Ground,
-        counts: &mut Counts,
-    ) -> Result<Pose> {
-        counts.lookups += 1;
-        counts.words += figure.shape.words.len() as u64;
-        let known = self
-            .in_flight(figure, ground)
-            .or_else(|| self.in_place(figure, ground, counts));
-        let pose = match known {
-            Some(pose) if !self[pose.course].is_outgrown() => pose,
-            Some(pose) => self.learn(figure, self[pose.course].grain + 1, ground, counts)?,
-            None => self.learn(figure, 0, ground, counts)?,
-        };
-        self.courses[pose.course as usize].uses += 1;
-        Ok(pose)
-    }
-
-    /// The poses that show `figure`, among some `entrances`.
-    fn poses(
-        &self,
-        figure: BitmapView<'_>,
-        entrances: Option<&Vec<(CourseId, u16)>>,
-    ) -> impl Iterator<Item = Pose> {
-        entrances
-            .into_iter()
-            .flatten()
-            .filter_map(move |&(course, phase)| {
-                let frame = self[course].frames.get(phase.into());
-                let origin = minus(figure.corner, frame.corner);
-                (frame.shape == figure.shape).then_some(Pose {
-                    course,
-                    phase,
-                    origin,
-                })
-            })
-    }
-
-    fn in_flight(&self, figure: BitmapView<'_>, ground: &Ground) -> Option<Pose> {
-        let pose = self
-            .poses(figure, self.ships.get(&figure.shape.digest()))
-            .next();
-        pose.filter(|_| !ground.touches(figure))
-    }
-
-    fn in_place(
-        &self,
-        figure: BitmapView<'_>,
-        ground: &Ground,
-        counts: &mut Counts,
-    ) -> Option<Pose> {
-        let key = figure.shape.digest() ^ ground.digest_round(figure);
-        self.poses(figure, self.others.get(&key)).find(|pose| {
-            counts.lookups += 1;
-            self[pose.course].fits(ground, pose.origin)
-        })
-    }
-
-    /// The step of a known ship that will not soon touch the ground.
-    fn step_away(&self, figure: BitmapView<'_>, grain: usize, ground: &Ground) -> Option<Point> {
-        let pose = self.in_flight(figure, ground)?;
-        let (ship, age, hop) = (&self[pose.course], pose.phase.into(), GRAINS[grain].hop);
-        let lands = hop > 0 && landfall(ship, pose.origin, [age, age + hop], ground).is_some();
-        (!lands).then(|| ship.step())
-    }
-
-    fn divide(&self, figure: BitmapView<'_>, grain: usize, ground: &Ground) -> Vec<Bitmap> {
-        divide(figure, &GRAINS[grain], |part| {
-            self.step_away(part, grain, ground)
-        })
-    }
-
-    fn learn(
-        &mut self,
-        figure: BitmapView<'_>,
-        grain: usize,
-        ground: &Ground,
-        counts: &mut Counts,
-    ) -> Result<Pose> {
-        check_size(figure.shape.size())?;
-        // Usually the course ends where it was last divided.
-        let mut divided = None;
-        let is_apart = |frame: BitmapView<'_>| {
-            let parts = divided.insert((frame.owned(), self.divide(frame, grain, ground)));
-            parts.1.len() > 1 || self.step_away(frame, grain, ground).is_some()
-        };
-        let course = self
-            .learner
-            .borrow_mut()
-            .run(figure, grain, ground, is_apart);
-        let origin = figure.corner;
-        let key = |age| match (course.fate, course.at(origin, age)) {
-            (Fate::Flies(_), frame) => frame.shape.digest(),
-            (_, frame) => frame.shape.digest() ^ ground.digest_round(frame),
-        };
-        let entrances = if course.fate == Fate::Ends {
-            1
+    /// A course with its frames. It must fit the ground at `origin`.
+    #[inline]
+    pub fn load(&mut self, id: CourseId, origin: Point) -> &Course {
+        if self[id].frames.is_none() {
+            let frames = self
+                .learner
+                .replay(&self.catalogue[id], origin, &self.ground);
+            self.count_frames(&frames);
+            self.catalogue[id].frames = Some(frames.into());
+            self.note_loaded(id);
         } else {
-            course.length
+            self.catalogue[id].are_frames_used = true;
+        }
+        &self[id]
+    }
+
+    fn count_frames(&mut self, frames: &Frames) {
+        self.counts.frames += frames.len() as u64;
+        self.counts.words += frames.word_count() as u64;
+    }
+
+    fn note_loaded(&mut self, id: CourseId) {
+        let course = &self.catalogue[id];
+        let loaded = &mut self.loaded[usize::from(course.tier > 0)];
+        loaded.bytes += course.frame_bytes();
+        loaded.courses.push_back(id);
+    }
+
+    /// Drops frames until they fit in their room, by the clock algorithm. Frames that have been
+    /// loaded stay until this is called.
+    #[inline]
+    pub fn drop_frames(&mut self) {
+        let rooms = [(self.frame_room / 4).min(4 << 20), self.frame_room];
+        for (loaded, room) in self.loaded.iter_mut().zip(rooms) {
+            while loaded.bytes > room
+                && let Some(id) = loaded.courses.pop_front()
+            {
+                let course = &mut self.catalogue[id];
+                if std::mem::take(&mut course.are_frames_used) {
+                    loaded.courses.push_back(id);
+                } else {
+                    loaded.bytes -= course.frame_bytes();
+                    course.frames = None;
+                }
+            }
+        }
+    }
+
+    /// The cells of a piece that is on the plane.
+    pub fn bitmap(&mut self, pose: &Pose) -> BitmapView<'_> {
+        self.load(pose.course, pose.origin)
+            .at(pose.origin, pose.phase.into())
+    }
+
+    /// How many more cells a piece on the plane makes alive than the bare ground has.
+    pub fn gain(&mut self, pose: &Pose) -> i64 {
+        if self[pose.course].gains.is_none() {
+            let course = self.load(pose.course, pose.origin);
+            let gains: Box<_> = (0..=course.length)
+                .map(|age| course.gain(age) as i32)
+                .collect();
+            self.catalogue.heap_bytes += size_of_val(&*gains);
+            self.catalogue[pose.course].gains = Some(gains);
+            self.drop_frames();
+        }
+        let gains = self[pose.course].gains.as_deref().unwrap_or_default();
+        gains[usize::from(pose.phase)].into()
+    }
+
+    /// Whether a longer course would now be worth learning.
+    pub fn is_outgrown(&self, course: CourseId) -> bool {
+        self[course].ends >= self.settings.tiers[usize::from(self[course].tier)].promotion
+    }
+
+    /// Notes that a course has been followed to its end some more `times`.
+    pub fn count_ends(&mut self, course: CourseId, times: u32) {
+        let course = &mut self.catalogue[course];
+        course.ends = course.ends.saturating_add(times).min(u32::MAX - 1);
+        course.uses = course.uses.saturating_add(times);
+    }
+
+    /// The pose of a bitmap that is not empty. Its course is run unless one is known that fits.
+    pub fn identify(&mut self, bitmap: BitmapView<'_>) -> Result<Pose> {
+        self.counts.lookups += 1;
+        self.counts.words += bitmap.shape.words.len() as u64;
+        let digest = bitmap.shape.digest();
+        let ship = self.catalogue.ship(bitmap, digest);
+        if let Some(ship) = ship.filter(|_| !self.ground.touches(bitmap)) {
+            return Ok(ship);
+        }
+        let key = digest ^ self.ground_digest(bitmap);
+        let known = self.catalogue.others(bitmap, key).find(|pose| {
+            self.counts.lookups += 1;
+            fits(
+                &self.catalogue[pose.course],
+                pose.origin,
+                &self.ground,
+                &mut self.strips,
+            )
+        });
+        match known {
+            Some(pose) if !self.is_outgrown(pose.course) => Ok(self.used(pose)),
+            Some(pose) => self.learn(bitmap, key, self[pose.course].tier + 1),
+            None => self.learn(bitmap, key, 0),
+        }
+    }
+
+    fn used(&mut self, pose: Pose) -> Pose {
+        let course = &mut self.catalogue[pose.course];
+        course.uses = course.uses.saturating_add(1);
+        pose
+    }
+
+    /// A hash of the ground near `bitmap`, as seen from there.
+    fn ground_digest(&mut self, bitmap: BitmapView<'_>) -> u64 {
+        self.ground.read(halo_box(bitmap), &mut self.strips);
+        let words = &self.strips[..];
+        Shape {
+            words,
+            ..Shape::default()
+        }
+        .digest()
+        .rotate_left(32)
+    }
+
+    /// The same cells as `pose`, which is an entrance, with the best course for the ground there.
+    pub fn refit(&mut self, pose: Pose) -> Result<Pose> {
+        self.counts.lookups += 1;
+        let course = &self.catalogue[pose.course];
+        let bitmap = course.at(pose.origin, pose.phase.into());
+        let holds = match course.fate {
+            Fate::Flies(_) => !self.ground.touches(bitmap),
+            _ => fits(course, pose.origin, &self.ground, &mut self.strips),
         };
-        let remains = divided.filter(|(whole, _)| whole.view() == course.at(origin, course.length));
-        let notes = Notes {
-            keys: (0..entrances).map(key).collect(),
-            remains: remains.map(|(_, parts)| seen_from(origin, parts)),
+        if holds && !self.is_outgrown(pose.course) {
+            return Ok(self.used(pose));
+        }
+        let bitmap = bitmap.owned();
+        self.identify(bitmap.view())
+    }
+
+    /// The pose of a ship at the start of its `orbit`, whatever is near it.
+    pub fn ship(&mut self, orbit: &Orbit) -> Pose {
+        let start = orbit.at(0);
+        let known = self.catalogue.ship(start, start.shape.digest());
+        let pose = known.unwrap_or_else(|| {
+            let (mut frames, back) = (Frames::default(), minus([0, 0], start.corner));
+            (0..=orbit.period() as i64).for_each(|age| frames.push(orbit.at(age).moved(back)));
+            let course = Course::new(frames, Fate::Flies(orbit.displacement), 0);
+            let keys = orbit.phases().map(|phase| phase.shape.digest());
+            Pose {
+                course: self.catalogue.add(course, keys),
+                phase: 0,
+                origin: start.corner,
+            }
+        });
+        self.used(pose)
+    }
+
+    fn learn(&mut self, bitmap: BitmapView<'_>, key: u64, tier_index: u8) -> Result<Pose> {
+        check_size(bitmap.shape.size())?;
+        let (tier, origin) = (&self.settings.tiers[usize::from(tier_index)], bitmap.corner);
+        let step_of = |part: BitmapView<'_>| self.catalogue.step_away(part, tier.hop, &self.ground);
+        let is_over =
+            |frame: BitmapView<'_>| is_apart(frame, tier, &step_of) || step_of(frame).is_some();
+        let (frames, fate) = self.learner.learn(bitmap, tier, &self.ground, is_over);
+        self.counts.courses += 1;
+        self.count_frames(&frames);
+        self.most_words = self.most_words.max(bitmap.shape.words.len());
+        let mut course = Course::new(frames, fate, tier_index);
+        if course.step() == [0, 0] {
+            self.ground
+                .read(course.ground_box(origin), &mut self.strips);
+            if !self.strips.is_empty() {
+                course.ground = self.strips[..].into();
+            }
+        }
+        let key_at = |age| match (fate, course.at(origin, age)) {
+            (Fate::Flies(_), frame) => frame.shape.digest(),
+            (_, frame) => frame.shape.digest() ^ self.ground_digest(frame),
         };
-        counts.frames += course.length as u64;
-        counts.words += course.frames.word_count() as u64;
+        let keys: SmallVec<[u64; 4]> = match fate {
+            Fate::Ends => SmallVec::from_slice(&[key]),
+            _ => (0..course.length).map(key_at).collect(),
+        };
+        let course = self.catalogue.add(course, keys);
+        if fate == Fate::Ends {
+            self.note_loaded(course);
+        }
         Ok(Pose {
-            course: self.file(course, notes),
+            course,
             phase: 0,
             origin,
         })
     }
 
-    fn file(&mut self, course: Course, notes: Notes) -> CourseId {
-        let id = self.courses.len() as CourseId;
-        let entrances = if course.step() == [0, 0] {
-            &mut self.others
-        } else {
-            &mut self.ships
+    /// What is left when a reaction at `origin` ends. If that is a great many new pieces, it returns
+    /// `None` before it is done, and goes on when it is called again.
+    pub fn parts(&mut self, id: CourseId, origin: Point) -> Result<Option<SmallVec<[Pose; 4]>>> {
+        let mut poses = SmallVec::new();
+        if let Some(known) = &self[id].parts {
+            poses.extend(known.iter().map(|part| part.at(origin)));
+            for (index, pose) in poses.iter_mut().enumerate() {
+                *pose = self.refit(*pose)?;
+                let known = self.catalogue[id].parts.as_deref_mut().unwrap_or_default();
+                known[index] = pose.seen_from(origin);
+            }
+            return Ok(Some(poses));
+        }
+        let (mut left, mut done) = match self.unfinished.take() {
+            Some((course, left, done)) if course == id => (left, done),
+            _ => (self.divide(id, origin), Vec::new()),
         };
-        let grain = course.grain;
-        self.heap_bytes += course.bytes() + notes.bytes();
-        self.courses.push(course);
-        for (&key, phase) in notes.keys.iter().zip(0..) {
-            // The coarsest is tried first.
-            let known = entrances.entry(key).or_default();
-            let coarser =
-                known.partition_point(|&(other, _)| self.courses[other as usize].grain > grain);
-            known.insert(coarser, (id, phase));
-        }
-        self.notes.push(notes);
-        self.pairs.suit(self.courses.len());
-        id
-    }
-
-    /// Notes that a course has been followed to its end some more `times`.
-    pub fn count_ends(&mut self, course: CourseId, times: u64) {
-        let course = &mut self.courses[course as usize];
-        course.ends += times;
-        course.uses += times;
-    }
-
-    /// Keeps the courses that have been used most, as far as they fit in `bytes`. All ids change.
-    pub fn forget(&mut self, bytes: usize) {
-        if self.bytes() <= bytes {
-            return;
-        }
-        let kernel = self.learner.get_mut().kernel();
-        let Self { courses, notes, .. } = std::mem::replace(self, Self::new(kernel));
-        let mut courses: Vec<_> = courses.into_iter().zip(notes).collect();
-        courses.sort_by_cached_key(|(course, _)| Reverse(course.uses));
-        for (mut course, notes) in courses {
-            if self.bytes() + course.bytes() <= bytes {
-                course.uses /= 4;
-                self.file(course, notes);
+        // Those that an earlier call identified may have been on other ground.
+        let (is_resumed, enough) = (
+            !done.is_empty(),
+            self.counts.cost() + self.settings.longest_event,
+        );
+        while let Some(part) = left.pop() {
+            done.push(self.identify(part.view().moved(origin))?.seen_from(origin));
+            if !left.is_empty() && self.counts.cost() > enough {
+                self.unfinished = Some((id, left, done));
+                return Ok(None);
             }
         }
-    }
-
-    /// What is left when a reaction at `origin` ends.
-    pub fn remains(&mut self, id: CourseId, origin: Point, ground: &Ground) -> Vec<Bitmap> {
-        if self.notes[id as usize].remains.is_none() {
-            let course = &self[id];
-            let parts = self.divide(course.at(origin, course.length), course.grain, ground);
-            self.heap_bytes += parts.iter().map(Bitmap::bytes).sum::<usize>();
-            self.notes[id as usize].remains = Some(seen_from(origin, parts));
+        poses.extend(done.iter().map(|part| part.at(origin)));
+        self.catalogue.heap_bytes += size_of_val(&*done);
+        self.catalogue[id].parts = Some(done.into());
+        if is_resumed {
+            self.parts(id, origin)
+        } else {
+            Ok(Some(poses))
         }
-        let parts = self.notes[id as usize].remains.iter().flatten();
-        parts.map(|part| part.clone().moved(origin)).collect()
     }
 
-    /// The generations until two pieces first touch, if they do before either ends.
+    /// The parts of a reaction's last frame, as seen from its origin.
+    fn divide(&mut self, id: CourseId, origin: Point) -> Vec<Bitmap> {
+        self.load(id, origin);
+        let (course, mut parts) = (&self.catalogue[id], Vec::new());
+        let tier = &self.settings.tiers[usize::from(course.tier)];
+        let step_of = |part: BitmapView<'_>| {
+            self.catalogue
+                .step_away(part.moved(origin), tier.hop, &self.ground)
+        };
+        divide(course.at([0, 0], course.length), tier, &step_of, &mut parts);
+        parts
+    }
+
+    /// The generations until two pieces on the plane first touch, if they do before either ends.
     #[inline]
-    pub fn contact(&mut self, a: &Pose, b: &Pose, counts: &mut Counts) -> Option<i64> {
-        counts.pairs += 1;
-        self.pairs.recall(a, b, |offset| {
-            let courses = [a, b].map(|pose| &self.courses[pose.course as usize]);
-            first_contact(
-                courses,
-                [a.phase.into(), b.phase.into()],
-                offset,
-                &mut counts.pair_frames,
-            )
-        })
+    pub fn contact(&mut self, a: &Pose, b: &Pose) -> Option<i64> {
+        self.counts.pairs += 1;
+        let pair = Pair::of(a, b);
+        if let Some(known) = pair.and_then(|pair| self.contacts.get(&pair)) {
+            return known.map(i64::from);
+        }
+        let (ages, offset) = ([a.phase.into(), b.phase.into()], minus(b.origin, a.origin));
+        let delays = delays_near([&self[a.course], &self[b.course]], ages, offset)?;
+        self.load(a.course, a.origin);
+        self.load(b.course, b.origin);
+        let courses = [a, b].map(|pose| &self.catalogue[pose.course]);
+        let delay = first_contact(courses, ages, offset, delays, &mut self.counts.pair_frames);
+        if let (Some(pair), Ok(short)) = (pair, delay.map(u32::try_from).transpose()) {
+            if self.contacts.len() >= 4096 + 8 * self.catalogue.len() {
+                self.contacts.clear();
+            }
+            self.contacts.insert(pair, short);
+        }
+        self.drop_frames();
+        delay
+    }
+
+    /// What two pieces on the plane are as one.
+    pub fn union(&mut self, a: &Pose, b: &Pose) -> Result<Pose> {
+        let [a, b] = if a.course <= b.course { [a, b] } else { [b, a] };
+        let pair = Pair::of(a, b);
+        let pose = match pair.and_then(|pair| self.unions.get(&pair)) {
+            Some(known) => self.refit(known.at(a.origin))?,
+            None => {
+                self.load(a.course, a.origin);
+                self.load(b.course, b.origin);
+                let parts = [a, b].map(|pose| self[pose.course].at(pose.origin, pose.phase.into()));
+                self.identify(united(parts.into_iter())?.view())?
+            }
+        };
+        self.unions
+            .extend(pair.map(|pair| (pair, pose.seen_from(a.origin))));
+        Ok(pose)
+    }
+
+    /// Keeps what has been used most, as far as it fits in about `bytes`. All ids change.
+    pub fn forget(&mut self, bytes: usize) {
+        self.counts.lookups += self.catalogue.len() as u64;
+        let ids = self.catalogue.keep_most_used(bytes - bytes / 4);
+        let renamed = |Pair {
+                           courses: [a, b],
+                           rest,
+                       }| {
+            let courses = [ids[a as usize]?, ids[b as usize]?];
+            Some(Pair { courses, rest })
+        };
+        let contacts = std::mem::take(&mut self.contacts).into_iter();
+        self.contacts = contacts
+            .filter_map(|(pair, delay)| Some((renamed(pair)?, delay)))
+            .collect();
+        let unions = std::mem::take(&mut self.unions).into_iter();
+        let renamed = |(pair, mut union): (Pair, RelativePose)| {
+            union.course = ids[union.course as usize]?;
+            Some((renamed(pair)?, union))
+        };
+        self.unions = unions.filter_map(renamed).collect();
+        if self.learnt_bytes() > bytes + bytes / 4 {
+            (self.contacts, self.unions) = Default::default();
+        }
+        self.learner = Learner::new(self.learner.stepper.clone());
+        (self.loaded, self.unfinished, self.strips, self.most_words) = Default::default();
     }
 }
 
-fn seen_from(origin: Point, parts: Vec<Bitmap>) -> Box<[Bitmap]> {
-    parts
-        .into_iter()
-        .map(|part| part.moved(minus([0, 0], origin)))
-        .collect()
+/// Whether a course that does not fly would be the same with its origin at `origin`.
+fn fits(course: &Course, origin: Point, ground: &Ground, strips: &mut Vec<u64>) -> bool {
+    ground.read(course.ground_box(origin), strips);
+    // The C library's comparison is very slow on two empty slices.
+    strips.len() == course.ground.len() && (strips.is_empty() || strips[..] == *course.ground)
 }

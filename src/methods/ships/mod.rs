@@ -13,45 +13,54 @@
 //! - Two pieces touch, and become one.
 //!
 //! A glider that a reflector turns costs two events, however far it has flown, and a tape of a
-//! million gliders costs nothing but at its ends. Nothing is known of any pattern or rule in
+//! million gliders costs nothing but at its ends. A chain of events that many signals have passed
+//! becomes one *conduit*, which costs one. Nothing is known of any pattern or rule in
 //! advance. What is neither ship nor seen before is simply a reaction that is run for the first
 //! time, so the method is exact for all inputs, though on chaos it is far slower than tiles.
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `octagon`, `figure`, `frames`, `atlas` | Bounds, bitmaps, and a search among bounds |
-//! | `ground`, `course`, `learner`, `clusters`, `grain`, `library` | What a piece does alone, and where one ends |
-//! | `contact`, `pairs` | Whether two pieces come near |
-//! | `queue`, `site`, `districts`, `sites`, `lookout` | Which pieces need to be asked that |
-//! | `agenda`, `tally`, `world` | The events |
-//! | `wear`, `trails`, `marks` | The cells that have changed, for History rules |
-//! | `fleet`, `convert`, `run` | Upkeep, memory, and the way from a tree and back |
+//! | `ground`, `course`, `learner`, `divide` | What a piece does alone, and where one ends |
+//! | `contact` | When two pieces touch |
+//! | `catalogue`, `library` | Remembering both |
+//! | `piece`, `path`, `grid`, `bounds_tree`, `network`, `search` | Where pieces are, and which need to be asked whether they touch |
+//! | `events`, `world`, `conduit`, `tally` | The events |
+//! | `coverage`, `trails`, `marks` | The cells that have changed, for History rules |
+//! | `scene`, `region`, `partition`, `simulation` | Upkeep, memory and threads |
+//! | `canvas`, `read`, `write`, `run` | The way from a tree and back |
+//! | `settings`, `counts` | The numbers that tune it, and those that measure it |
 
-mod agenda;
-mod atlas;
-mod clusters;
+mod bounds_tree;
+mod canvas;
+mod catalogue;
+mod conduit;
 mod contact;
-mod convert;
 mod counts;
 mod course;
-mod districts;
-mod fleet;
-mod grain;
+mod coverage;
+mod divide;
+mod events;
+mod grid;
 mod ground;
 mod learner;
 mod library;
-mod lookout;
 mod marks;
-mod pairs;
-mod queue;
+mod network;
+mod partition;
+mod path;
+mod piece;
+mod read;
+mod region;
 mod run;
-mod site;
-mod sites;
+mod scene;
+mod search;
+mod settings;
+mod simulation;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod trails;
-mod wear;
 mod world;
+mod write;
 
 pub use run::ShipRun;

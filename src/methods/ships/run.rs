@@ -1,41 +1,55 @@
-//! A stretch of a run on ships.
+//! Ships as a method: the way in from a tree, turns of work, and the way out.
 
-use std::sync::Arc;
+use std::cell::{Cell, RefCell};
+use std::sync::{Arc, Weak};
 
 use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
-use super::convert::{Blocks, to_tree};
-use super::fleet::Fleet;
+use super::canvas::{Rows, TILE_LEVEL};
+use super::ground::Ground;
+use super::library::Library;
 use super::marks;
+use super::partition::partition;
+use super::read::Parts;
+use super::settings::Settings;
+use super::simulation::Simulation;
+use super::trails::Envelope;
+use super::write::Tiling;
 use crate::engine::{Engine, State};
-use crate::kernel::{Backend, kernel};
 use crate::methods::account::Account;
 use crate::methods::{Algorithm, Order, Report};
-use crate::tree::{Space, Store, Tree};
+use crate::objects::{BitmapStepper, Octagon};
+use crate::tree::{Rect, SetOp, Space, Store, Tree};
 use crate::{Error, Result};
 
 /// The base-2 logarithm of the greatest width, and of the most generations. Within it, no product
-/// of a distance and a period overflows.
+/// of a distance and two periods overflows.
 const MAX_LEVEL: u32 = 44;
 
 /// The least that a live cell takes while a pattern is read in, in bits.
 const BITS_PER_CELL: f64 = 3.0;
 
-/// Ships as a method.
 pub struct ShipRun {
-    fleet: Fleet,
+    /// A population is worked out in place, though nothing changes for the caller.
+    simulation: RefCell<Simulation>,
     engine: Engine,
     space: Space,
-    origin: (BigInt, BigInt),
+    stepper: BitmapStepper,
+    settings: &'static Settings,
+    /// Where the simulation's origin is.
+    origin: [BigInt; 2],
     /// Under a rule with marks, the cells at the start.
     marked: Option<State>,
-    account: Account,
+    /// Whether the number of cells and marks has been asked for, and was not known.
+    wants_envelope: Cell<bool>,
+    /// The tree of the ground, and the ground of each region when that was made.
+    ground_tree: Option<(State, Vec<Weak<Ground>>)>,
     /// The cost of the work that has been reported.
     reported: u64,
 }
 
-fn too_far(what: &str) -> Error {
+fn refusal(what: &str) -> Error {
     Error::Limit(format!(
         "the method \"ships\" {what}: use the method \"auto\" or \"hashlife\""
     ))
@@ -43,92 +57,231 @@ fn too_far(what: &str) -> Error {
 
 impl ShipRun {
     /// Why ships are not worth a try on `state`, if they are not.
-    pub fn declines(state: &State, is_counting: bool) -> Option<&'static str> {
-        if !state.space.has_ships() {
-            return Some("they need a two-state, History or Super rule on a dead background");
-        }
-        (is_counting && state.space.rule.base().is_some()).then_some("they do not count marks")
+    pub fn declines(state: &State, _is_counting: bool) -> Option<&'static str> {
+        (!state.space.has_ships())
+            .then_some("they need a two-state, History or Super rule on a dead background")
     }
 
     /// The cells as ships and sites, and the number of tiles that they cover. With `most_tiles`
     /// this is only an option, and refuses more than that many.
     pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
+        Self::with_settings(state, most_tiles, &Settings::DEFAULT)
+    }
+
+    pub(super) fn with_settings(
+        state: &State,
+        most_tiles: Option<usize>,
+        settings: &'static Settings,
+    ) -> Result<(Self, usize)> {
         if !state.space.has_ships() {
-            return Err(too_far(
+            return Err(refusal(
                 "runs only two-state, History and Super rules of range 1, on a background that \
                  stays dead",
             ));
         }
         let engine = state.engine();
+        let stepper = match state.space.rule.base() {
+            Some(base) => BitmapStepper::for_rule(&base, 0, engine.budget()),
+            None => state.inspect(|store, _| Ok(BitmapStepper::new(Arc::clone(store.kernel()))))?,
+        };
+        let mut run = Self {
+            simulation: Simulation::new(engine, settings).into(),
+            engine: engine.clone(),
+            space: state.space.clone(),
+            stepper,
+            settings,
+            origin: Default::default(),
+            marked: None,
+            wants_envelope: false.into(),
+            ground_tree: None,
+            reported: 0,
+        };
+        run.read(state, most_tiles).map(|tiles| (run, tiles))
+    }
+
+    /// Starts from `state`, with what the regions so far have learnt.
+    fn read(&mut self, state: &State, most_tiles: Option<usize>) -> Result<usize> {
+        let (engine, simulation) = (&self.engine, self.simulation.get_mut());
+        let unreported = simulation.cost() - self.reported;
+        let mut libraries = simulation.take_libraries();
+        let held: usize = libraries.iter().map(Library::bytes).sum();
         let mut account = Account::new(engine);
-        let base = state.space.rule.base();
-        let live = match base {
+        self.marked = state.space.rule.base().map(|_| state.clone());
+        let live = match self.marked {
             Some(_) => state.derive(marks::live_cells)?,
             None => state.clone(),
         };
-        let (blocks, kernel, origin) = live.inspect(|store, tree| {
+        let parts = live.inspect(|store, tree| {
             if tree.root.level > MAX_LEVEL {
-                return Err(too_far(&format!(
+                return Err(refusal(&format!(
                     "holds patterns up to 2^{} cells wide",
                     MAX_LEVEL - 2
                 )));
             }
             if let Some(most) = most_tiles {
                 store.require_tiles(tree.root, most)?;
+            }
             // A small tree can stand for more cells than any memory holds.
-            } else if store.weight(tree.root)? * BITS_PER_CELL
-                > 8.0 * engine.budget().limit() as f64
-            {
+            if store.weight(tree.root)? * BITS_PER_CELL > 8.0 * engine.budget().limit() as f64 {
                 return Err(engine.budget().exceeded());
             }
-            let blocks = Blocks::of(store, tree.root, |bytes| account.afford(bytes))?;
-            let kernel = match &base {
-                Some(base) => kernel(base, 0, Backend::current(), store.budget()).into(),
-                None => Arc::clone(store.kernel()),
-            };
-            Ok((blocks, kernel, (tree.x.clone(), tree.y.clone())))
+            self.origin = [tree.x.clone(), tree.y.clone()];
+            Parts::of(store, tree, &self.stepper, &mut |bytes| {
+                account.afford(held + bytes)
+            })
         })?;
-        let tiles = blocks.len();
-        let mut afford = |bytes| account.afford_in(engine, bytes);
-        let mut fleet = Fleet::new(kernel, blocks.into_figures(&mut afford)?, &mut afford)?;
-        let marked = base.map(|_| state.clone());
-        if marked.is_some() {
-            fleet.trails();
-        }
-        let run = Self {
-            fleet,
-            engine: engine.clone(),
-            space: state.space.clone(),
-            origin,
-            marked,
-            account,
-            reported: 0,
+        let (tiles, cost, has_trails) = (parts.tiles, parts.counts.cost(), self.marked.is_some());
+        let afford = &mut |bytes| account.afford_in(engine, held + bytes);
+        let starts = partition(parts, !has_trails, self.settings, afford)?;
+        drop(account);
+        libraries.reverse();
+        let library = || {
+            libraries
+                .pop()
+                .unwrap_or_else(|| Library::new(self.stepper.clone(), self.settings))
         };
-        Ok((run, tiles))
+        *simulation = Simulation::new(engine, self.settings);
+        simulation.add_regions(starts, library, has_trails)?;
+        self.reported = simulation.cost();
+        simulation.other_cost = unreported + cost;
+        self.ground_tree = None;
+        Ok(tiles)
     }
 
-    fn build_state(&mut self) -> Result<State> {
-        let placed = |Tree { root, x, y }| {
-            let (x, y) = (x + &self.origin.0, y + &self.origin.1);
-            Tree { root, x, y }
-        };
+    #[cfg(test)]
+    pub(super) fn simulation(&mut self) -> &mut Simulation {
+        self.simulation.get_mut()
+    }
+
+    fn placed(origin: &[BigInt; 2], Tree { root, x, y }: Tree) -> Tree {
+        let (x, y) = (x + &origin[0], y + &origin[1]);
+        Tree { root, x, y }
+    }
+
+    /// The tree of the whole ground, which is kept until that changes.
+    fn ground_tree(&mut self) -> Result<State> {
+        let regions = self.simulation.get_mut().regions();
+        let grounds: Vec<_> = regions.map(|region| Arc::clone(region.ground())).collect();
+        if let Some((tree, known)) = &self.ground_tree
+            && known
+                .iter()
+                .map(Weak::as_ptr)
+                .eq(grounds.iter().map(Arc::as_ptr))
+        {
+            return Ok(tree.clone());
+        }
+        let tree = State::build(&self.engine, self.space.clone(), |store| {
+            let mut tiling = Tiling::new(store);
+            let mut tiles = grounds.iter().flat_map(|ground| ground.tiles());
+            tiles.try_for_each(|tile| tiling.add_bitmap(tile.view()))?;
+            tiling.finish()
+        })?;
+        self.ground_tree = Some((tree.clone(), grounds.iter().map(Arc::downgrade).collect()));
+        Ok(tree)
+    }
+
+    /// The cells: all of them, or those in `rect`.
+    fn cells(&mut self, rect: Option<&Rect>) -> Result<State> {
+        self.simulation.get_mut().catch_up()?;
+        match self.draw(rect) {
+            Err(Error::Memory(_)) => {
+                self.simulation.get_mut().pack()?;
+                self.draw(rect)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn draw(&mut self, rect: Option<&Rect>) -> Result<State> {
+        let area = rect.map(|rect| self.area_of(rect));
+        let whole_ground = area.is_none().then(|| self.ground_tree()).transpose()?;
+        let mut regions: Vec<_> = self.simulation.get_mut().regions().collect();
+        let scenes: Vec<_> = regions
+            .iter_mut()
+            .map(|region| region.scene(area.as_ref()))
+            .collect();
+        let mut near_ground = Vec::new();
+        for (region, area) in regions.iter().zip(area.iter().cycle()) {
+            region
+                .ground()
+                .for_each_near(area, |tile, _| near_ground.push(tile.clone()));
+        }
+        let trails = regions.first_mut().and_then(|region| region.trails());
         State::build(&self.engine, self.space.clone(), |store: &mut Store| {
-            let mut cells = placed(to_tree(store, self.fleet.figures())?);
-            if let Some(start) = &self.marked {
-                let changed = placed(self.fleet.trails().to_tree(store)?);
-                cells = marks::restore(store, &start.tree.tree(), &changed, &cells)?;
+            let mut tiling = Tiling::new(store);
+            scenes
+                .iter()
+                .try_for_each(|scene| tiling.add_scene(scene))?;
+            near_ground
+                .iter()
+                .try_for_each(|tile| tiling.add_bitmap(tile.view()))?;
+            let mut cells = tiling.finish()?;
+            if let Some(ground) = &whole_ground {
+                cells = store.combine(SetOp::SymmetricDifference, &cells, &ground.tree.tree())?;
+            }
+            let crop = |store: &mut Store, tree: Tree| match rect {
+                Some(rect) => store.crop(&tree, rect),
+                None => Ok(tree),
+            };
+            cells = crop(store, Self::placed(&self.origin, cells))?;
+            if let (Some(start), Some(trails)) = (&self.marked, &trails) {
+                let changed = trails.to_tree(store, &area.unwrap_or(Octagon::EVERYWHERE))?;
+                let changed = crop(store, Self::placed(&self.origin, changed))?;
+                let start = crop(store, start.tree.tree())?;
+                cells = marks::restore(store, &start, &changed, &cells)?;
             }
             store.trim(cells)
         })
+    }
+
+    /// The bounds of `rect` as the simulation sees them, as far as cells can be there.
+    fn area_of(&self, rect: &Rect) -> Octagon {
+        const FARTHEST: i64 = 1 << (MAX_LEVEL + 2);
+        let near = |at: BigInt| match at.to_i64() {
+            Some(at) => at.clamp(-FARTHEST, FARTHEST),
+            None if at.is_negative() => -FARTHEST,
+            None => FARTHEST,
+        };
+        let corner = [&rect.x - &self.origin[0], &rect.y - &self.origin[1]];
+        let end = [
+            &corner[0] + BigInt::from(rect.width.clone()),
+            &corner[1] + BigInt::from(rect.height.clone()),
+        ];
+        let (corner, end) = (corner.map(near), end.map(near));
+        Octagon::of_box(corner, [0, 1].map(|axis| (end[axis] - corner[axis]).max(1)))
+    }
+
+    /// Starts to count cells and marks from `state`, the present, if its tiles fit in the budget.
+    fn start_envelope(&mut self, state: &State) -> Result<()> {
+        let most_tiles = self.engine.budget().room() / 4 / size_of::<Rows>();
+        let envelope = state.inspect(|store, tree| {
+            let corner =
+                [&tree.x - &self.origin[0], &tree.y - &self.origin[1]].map(|at| at.to_i64());
+            // Tiles must lie on the simulation's grid.
+            let ([Some(x), Some(y)], Some(_)) = (corner, store.tile_count(tree.root, most_tiles))
+            else {
+                return Ok(None);
+            };
+            let (corner, level) = ([x & !63, y & !63], tree.root.level.max(TILE_LEVEL) + 1);
+            let [x, y] = [0, 1].map(|axis| &self.origin[axis] + corner[axis]);
+            let root = store.window(tree, &x, &y, level)?;
+            Envelope::of(store, root, corner, most_tiles).map(Some)
+        })?;
+        let region = self.simulation.get_mut().regions().next();
+        if let Some(trails) = region.and_then(|region| region.trails()) {
+            trails.envelope = envelope;
+        }
+        self.wants_envelope.set(false);
+        Ok(())
     }
 }
 
 impl Algorithm for ShipRun {
     fn work(&mut self, order: &Order<'_>) -> Result<Report> {
-        let (start, mut report) = (self.fleet.now(), Report::default());
+        let (start, mut report) = (self.simulation.get_mut().now(), Report::default());
         let left = (1 << MAX_LEVEL) - start;
         if left == 0 {
-            return Err(too_far(&format!("runs up to 2^{MAX_LEVEL} generations")));
+            return Err(refusal(&format!("runs up to 2^{MAX_LEVEL} generations")));
         }
         let until = start
             + order
@@ -136,29 +289,46 @@ impl Algorithm for ShipRun {
                 .to_i64()
                 .map_or(left, |count| count.min(left));
         let effort = (order.effort / order.prices.event) as u64;
+        if order.is_counting && self.marked.is_some() && self.population().is_none() {
+            self.state()?;
+            self.population()
+                .ok_or_else(|| refusal("cannot count the marks of so large a pattern"))?;
+        }
         let populations = order.is_counting.then_some(&mut report.populations);
-        let mut afford = |bytes| self.account.afford_in(&self.engine, bytes);
-        self.fleet
-            .advance(until, effort, populations, &mut afford)?;
-        let cost = self.fleet.counts.cost();
+        self.simulation
+            .get_mut()
+            .advance(until, effort, populations, order.pool)?;
+        let simulation = self.simulation.get_mut();
+        let cost = simulation.cost();
         report.work.events = cost - std::mem::replace(&mut self.reported, cost);
-        report.generations = ((self.fleet.now() - start) as u64).into();
+        report.generations = ((simulation.now() - start) as u64).into();
         Ok(report)
     }
 
     fn state(&mut self) -> Result<State> {
-        match self.build_state() {
-            Err(Error::Memory(_)) => {
-                self.fleet.pack(0);
-                self.account.charge.resize(self.fleet.bytes())?;
-                self.build_state()
-            }
-            outcome => outcome,
+        let state = self.cells(None)?;
+        if self.wants_envelope.get() {
+            self.start_envelope(&state)?;
         }
+        Ok(state)
+    }
+
+    fn crop(&mut self, rect: &Rect) -> Result<State> {
+        self.cells(Some(rect))
+    }
+
+    fn reenter(&mut self, state: &State, most_tiles: Option<usize>) -> Option<Result<usize>> {
+        Some(self.read(state, most_tiles))
     }
 
     fn population(&self) -> Option<u64> {
-        // Marks count too.
-        self.marked.is_none().then(|| self.fleet.population())?
+        let population = self.simulation.borrow_mut().population();
+        self.wants_envelope
+            .set(self.marked.is_some() && population.is_none());
+        population
+    }
+
+    fn can_share(&self) -> bool {
+        self.simulation.borrow().members.len() > 1
     }
 }

@@ -2,422 +2,382 @@
 //!
 //! One rule keeps this exact: *of any two pieces that will touch, one has an event due no later
 //! than that.* Each piece looks ahead when it is made, and again at each event that it survives.
-
-use crate::objects::{Bitmap, BitmapView, FOREVER, Octagon, floor_div};
-use std::cell::OnceCell;
-use std::sync::Arc;
+//! `tests/rule.rs` checks the rule after every event.
 
 use ahash::AHashMap;
 
-use super::agenda::Agenda;
-use super::counts::{Counts, map_bytes};
-use super::course::Pose;
-use super::ground::Ground;
+use super::counts::{map_bytes, vec_bytes};
+use super::coverage::Coverage;
+use super::events::{Event, EventQueue, SLOTS};
 use super::library::Library;
-use super::lookout::Lookout;
-use super::queue::{Piece, PieceId, SiteId};
-use super::site::{Berth, Sequel, Site};
-use super::sites::{Sites, lane_of};
+use super::network::Network;
+use super::piece::{PathId, PieceId, Place, Placement, Successors, Timing};
+use super::search::next_event;
 use super::tally::Tally;
-use super::trails::{Changes, Trails};
-use super::wear::Wear;
 use crate::Result;
-
-/// However small the pattern, a new lane reaches this many cells if nothing is in its way.
-const LEAST_RANGE: i64 = 256;
-
-/// An event that has cost this much is put down, so that the caller can stop.
-const LONGEST_EVENT: u64 = if cfg!(test) { 200 } else { 10_000 };
+use crate::objects::{FOREVER, floor_div};
 
 pub struct World {
     pub library: Library,
-    ground: Arc<Ground>,
-    sites: Sites,
-    /// What two pieces become when they meet, by their sites and their ages.
-    unions: AHashMap<([SiteId; 2], [i64; 2]), Berth>,
-    agenda: Agenda,
-    /// A site whose sequel is being worked out: the parts that are left, and those that are done.
-    unfinished: Option<(SiteId, Vec<Bitmap>, Sequel)>,
+    pub(super) network: Network,
+    pub(super) events: EventQueue,
+    /// What two pieces become when they meet, by their places and their ages.
+    unions: AHashMap<[(Place, i64); 2], Placement>,
+    pub(super) conduits: Vec<PathId>,
+    /// Whether conduits may be built. What looks at each reaction is better off without.
+    pub builds_conduits: bool,
     /// The generation that the pieces show.
     pub now: i64,
-    pub counts: Counts,
     /// The number of pieces.
     pub pieces: usize,
     /// Kept from the first time that a population is asked for.
-    tally: OnceCell<Tally>,
+    tally: Option<Tally>,
     /// Kept if trails are wanted.
-    wear: Option<Wear>,
+    pub(super) coverage: Option<Coverage>,
 }
 
 impl World {
-    /// The plane with `figures` on `ground` at generation `now`. No two figures may overlap.
-    /// `afford` is told now and then how many bytes are in use, and may stop the work with an error.
-    pub fn new(
-        mut library: Library,
-        ground: Arc<Ground>,
-        figures: &[Bitmap],
-        now: i64,
-        mut counts: Counts,
-        afford: &mut dyn FnMut(usize) -> Result<()>,
-    ) -> Result<Self> {
-        let mut poses = Vec::with_capacity(figures.len());
-        let mut corners = Octagon::of_row([0, 0], 0);
-        for figure in figures {
-            let [x, y] = figure.corner;
-            corners = corners.union(&Octagon::of_row([x, x], y));
-            poses.push(library.identify(figure.view(), &ground, &mut counts)?);
-            afford(library.bytes() + size_of_val(&*poses))?;
-        }
-        // Obstacles come first. Then a lane's last ship makes one stretch for all of its ships,
-        // which join that from the first.
-        let is_ship = |pose: &Pose| library[pose.course].step() != [0, 0];
-        poses.sort_by_cached_key(|pose| is_ship(pose).then(|| lane_of(pose, &library).1));
-        let mut world = Self {
+    /// The bare ground of `library`, at generation 0.
+    pub fn new(library: Library) -> Self {
+        Self {
             library,
-            ground,
-            sites: Sites::new(corners.perimeter() / 2 + LEAST_RANGE),
+            network: Network::default(),
+            events: EventQueue::new(),
             unions: AHashMap::new(),
-            agenda: Agenda::new(),
-            unfinished: None,
-            now,
-            counts,
+            conduits: Vec::new(),
+            builds_conduits: true,
+            now: 0,
             pieces: 0,
-            tally: OnceCell::new(),
-            wear: None,
-        };
-        let mut ships = Vec::with_capacity(poses.len());
-        let held = poses.len() * (size_of::<Pose>() + size_of::<Berth>());
-        for pose in &poses {
-            match world.berth(pose) {
-                berth if world.sites[berth.site].is_lane => ships.push(berth),
-                berth => world.add(berth),
-            }
-            afford(world.bytes() + held)?;
+            tally: None,
+            coverage: None,
         }
-        for &berth in ships.iter().rev() {
-            world.add(berth);
-            afford(world.bytes() + held)?;
-        }
-        Ok(world)
     }
 
-    /// The memory in use, but for the ground.
+    /// Takes all pieces off the plane, and forgets all places.
+    pub fn clear(&mut self) {
+        (self.network, self.unions, self.conduits) = Default::default();
+        (self.events, self.pieces, self.tally, self.coverage) = (EventQueue::new(), 0, None, None);
+    }
+
+    /// The memory that [`Self::clear`] frees.
     pub fn bytes(&self) -> usize {
-        let wear = self.wear.as_ref().map_or(0, Wear::bytes);
-        self.library.bytes()
-            + self.sites.bytes()
-            + self.agenda.bytes()
+        self.network.bytes()
+            + self.events.bytes()
             + map_bytes(&self.unions)
-            + wear
+            + vec_bytes(&self.conduits)
+            + self.tally.as_ref().map_or(0, Tally::bytes)
+            + self.coverage.as_ref().map_or(0, Coverage::bytes)
     }
 
-    /// The cells of every piece, and whether it can join the ground. No two overlap.
-    pub fn figures(&self) -> impl Iterator<Item = (BitmapView<'_>, bool)> {
-        self.sites.iter().flat_map(move |site| {
-            site.pieces.iter().filter_map(move |piece| {
-                let figure = self.library[site.course].at(site.origin, self.now - piece.start);
-                // Of two still lifes that touch, one is due now. Together they may not be still.
-                let is_settled = site.is_still() && piece.due > self.now;
-                // A reaction may have died in this very generation.
-                (!figure.shape.is_empty()).then_some((figure, is_settled))
-            })
-        })
+    #[inline]
+    pub fn cost(&self) -> u64 {
+        self.library.counts.cost()
     }
 
-    /// Adds to `trails` the cells that have changed since the last call. The first starts the record.
-    pub fn leave_trails(&mut self, trails: &mut Trails) {
-        let note_all = |wear: &mut Wear, change| {
-            for (site, id) in self.sites.iter().zip(0..) {
-                let ages = site.pieces.iter().map(|piece| self.now - piece.start);
-                ages.for_each(|age| wear.note(id, site, age, change));
-            }
-        };
-        if let Some(mut wear) = self.wear.take() {
-            note_all(&mut wear, -1);
-            let known = &mut Changes::new();
-            for (id, ages) in wear.into_stretches() {
-                let Site { course, origin, .. } = self.sites[id];
-                trails.add((course, &self.library[course]), origin, ages, known);
-            }
-        }
-        note_all(self.wear.insert(Wear::default()), 1);
+    /// Every place, the sites first.
+    pub(super) fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        let [sites, paths] =
+            [self.network.sites.len(), self.network.paths.len()].map(|len| 0..len as u32);
+        sites.map(Place::Site).chain(paths.map(Place::Path))
     }
 
-    pub fn into_library(self) -> Library {
-        self.library
-    }
-
-    pub fn population(&self) -> u64 {
-        let tally = self.tally.get_or_init(|| {
+    pub fn population(&mut self) -> u64 {
+        let places = self.places();
+        let Self {
+            network,
+            library,
+            now,
+            ..
+        } = self;
+        let tally = self.tally.get_or_insert_with(|| {
             let mut tally = Tally::default();
-            for site in self.sites.iter() {
-                for piece in site.pieces.iter() {
-                    tally.count(site.course, piece.start, 1, &self.library);
+            for place in places.filter(|&place| network.as_conduit(place).is_none()) {
+                for piece in network.roster(place).pieces.iter() {
+                    tally.count(network.course(place), piece.start, 1, library);
                 }
             }
             tally
         });
-        (self.ground.population as i64 + tally.gain(self.now, &self.library)) as u64
+        let mut gain = tally.gain(*now, library);
+        for path in self.conduits.iter().map(|&id| network.path(id)) {
+            for leg in path.legs.iter().filter(|_| !path.roster.pieces.is_empty()) {
+                let [first, last] = path.ages_shown(leg);
+                for start in path.roster.pieces.starting_in([*now - last, *now - first]) {
+                    gain += library.gain(&leg.pose(*now - start, library));
+                }
+            }
+        }
+        (library.ground.population as i64 + gain) as u64
     }
 
     /// Goes on until generation `until`, or until the work so far has cost `enough`. It always
     /// handles an event if one is due.
     pub fn run_until(&mut self, until: i64, enough: u64) -> Result<()> {
-        for turn in 1.. {
-            // A plain event takes hardly longer than the sum, but a new reaction may take long.
-            let lookups = self.counts.lookups;
-            let is_more = self.next_event(until)?;
-            let is_plain = turn % 16 != 0 && self.counts.lookups == lookups;
-            if !is_more || !is_plain && self.counts.cost() >= enough {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// The same, and adds the population of each generation that it reaches to `populations`.
-    pub fn count_until(
-        &mut self,
-        until: i64,
-        enough: u64,
-        populations: &mut Vec<u64>,
-    ) -> Result<()> {
-        while self.now < until {
-            if !self.next_event(self.now)? {
-                self.now += 1;
-                populations.push(self.population());
-                self.counts.glances += self.tally.get().map_or(0, Tally::len) as u64 + 1;
-            }
-            if self.counts.cost() >= enough {
-                break;
-            }
-        }
+        while self.handle_next(until)? && self.cost() < enough {}
         Ok(())
     }
 
     /// Handles the next event and returns true, or else goes to `until` if none is due by then.
     /// After an error, no cell has changed.
     #[inline]
-    fn next_event(&mut self, until: i64) -> Result<bool> {
-        let Some((due, id)) = self.agenda.take(self.now, until) else {
+    pub fn handle_next(&mut self, until: i64) -> Result<bool> {
+        let Some((due, event)) = self.events.take(self.now, until) else {
             self.now = until;
             return Ok(false);
         };
         self.now = due;
-        let site = &self.sites[id.site];
-        if let Some(index) = site
-            .pieces
-            .find(id.start)
-            .filter(|&index| site.pieces[index].due == due)
+        let pieces = &self.network.roster(event.piece.place).pieces;
+        if let Some(index) = pieces
+            .find(event.piece.start)
+            .filter(|&index| pieces[index].due == due)
         {
-            self.counts.events += 1;
-            self.handle(id, index)
-                .inspect_err(|_| self.agenda.add(due, due, id))?;
+            self.library.counts.events += 1;
+            self.handle(event, index)
+                .inspect_err(|_| self.events.add(due, due, event))?;
         }
         Ok(true)
     }
 
     #[inline]
-    fn handle(&mut self, id: PieceId, index: usize) -> Result<()> {
-        let site = &self.sites[id.site];
-        let is_over = self.now - id.start > site.ages[1];
-        let partner = site.pieces[index].partner();
-        if let Some(partner) = partner.filter(|&partner| self.sites.piece(partner).is_some()) {
-            let union = self.union([id.min(partner), id.max(partner)])?;
-            self.remove(id, index);
-            self.remove(
-                partner,
-                self.sites[partner.site].pieces.first_from(partner.start),
-            );
-            self.add(union);
-        } else if is_over && site.is_final {
-            let is_current = |berth: &Berth| !self.sites[berth.site].is_outgrown;
-            let is_known = site
-                .sequel
-                .as_ref()
-                .is_some_and(|all| all.iter().all(is_current));
-            if is_known || self.find_sequel(id)? {
-                self.end(id, index);
-            } else {
-                self.agenda.add(self.now, self.now, id);
-            }
+    fn handle(&mut self, Event { piece, partner }: Event, index: usize) -> Result<()> {
+        if let Some(partner) = partner
+            && let Some(partner_index) = self.network.find(partner)
+        {
+            return self.meet([(piece, index), (partner, partner_index)]);
+        }
+        let is_over = self.now - piece.start > self.network.roster(piece.place).last_age;
+        match piece.place {
+            place if is_over && self.network.is_final(place) => return self.end(piece, index),
+            Place::Path(lane) if is_over => self.network.lengthen(lane, &mut self.library),
+            _ => {}
+        }
+        self.reschedule(piece, index);
+        Ok(())
+    }
+
+    /// Makes one piece of two that touch. The first is the one whose event this is.
+    fn meet(&mut self, [(id, index), (other, other_index)]: [(PieceId, usize); 2]) -> Result<()> {
+        if let Some(conduit) = self.network.as_conduit(id.place) {
+            self.disturb(conduit, id, index);
+        } else if let Some(conduit) = self.network.as_conduit(other.place) {
+            self.disturb(conduit, other, other_index);
+            self.reschedule(id, self.network.find(id).expect("it has stayed"));
         } else {
-            if is_over {
-                self.sites
-                    .lengthen(id.site, &mut self.library, &self.ground, &mut self.counts);
-            }
-            self.sites[id.site].pieces[index] = self.schedule(id, index);
-            self.list(id.site, index + 1);
+            let is_still = |id: PieceId| self.network.rest_period(id.place) == Some(1);
+            self.library.counts.still_meetings += u64::from(is_still(id) || is_still(other));
+            let placement = |PieceId { place, start }| Placement {
+                place,
+                age: self.now - start,
+            };
+            let union = self.union([id, other].map(placement))?;
+            self.remove(id, index);
+            self.remove(other, self.network.find(other).expect("it has stayed"));
+            self.add(union);
         }
         Ok(())
     }
 
-    fn berth(&mut self, pose: &Pose) -> Berth {
-        self.sites
-            .berth(pose, &mut self.library, &self.ground, &mut self.counts)
-    }
-
-    fn berth_of(&mut self, figure: &Bitmap) -> Result<Berth> {
-        let pose = self
-            .library
-            .identify(figure.view(), &self.ground, &mut self.counts)?;
-        Ok(self.berth(&pose))
-    }
-
-    /// Where two pieces that touch now belong as one.
-    fn union(&mut self, ids: [PieceId; 2]) -> Result<Berth> {
-        let age = |id: PieceId| match (&self.sites[id.site], self.now - id.start) {
-            (site, age) if site.rest_period.is_some() => self.library[site.course].phase(age).0,
-            (_, age) => age,
-        };
-        let key = (ids.map(|id| id.site), ids.map(age));
-        self.counts.still_meetings +=
-            u64::from(ids.iter().any(|id| self.sites[id.site].is_still()));
-        if let Some(&berth) = self.unions.get(&key)
-            && !self.sites[berth.site].is_outgrown
+    /// Where two pieces of sites or lanes, which touch, belong as one.
+    pub(super) fn union(&mut self, pieces: [Placement; 2]) -> Result<Placement> {
+        let [a, b] = pieces.map(
+            |Placement { place, age }| match self.network.rest_period(place) {
+                Some(period) => (place, age - floor_div(age, period) * period),
+                None => (place, age),
+            },
+        );
+        let key = [a.min(b), a.max(b)];
+        if let Some(&known) = self.unions.get(&key)
+            && !self.network.is_outgrown(known.place)
         {
-            return Ok(berth);
+            return Ok(known);
         }
-        let figures = ids.map(|id| self.figure(id));
-        let words: Vec<_> = figures.iter().flat_map(Bitmap::words).collect();
-        let berth = self.berth_of(&super::clusters::within_limit(&words)?)?;
-        self.unions.insert(key, berth);
-        Ok(berth)
+        let [a, b] = pieces.map(|piece| self.network.pose(piece, &self.library));
+        let pose = self.library.union(&a, &b)?;
+        let union = self.network.place(&pose, &mut self.library);
+        self.unions.insert(key, union);
+        self.library.drop_frames();
+        Ok(union)
     }
 
-    /// Works out what follows a site, from a piece that is at its end. If that is a great many new
-    /// pieces, it returns false before it is done, and goes on when it is called again.
-    fn find_sequel(&mut self, id: PieceId) -> Result<bool> {
-        let site = &self.sites[id.site];
-        let (mut parts, mut sequel) = match self.unfinished.take() {
-            Some((site, parts, sequel)) if site == id.site => (parts, sequel),
-            _ if site.is_lane => (vec![self.figure(id).owned()], Sequel::new()),
-            _ => {
-                self.library.count_ends(site.course, 1);
-                (
-                    self.library.remains(site.course, site.origin, &self.ground),
-                    Sequel::new(),
-                )
-            }
-        };
-        let enough = self.counts.cost() + LONGEST_EVENT;
-        while let Some(part) = parts.pop() {
-            sequel.push(self.berth_of(&part)?);
-            if self.counts.cost() > enough {
-                self.unfinished = Some((id.site, parts, sequel));
-                return Ok(false);
-            }
+    /// Replaces a piece that has come to the end of its place with what follows.
+    #[inline]
+    fn end(&mut self, id: PieceId, index: usize) -> Result<()> {
+        let roster = self.network.roster(id.place);
+        if let Some(conduit) = roster.conduit {
+            self.remove(id, index);
+            self.add(Placement {
+                place: Place::Path(conduit),
+                age: 0,
+            });
+            return Ok(());
         }
-        self.sites.edit(id.site, |site| site.sequel = Some(sequel));
+        let is_conduit = self.network.as_conduit(id.place).is_some();
+        let is_current = |next: &Placement| is_conduit || !self.network.is_outgrown(next.place);
+        let is_known = (roster.successors.as_ref()).is_some_and(|all| all.iter().all(is_current));
+        if !is_known && !self.find_successors(id)? {
+            let partner = None;
+            self.events
+                .add(self.now, self.now, Event { piece: id, partner });
+            return Ok(());
+        }
+        self.remove(id, index);
+        let successor = |network: &Network, index: usize| {
+            network
+                .roster(id.place)
+                .successors
+                .as_ref()?
+                .get(index)
+                .copied()
+        };
+        let mut index = 0;
+        while let Some(next) = successor(&self.network, index) {
+            self.add(next);
+            index += 1;
+        }
+        self.count_exit(id.place, is_conduit);
+        Ok(())
+    }
+
+    /// Works out what follows a site or a lane, from a piece that is at its end. It returns false
+    /// if that is a long job and is not done yet.
+    fn find_successors(&mut self, id: PieceId) -> Result<bool> {
+        let (place, age) = (id.place, self.now - id.start);
+        let pose = self.network.pose(Placement { place, age }, &self.library);
+        let poses = match place {
+            Place::Path(_) => Some([self.library.refit(pose)?].into_iter().collect()),
+            Place::Site(_) => self.library.parts(pose.course, pose.origin)?,
+        };
+        self.library.drop_frames();
+        let Some(poses) = poses else {
+            return Ok(false);
+        };
+        let placed = |pose| self.network.place(pose, &mut self.library);
+        let successors: Successors = poses.iter().map(placed).collect();
+        self.network.set_successors(place, successors);
         Ok(true)
     }
 
-    /// Replaces a piece with its site's sequel.
+    /// Counts a piece that has left `place`. Much use earns a longer course, and then a conduit.
     #[inline]
-    fn end(&mut self, id: PieceId, index: usize) {
-        self.count_end(id.site);
-        self.remove(id, index);
-        let part =
-            |sites: &Sites, index: usize| sites[id.site].sequel.as_ref()?.get(index).copied();
-        for index in 0.. {
-            let Some(berth) = part(&self.sites, index) else {
-                break;
-            };
-            self.add(berth);
+    fn count_exit(&mut self, place: Place, is_conduit: bool) {
+        // After the first, the library hears of them in batches, which spares it most of the visits.
+        const BATCH: u32 = 16;
+        let roster = self.network.roster_mut(place);
+        roster.exits = roster.exits.wrapping_add(1);
+        let (exits, least) = (roster.exits, self.library.settings.conduit_after);
+        if let Place::Site(id) = place
+            && (exits < BATCH || exits.is_multiple_of(BATCH))
+        {
+            let site = &mut self.network.sites[id as usize];
+            self.library
+                .count_ends(site.course, if exits <= BATCH { 1 } else { BATCH });
+            site.is_outgrown = self.library.is_outgrown(site.course);
         }
-    }
-
-    /// Tells the library of a site's ends in batches, which spares it most of the visits.
-    #[inline]
-    fn count_end(&mut self, id: SiteId) {
-        const BATCH: u8 = 16;
-        let site = &mut self.sites[id];
-        site.ends = site.ends.wrapping_add(1);
-        if !site.is_lane && site.ends.is_multiple_of(BATCH) {
-            self.library.count_ends(site.course, BATCH.into());
-            site.is_outgrown = self.library[site.course].is_outgrown();
+        // One that was not worth having is tried again ever more rarely.
+        let is_due = exits >= least && exits.is_power_of_two() && (exits / least).ilog2() % 4 == 0;
+        if is_due && self.builds_conduits && !is_conduit {
+            self.build_conduit(place, FOREVER);
         }
     }
 
     /// Puts a piece on the plane.
-    fn add(&mut self, Berth { site, age }: Berth) {
+    pub(super) fn add(&mut self, Placement { place, age }: Placement) {
         // What is put back as it was is the same piece, so events that await it still hold.
         let mut start = self.now - age;
-        if let Some(period) = self.sites[site].rest_period {
-            let period = period.get().into();
+        if let Some(period) = self.network.rest_period(place) {
             start -= floor_div(start, period) * period;
         }
-        let (id, index) = (
-            PieceId { site, start },
-            self.sites[site].pieces.first_from(start),
-        );
-        let piece = self.schedule(id, index);
-        self.list(site, index);
-        self.sites.insert(site, index, piece);
+        let id = PieceId { place, start };
+        let index = self.network.roster(place).pieces.first_from(start);
+        let timing = self.schedule(id, index);
+        self.enqueue(place, index);
         self.count(id, index, 1);
-    }
-
-    /// Finds the next event of the piece that is to be at `index` in its site.
-    #[inline]
-    fn schedule(&mut self, id: PieceId, index: usize) -> Piece {
-        let Self {
-            sites,
-            library,
-            counts,
-            ..
-        } = self;
-        sites.open(id.site, library, counts);
-        let mut piece = Lookout::search(id, self.now, sites, library, counts);
-        // Ships that follow one another need not all be on the agenda.
-        piece.is_listed = index == 0 || piece.due < sites[id.site].pieces[index - 1].due;
-        if piece.is_listed && piece.due < FOREVER {
-            self.agenda.add(self.now, piece.due, id);
-        }
-        piece
+        self.network.insert(place, index, timing);
+        self.library.counts.pieces += 1;
     }
 
     #[inline]
-    fn remove(&mut self, id: PieceId, index: usize) {
-        self.sites.remove(id, index);
+    pub(super) fn remove(&mut self, id: PieceId, index: usize) {
         self.count(id, index, -1);
-        self.list(id.site, index);
+        self.network.remove(id, index);
+        self.enqueue(id.place, index);
     }
 
+    fn reschedule(&mut self, id: PieceId, index: usize) {
+        self.network.roster_mut(id.place).pieces[index] = self.schedule(id, index);
+        self.enqueue(id.place, index + 1);
+    }
+
+    /// Finds the next event of the piece that is to be at `index` in its place.
+    #[inline]
+    fn schedule(&mut self, id: PieceId, index: usize) -> Timing {
+        self.network.open(id.place, &mut self.library);
+        let (due, partner) = next_event(id, self.now, &mut self.network, &mut self.library);
+        // The distant events of ships that follow one another need not all be in the queue.
+        let is_queued = due - self.now < SLOTS as i64
+            || index == 0
+            || due < self.network.roster(id.place).pieces[index - 1].due;
+        if is_queued && due < FOREVER {
+            self.events.add(self.now, due, Event { piece: id, partner });
+        }
+        Timing {
+            start: id.start,
+            due,
+            is_queued,
+        }
+    }
+
+    /// Puts a piece's event in the queue, if there is such a piece and it is not there yet.
+    #[inline]
+    fn enqueue(&mut self, place: Place, index: usize) {
+        if let Some(timing) = self.network.roster_mut(place).pieces.get_mut(index)
+            && !std::mem::replace(&mut timing.is_queued, true)
+            && timing.due < FOREVER
+        {
+            let (piece, partner) = (
+                PieceId {
+                    place,
+                    start: timing.start,
+                },
+                None,
+            );
+            self.events
+                .add(self.now, timing.due, Event { piece, partner });
+        }
+    }
+
+    /// Notes a piece that is about to come (`change` is 1) or go (-1).
     #[inline]
     fn count(&mut self, id: PieceId, index: usize, change: i64) {
         // A change in the middle of a lane moves the ships on its shorter side.
-        let moved = index.min(self.sites[id.site].pieces.len() - index);
-        self.counts.glances += moved as u64 / 8;
+        let moved = index.min(self.network.roster(id.place).pieces.len() - index);
+        self.library.counts.glances += moved as u64 / 8;
         self.pieces = self.pieces.wrapping_add_signed(change as isize);
-        if let Some(tally) = self.tally.get_mut() {
-            tally.count(self.sites[id.site].course, id.start, change, &self.library);
-        }
-        if let Some(wear) = &mut self.wear {
-            wear.note(id.site, &self.sites[id.site], self.now - id.start, change);
-        }
-    }
-
-    /// Puts a piece's event on the agenda, if there is such a piece and it is not there yet.
-    #[inline]
-    fn list(&mut self, site: SiteId, index: usize) {
-        if let Some(piece) = self.sites[site].pieces.get_mut(index)
-            && !std::mem::replace(&mut piece.is_listed, true)
-            && piece.due < FOREVER
+        if let Some(tally) = &mut self.tally
+            && self.network.as_conduit(id.place).is_none()
         {
-            let start = piece.start;
-            self.agenda
-                .add(self.now, piece.due, PieceId { site, start });
+            self.library.counts.glances += 8;
+            tally.count(
+                self.network.course(id.place),
+                id.start,
+                change,
+                &self.library,
+            );
         }
-    }
-
-    fn figure(&self, id: PieceId) -> BitmapView<'_> {
-        let site = &self.sites[id.site];
-        self.library[site.course].at(site.origin, self.now - id.start)
+        if let Some(coverage) = &mut self.coverage {
+            self.library.counts.glances += 16;
+            coverage.note(id, self.now, change > 0, &self.network);
+        }
     }
 
     /// Drops events of pieces that have gone, if there are many.
     pub fn tidy(&mut self) {
-        let is_wanted = |due, id| self.sites.piece(id).is_some_and(|piece| piece.due == due);
-        self.agenda.weed(2 * self.pieces + 1024, is_wanted);
+        let is_wanted = |due, Event { piece, .. }| {
+            let pieces = &self.network.roster(piece.place).pieces;
+            pieces
+                .find(piece.start)
+                .is_some_and(|index| pieces[index].due == due)
+        };
+        self.events.weed(2 * self.pieces + 1024, is_wanted);
     }
 }

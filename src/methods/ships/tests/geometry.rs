@@ -1,24 +1,42 @@
 //! Bitmaps, bounds and contacts, against searches through every cell.
 
-use crate::objects::{Octagon, minus, plus};
 use fastrand::Rng;
 
-use super::super::agenda::Agenda;
-use super::super::atlas::{Atlas, Listing};
-use super::super::clusters::divide;
-use super::super::contact::{ages_near, first_contact, lags_near, landfall};
+use super::super::bounds_tree::BoundsTree;
+use super::super::canvas::Canvas;
+use super::super::contact::{self, ages_near, delays_near, lags_near, landfall};
 use super::super::course::{Course, Fate};
-use super::super::grain::GRAINS;
+use super::super::divide::divide;
+use super::super::events::{Event, EventQueue};
 use super::super::ground::Ground;
 use super::super::learner::Learner;
-use super::super::queue::{Piece, PieceId, Queue};
+use super::super::piece::{PieceId, Place, Timing, Timings};
+use super::super::settings::Settings;
 use crate::Rule;
-use crate::kernel::{Backend, kernel};
 use crate::memory::Budget;
 use crate::objects::testing::*;
+use crate::objects::{BitmapStepper, Octagon, Point, minus, plus};
 
 fn life() -> Learner {
-    Learner::new(kernel(&Rule::life(), 0, Backend::current(), &Budget::new(1 << 20)).into())
+    Learner::new(BitmapStepper::for_rule(
+        &Rule::life(),
+        0,
+        &Budget::new(1 << 20),
+    ))
+}
+
+fn ground_of(cells: &Cells) -> Ground {
+    let (mut canvas, mut ground) = (Canvas::default(), Ground::default());
+    canvas.toggle(bitmap(cells).view());
+    canvas
+        .tiles
+        .into_iter()
+        .for_each(|(corner, rows)| ground.toggle(corner, rows));
+    ground
+}
+
+fn first_contact(pair: [&Course; 2], ages: [i64; 2], offset: Point) -> Option<i64> {
+    contact::first_contact(pair, ages, offset, delays_near(pair, ages, offset)?, &mut 0)
 }
 
 /// Still lifes on a square grid.
@@ -35,9 +53,13 @@ fn parts_hold_every_cell_and_do_not_touch() {
     let mut rng = Rng::with_seed(2);
     for round in 0..150 {
         let cells = scatter(&mut rng, 200, [15, 50, 150][round / 50]);
-        let parts = divide(bitmap(&cells).view(), &GRAINS[round % 3], |part| {
-            (part.corner[0] % 3 == 0).then_some([1, 1])
-        });
+        let (tier, mut parts) = (&Settings::DEFAULT.tiers[round % 3], Vec::new());
+        divide(
+            bitmap(&cells).view(),
+            tier,
+            &|part| (part.corner[0] % 3 == 0).then_some([1, 1]),
+            &mut parts,
+        );
         let mut all = Cells::new();
         for part in parts.iter().map(|part| cells_of(part.view())) {
             assert!(!are_near(&all, &part, 2));
@@ -50,16 +72,21 @@ fn parts_hold_every_cell_and_do_not_touch() {
 #[test]
 fn a_difference_from_the_ground_steps_like_the_whole() {
     let (mut rng, mut learner) = (Rng::with_seed(3), life());
-    for _ in 0..100 {
-        let still = field(&mut rng, 20, 9);
-        let size = [rng.i64(1..135), rng.i64(1..135)];
+    for round in 0..60 {
+        let (still, most) = (field(&mut rng, 15, 9), [135, 60][round % 2]);
+        let size = [rng.i64(1..most), rng.i64(1..most)];
         let difference = moved(&soup(&mut rng, size, 30), place(&mut rng, 40));
-        let ground = Ground::new([bitmap(&still).view()].into_iter());
-        let next = learner.next(bitmap(&difference).view(), &ground);
-        assert_eq!(
-            &cells_of(next) ^ &still,
-            step(&Rule::life(), &(&still ^ &difference), 1)
-        );
+        let (start, tier) = (bitmap(&difference), &Settings::DEFAULT.tiers[0]);
+        if !difference.is_empty() {
+            let (frames, _) = learner.learn(start.view(), tier, &ground_of(&still), |_| false);
+            let last = frames.get(frames.len() - 1).moved(start.corner);
+            let whole = step(
+                &Rule::life(),
+                &(&still ^ &difference),
+                frames.len() as u32 - 1,
+            );
+            assert_eq!(&cells_of(last) ^ &still, whole);
+        }
     }
 }
 
@@ -72,7 +99,15 @@ fn courses(rng: &mut Rng) -> Vec<Course> {
         .collect();
     objects.extend((0..12).map(|_| soup(rng, [6, 6], 50)));
     let (ground, mut learner) = (Ground::default(), life());
-    let run = |cells| learner.run(bitmap(cells).view(), 1, &ground, |_| false);
+    let run = |cells| {
+        let (frames, fate) = learner.learn(
+            bitmap(cells).view(),
+            &Settings::DEFAULT.tiers[1],
+            &ground,
+            |_| false,
+        );
+        Course::new(frames, fate, 1)
+    };
     objects.iter().map(run).collect()
 }
 
@@ -117,7 +152,7 @@ fn no_contact_is_missed() {
             a.touches(&b)
         };
         let contacts: Vec<_> = (0..SEARCHED).take_while(lasts).filter(touches).collect();
-        let found = first_contact(pair, ages, origins[1], &mut 0).filter(|&delay| delay < SEARCHED);
+        let found = first_contact(pair, ages, origins[1]).filter(|&delay| delay < SEARCHED);
         assert_eq!(found, contacts.first().copied());
         late_contacts += usize::from(found > Some(0));
         let within = |span: Option<[i64; 2]>, value| {
@@ -140,7 +175,7 @@ fn no_landfall_is_missed() {
     let mut rng = Rng::with_seed(9);
     let (courses, still, mut landings) = (courses(&mut rng), field(&mut rng, 9, 23), 0);
     let whole = bitmap(&still);
-    let ground = Ground::new([whole.view()].into_iter());
+    let ground = ground_of(&still);
     for _ in 0..500 {
         let (ship, origin) = (
             &courses[rng.usize(..24)],
@@ -165,9 +200,7 @@ fn ships_of_one_velocity_touch_only_at_the_stated_lags() {
     for [a, b] in pairs.filter(|[a, b]| a.step() == b.step() && a.length == b.length) {
         let offset = plus(place(&mut rng, 9), a.step().map(|along| along * 20));
         let lags = lags_near([a, b], offset);
-        for lag in
-            (-400..400).filter(|&lag| first_contact([a, b], [0, -lag], offset, &mut 0).is_some())
-        {
+        for lag in (-400..400).filter(|&lag| first_contact([a, b], [0, -lag], offset).is_some()) {
             assert!(lags.is_some_and(|[low, high]| (low..=high).contains(&lag)));
             contacts += 1;
         }
@@ -176,33 +209,32 @@ fn ships_of_one_velocity_touch_only_at_the_stated_lags() {
 }
 
 #[test]
-fn the_atlas_finds_just_what_overlaps() {
-    let (mut rng, mut atlas) = (Rng::with_seed(7), Atlas::default());
+fn a_tree_of_bounds_finds_just_what_overlaps() {
+    let (mut rng, mut tree) = (Rng::with_seed(7), BoundsTree::default());
     let area = |rng: &mut Rng| {
         Octagon::of_box(place(rng, 500), [9, 9]).swept(place(rng, 1), [0, rng.i64(0..300)])
     };
-    let mut all: Vec<_> = (0..300)
-        .map(|_| (area(&mut rng), Listing::default()))
-        .collect();
+    let mut all: Vec<_> = (0..300).map(|_| (area(&mut rng), None)).collect();
     for _ in 0..3000 {
         let index = rng.usize(..all.len());
-        match &mut all[index] {
-            (_, listing) if listing.is_listed() => atlas.unlist(listing),
-            (bounds, listing) => atlas.list(*bounds, index as u32, listing),
+        let (bounds, entry) = &mut all[index];
+        match entry.take() {
+            Some(entry) => tree.remove(entry),
+            None => *entry = Some(tree.insert(*bounds, index as u32)),
         }
         let (probe, mut found) = (area(&mut rng), Vec::new());
-        atlas.search(&probe, &mut found);
+        tree.search(&probe, &mut |value, _| found.push(value));
         found.sort_unstable();
         let overlaps = |&index: &u32| {
-            all[index as usize].1.is_listed() && all[index as usize].0.overlaps(&probe)
+            all[index as usize].1.is_some() && all[index as usize].0.overlaps(&probe)
         };
         assert_eq!(found, (0..300).filter(overlaps).collect::<Vec<_>>());
     }
 }
 
 #[test]
-fn a_queue_stays_in_order() {
-    let (mut rng, mut queue, mut starts) = (Rng::with_seed(10), Queue::default(), Vec::new());
+fn timings_stay_in_order() {
+    let (mut rng, mut queue, mut starts) = (Rng::with_seed(10), Timings::default(), Vec::new());
     for round in 0..20_000 {
         let start = round / 50 + rng.i64(0..[2, 40][round as usize / 10_000]);
         match starts.binary_search(&start) {
@@ -213,7 +245,14 @@ fn a_queue_stays_in_order() {
             }
             Err(index) => {
                 assert_eq!((queue.find(start), queue.first_from(start)), (None, index));
-                queue.insert(index, Piece::new(start, 0, None));
+                queue.insert(
+                    index,
+                    Timing {
+                        start,
+                        due: 0,
+                        is_queued: false,
+                    },
+                );
                 starts.insert(index, start);
             }
         }
@@ -231,8 +270,8 @@ fn a_queue_stays_in_order() {
 }
 
 #[test]
-fn the_agenda_gives_events_in_order() {
-    let (mut rng, mut agenda) = (Rng::with_seed(8), Agenda::new());
+fn the_queue_gives_events_in_order() {
+    let (mut rng, mut queue) = (Rng::with_seed(8), EventQueue::new());
     let (mut now, mut pending) = (0, std::collections::BTreeSet::new());
     for start in 0..30_000 {
         let delay = |rng: &mut Rng| {
@@ -244,8 +283,18 @@ fn the_agenda_gives_events_in_order() {
             ][rng.usize(..4)]
         };
         if rng.u8(..5) < 2 {
-            let event = (now + delay(&mut rng), PieceId { site: 0, start });
-            agenda.add(now, event.0, event.1);
+            let piece = PieceId {
+                place: Place::Site(0),
+                start,
+            };
+            let event = (
+                now + delay(&mut rng),
+                Event {
+                    piece,
+                    partner: None,
+                },
+            );
+            queue.add(now, event.0, event.1);
             pending.insert(event);
             continue;
         }
@@ -254,7 +303,7 @@ fn the_agenda_gives_events_in_order() {
             .first()
             .map(|event| event.0)
             .filter(|&due| due <= until);
-        let event = agenda.take(now, until);
+        let event = queue.take(now, until);
         assert_eq!(event.map(|event| event.0), first);
         assert!(event.is_none_or(|event| pending.remove(&event)));
         now = first.unwrap_or(until);

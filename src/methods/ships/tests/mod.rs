@@ -1,4 +1,5 @@
 //! Seeded comparisons with searches and steppers that share no code with the method.
 
 mod geometry;
+mod rule;
 mod runs;

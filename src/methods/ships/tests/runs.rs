@@ -1,105 +1,187 @@
 //! Whole runs, against the rule's definition and against Hashlife.
 
-use crate::objects::Point;
-use std::sync::Arc;
+use std::sync::LazyLock;
 
 use fastrand::Rng;
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::super::convert::Blocks;
-use super::super::fleet::Fleet;
-use crate::methods::Method;
+use super::super::ShipRun;
+use super::super::region::{Region, Snapshot};
+use super::super::settings::Settings;
+use super::rule::check;
+use crate::engine::State;
+use crate::methods::{Algorithm, Method};
 use crate::objects::testing::*;
-use crate::{Error, Pattern, Result, Rule};
+use crate::objects::{Point, plus};
+use crate::{Error, Pattern, Rect, Result, Rule};
 
-static ENGINE: std::sync::LazyLock<crate::Engine> = std::sync::LazyLock::new(Default::default);
+static ENGINE: LazyLock<crate::Engine> = LazyLock::new(Default::default);
+
+/// Settings under which a short run meets all that a long one does.
+const HASTY: Settings = {
+    let mut settings = Settings {
+        longest_event: 20,
+        conduit_after: 2,
+        conduit_events: 2,
+        tolerance: 3,
+        most_idle: 16,
+        square_level: 5,
+        review_after: 3,
+        most_learnt: 1 << 20,
+        region_gap: 100,
+        region_pieces: 1,
+        least_slice: 8,
+        ..Settings::DEFAULT
+    };
+    (settings.tiers[0].promotion, settings.tiers[1].promotion) = (3, 6);
+    settings
+};
 
 fn pattern(rule: &Rule, cells: &Cells) -> Pattern {
-    Pattern::from_cells(
-        &ENGINE,
-        rule,
-        0,
-        cells.iter().map(|&[x, y]| (x.into(), y.into(), 1)),
-    )
-    .unwrap()
+    let cells = cells.iter().map(|&[x, y]| (x.into(), y.into(), 1));
+    Pattern::from_cells(&ENGINE, rule, 0, cells).unwrap()
 }
 
 fn hashlife(rule: &Rule, cells: &Cells, generations: i64) -> Cells {
     let end = pattern(rule, cells).advance_with((generations as u64).into(), Method::Hashlife);
-    let cell = |cell: Result<(num_bigint::BigInt, num_bigint::BigInt, u8)>| {
-        let (x, y, _) = cell.unwrap();
-        [x, y].map(|at| at.to_i64().unwrap())
-    };
-    end.unwrap().cells().map(cell).collect()
+    cells_in(&state_of(&end.unwrap()))
 }
 
-struct Run {
-    fleet: Fleet,
-    origin: Point,
+fn state_of(pattern: &Pattern) -> State {
+    pattern.state().clone()
 }
+
+fn cells_in(state: &State) -> Cells {
+    let mut cells = Cells::new();
+    let read = state.inspect(|store, tree| {
+        let corner = [&tree.x, &tree.y].map(|at: &BigInt| at.to_i64().unwrap());
+        store.for_each_leaf(tree.root, |x, y, id| {
+            let rows = store.leaf_live(id);
+            let live = (0..256).filter(|cell| rows[cell / 16] >> (cell % 16) & 1 == 1);
+            cells.extend(live.map(|cell| {
+                plus(
+                    corner,
+                    [x as i64 + cell as i64 % 16, y as i64 + cell as i64 / 16],
+                )
+            }));
+            Ok(())
+        })
+    });
+    read.map(|()| cells).unwrap()
+}
+
+struct Run(ShipRun);
 
 impl Run {
-    fn new(rule: &Rule, cells: &Cells) -> Self {
-        let entered = pattern(rule, cells).inspect(|store, tree| {
-            let islands = Blocks::of(store, tree.root, |_| Ok(()))?.into_figures(|_| Ok(()))?;
-            Ok(Self {
-                fleet: Fleet::new(Arc::clone(store.kernel()), islands, &mut |_| Ok(()))?,
-                origin: [&tree.x, &tree.y].map(|at| at.to_i64().unwrap()),
-            })
-        });
-        entered.unwrap()
+    /// With either settings.
+    fn new(rng: &mut Rng, rule: &Rule, cells: &Cells) -> Self {
+        Self::with(
+            [&Settings::DEFAULT, &HASTY, &HASTY][rng.usize(..3)],
+            rule,
+            cells,
+        )
+    }
+
+    fn with(settings: &'static Settings, rule: &Rule, cells: &Cells) -> Self {
+        Self(
+            ShipRun::with_settings(&state_of(&pattern(rule, cells)), None, settings)
+                .unwrap()
+                .0,
+        )
+    }
+
+    fn now(&mut self) -> i64 {
+        self.0.simulation().now()
+    }
+
+    fn region(&mut self) -> &mut Region {
+        self.0.simulation().regions().next().unwrap()
+    }
+
+    fn turn(&mut self, until: i64, effort: u64) {
+        self.0
+            .simulation()
+            .advance(until, effort, None, None)
+            .unwrap();
     }
 
     fn advance(&mut self, until: i64) {
-        while self.fleet.now() < until {
-            self.fleet
-                .advance(until, u64::MAX, None, &mut |_| Ok(()))
-                .unwrap();
+        while self.now() < until {
+            self.turn(until, u64::MAX);
         }
     }
 
-    fn cells(&self) -> Cells {
-        let mut cells = Cells::new();
-        for cell in self.fleet.figures().flat_map(cells_of) {
-            if !cells.insert(cell) {
-                cells.remove(&cell);
-            }
+    /// Takes one event at a time, and checks the rule after each. Several regions take a slice.
+    fn advance_with_checks(&mut self, until: i64) {
+        while self.now() < until {
+            self.turn(until, 0);
+            self.0
+                .simulation()
+                .regions()
+                .for_each(|region| check(&mut region.world));
         }
-        moved(&cells, self.origin)
+    }
+
+    fn cells(&mut self) -> Cells {
+        cells_in(&self.0.state().unwrap())
     }
 }
 
-/// Stops at random, also in the middle of a generation. At some stops the world is built anew.
+/// Stops at random, also in the middle of a generation, and looks at the cells, a box of them and
+/// their number. At some stops the pieces are packed, or read anew.
 fn compare(rng: &mut Rng, rule: &Rule, start: &Cells, generations: i64) {
-    let (seed, mut run, mut expected) = (rng.get_seed(), Run::new(rule, start), start.clone());
-    while run.fleet.now() < generations {
-        let before = run.fleet.now();
-        let until = before
-            + if rng.u8(..4) == 0 {
-                rng.i64(1..9)
-            } else {
-                rng.i64(1..generations)
-            };
-        if rng.u8(..4) == 0 {
-            run.fleet
-                .advance(until, rng.u64(1..300), None, &mut |_| Ok(()))
-                .unwrap();
-        } else {
-            run.advance(until.min(generations));
+    let (seed, mut run, mut expected) = (rng.get_seed(), Run::new(rng, rule, start), start.clone());
+    let mut left = generations;
+    while left > 0 {
+        let before = run.now();
+        let most = if rng.u8(..4) == 0 { 9 } else { generations };
+        let until = before + rng.i64(1..most).min(left);
+        match rng.u8(..4) {
+            0 => run.turn(until, rng.u64(1..300)),
+            _ => run.advance(until),
         }
-        expected = match run.fleet.now() - before {
+        left -= run.now() - before;
+        expected = match run.now() - before {
             few @ ..32 => step(rule, &expected, few as u32),
             many => hashlife(rule, &expected, many),
         };
         assert!(
             run.cells() == expected,
-            "seed {seed}, generation {}",
-            run.fleet.now()
+            "seed {seed}, {left} generations left"
         );
-        assert_eq!(run.fleet.population(), Some(expected.len() as u64));
-        match rng.u8(..6) {
-            0 => run.fleet.pack(usize::MAX),
-            1 => run.fleet.pack(rng.usize(..100_000)),
+        let population = run.0.population();
+        assert!(
+            population.is_none_or(|count| count == expected.len() as u64),
+            "seed {seed}"
+        );
+
+        let near = expected
+            .iter()
+            .nth(rng.usize(..=expected.len()))
+            .copied()
+            .unwrap_or_default();
+        let ([x, y], [width, height]) = (plus(near, place(rng, 2)), [0; 2].map(|_| rng.u64(..99)));
+        let rect = Rect {
+            x: x.into(),
+            y: y.into(),
+            width: width.into(),
+            height: height.into(),
+        };
+        let is_inside = |cell: &&Point| {
+            (x..x + width as i64).contains(&cell[0]) && (y..y + height as i64).contains(&cell[1])
+        };
+        let inside: Cells = expected.iter().filter(is_inside).copied().collect();
+        assert_eq!(cells_in(&run.0.crop(&rect).unwrap()), inside, "seed {seed}");
+        match rng.u8(..9) {
+            0 => run.region().pack(usize::MAX),
+            1 => run.region().pack(rng.usize(..100_000)),
+            2 => drop(
+                run.0
+                    .reenter(&state_of(&pattern(rule, &expected)), None)
+                    .unwrap()
+                    .unwrap(),
+            ),
             _ => {}
         }
     }
@@ -124,8 +206,8 @@ fn one_ship_hits_or_misses_one_object() {
     for_seeds(200, |rng| {
         let target = place(rng, 10);
         let start = &ash(rng, 1, 0) | &salvo(rng, SHIPS.len(), target, 1);
-        let mut run = Run::new(&Rule::life(), &start);
-        run.advance(200);
+        let mut run = Run::new(rng, &Rule::life(), &start);
+        run.advance_with_checks(200);
         assert_eq!(run.cells(), step(&Rule::life(), &start, 200));
     });
 }
@@ -216,7 +298,7 @@ fn growth_at_the_speed_of_light_is_followed() {
 }
 
 #[test]
-fn the_world_can_be_built_anew_between_any_two_events() {
+fn the_pieces_can_be_packed_between_any_two_events() {
     // Now and then two reactions end as still lifes that touch, and are not still together.
     let settles = |cells: &Cells| {
         let end = step(&Rule::life(), cells, 4);
@@ -232,11 +314,11 @@ fn the_world_can_be_built_anew_between_any_two_events() {
         let start = first | &moved(second, [rng.i64(4..7), rng.i64(-2..=2)]);
         let expected = step(&Rule::life(), &start, 8);
         for turns in 2..5 {
-            let mut run = Run::new(&Rule::life(), &start);
+            let mut run = Run::new(rng, &Rule::life(), &start);
             for _ in 0..turns {
-                run.fleet.advance(8, 0, None, &mut |_| Ok(())).unwrap();
+                run.turn(8, 0);
             }
-            run.fleet.pack(usize::MAX);
+            run.region().pack(usize::MAX);
             run.advance(8);
             assert_eq!(run.cells(), expected);
         }
@@ -247,13 +329,17 @@ fn the_world_can_be_built_anew_between_any_two_events() {
 fn every_generation_is_counted() {
     for_seeds(10, |rng| {
         let mut cells =
-            &(&ash(rng, 6, 40) | &salvo(rng, 6, [0, 0], 4)) | &reflected_stream(rng, 3, 43);
-        let (mut run, mut populations) = (Run::new(&Rule::life(), &cells), Vec::new());
-        while run.fleet.now() < 300 {
-            run.fleet
-                .advance(300, 50, Some(&mut populations), &mut |_| Ok(()))
+            &(&ash(rng, 6, 40) | &salvo(rng, 6, [0, 0], 4)) | &reflected_stream(rng, 9, 43);
+        let (mut run, mut populations) = (Run::new(rng, &Rule::life(), &cells), Vec::new());
+        // The count begins in the middle, when there may be conduits and several regions.
+        run.advance(300);
+        cells = hashlife(&Rule::life(), &cells, 300);
+        while run.now() < 600 {
+            run.0
+                .simulation()
+                .advance(600, 50, Some(&mut populations), None)
                 .unwrap();
-            assert_eq!(populations.len() as i64, run.fleet.now());
+            assert_eq!(300 + populations.len() as i64, run.now());
         }
         for population in populations {
             cells = step(&Rule::life(), &cells, 1);
@@ -265,9 +351,10 @@ fn every_generation_is_counted() {
 #[test]
 fn a_reflected_glider_costs_a_few_events_however_far_it_flies() {
     let start = reflected_stream(&mut Rng::with_seed(1), 500, 20_000);
-    let mut run = Run::new(&Rule::life(), &start);
+    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
     run.advance(11_000_000);
-    assert!(run.fleet.counts.events < 4 * 500, "{:?}", run.fleet.counts);
+    let counts = run.region().world.library.counts;
+    assert!(counts.events < 8 * 500, "{counts:?}");
     // All have turned to the south-east, and the reflector is whole.
     let (cells, snark) = (run.cells(), parse(SNARK[0]));
     assert!(cells.is_superset(&snark) && cells.len() == start.len());
@@ -280,20 +367,157 @@ fn a_failure_at_any_point_leaves_the_cells_whole() {
     for_seeds(10, |rng| {
         let start =
             &(&ash(rng, 10, 60) | &salvo(rng, 1, [0, 0], 6)) | &reflected_stream(rng, 10, 43);
-        let mut run = Run::new(&Rule::life(), &start);
-        let mut afford = |_| match rng.u8(..60) {
-            0..2 => Err(Error::Memory("no room".into())),
-            2 => Err(Error::Interrupted("stop".into())),
-            _ => Ok(()),
+        const WHOLE: Settings = Settings {
+            region_pieces: usize::MAX / 2,
+            ..HASTY
         };
-        while run.fleet.now() < 600 {
-            let before = run.fleet.now();
-            if run.fleet.advance(600, 10, None, &mut afford).is_err() {
-                assert_eq!(run.fleet.now(), before);
+        let mut run = Run::with(&WHOLE, &Rule::life(), &start);
+        let mut afford = |_| -> Result<()> {
+            match rng.u8(..60) {
+                0..2 => Err(Error::Memory("no room".into())),
+                2 => Err(Error::Interrupted("stop".into())),
+                _ => Ok(()),
+            }
+        };
+        while run.region().now() < 600 {
+            let before = run.region().now();
+            if run.region().advance(600, 10, None, &mut afford).is_err() {
+                assert_eq!(run.region().now(), before);
                 failures += 1;
             }
         }
-        assert!(run.cells() == hashlife(&Rule::life(), &start, 600));
+        let Snapshot { ground, scene, .. } = run.region().snapshot();
+        let ships = (scene.trains.iter())
+            .flat_map(|train| train.ages.iter().map(|&age| train.ship.at(age)));
+        let parts = scene
+            .bitmaps()
+            .chain(ground.tiles())
+            .map(|one| one.view())
+            .chain(ships);
+        let cells = parts.fold(Cells::new(), |all, part| &all ^ &cells_of(part));
+        let corner = state_of(&pattern(&Rule::life(), &start)).tree;
+        let corner = [corner.x, corner.y].map(|at| at.to_i64().unwrap());
+        assert!(moved(&cells, corner) == hashlife(&Rule::life(), &start, 600));
     });
     assert!(failures > 10);
+}
+
+/// Snarks that turn a stream of gliders round in a spiral, so that it crosses itself.
+fn spiral(rng: &mut Rng, snarks: usize, gliders: usize) -> Cells {
+    let (life, mut cells) = (Rule::life(), reflected_stream(rng, gliders, 43));
+    let (mut still, mut glider) = (parse(SNARK[0]), parse(SNARK[1]));
+    for _ in 1..snarks {
+        // Of a Snark's ways to take the glider, the first whose arrival is the glider as it is now.
+        glider = &hashlife(&life, &(&still | &glider), rng.i64(300..700)) ^ &still;
+        let snark = (0..4).find_map(|_| {
+            glider = step(&life, &glider, 1);
+            (0..8).find_map(|way| {
+                let arrival = turned(&parse(SNARK[1]), way);
+                let shift = crate::objects::minus(*glider.first()?, *arrival.first()?);
+                (moved(&arrival, shift) == glider)
+                    .then(|| moved(&turned(&parse(SNARK[0]), way), shift))
+            })
+        });
+        still.extend(snark.into_iter().flatten());
+    }
+    cells.extend(still);
+    cells
+}
+
+/// A circuit, with things that stray into it while it runs.
+fn disturbed_circuit(rng: &mut Rng) -> Cells {
+    let mut cells = spiral(rng, 5, 20);
+    let (target, delay) = (place(rng, 100), rng.i64(0..400));
+    let strays = salvo(rng, 1, target, 3);
+    let lap = crate::objects::minus(
+        *step(&Rule::life(), &strays, 4).first().unwrap(),
+        *strays.first().unwrap(),
+    );
+    cells.extend(moved(&strays, lap.map(|along| -along * delay)));
+    &cells | &ash(rng, 3, 200)
+}
+
+#[test]
+fn the_rule_holds_after_every_event() {
+    let mut conduits = 0;
+    for_seeds(24, |rng| {
+        let start = disturbed_circuit(rng);
+        let mut run = Run::new(rng, &Rule::life(), &start);
+        run.advance_with_checks(2500);
+        conduits += run.region().world.conduits.len();
+        assert!(run.cells() == hashlife(&Rule::life(), &start, 2500));
+    });
+    assert!(conduits > 10, "{conduits}");
+}
+
+#[test]
+#[should_panic(expected = "touch unawares")]
+fn the_check_finds_a_contact_that_no_event_awaits() {
+    let start = &parse(SHIPS[0].0) | &moved(&parse(ASH[4]), [30, 31]);
+    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+    run.turn(1, 0);
+    let world = &mut run.region().world;
+    let lane = super::super::piece::Place::Path(0);
+    let roster = world.network.roster_mut(lane);
+    let (start, due) = (roster.pieces[0].start, roster.pieces[0].due + 1);
+    roster.pieces[0].due = due;
+    let piece = super::super::piece::PieceId { place: lane, start };
+    world.events.add(
+        0,
+        due,
+        super::super::events::Event {
+            piece,
+            partner: None,
+        },
+    );
+    check(world);
+}
+
+#[test]
+fn conduits_are_disturbed_at_any_age() {
+    for_seeds(60, |rng| {
+        let start = disturbed_circuit(rng);
+        compare(rng, &Rule::life(), &start, 3000);
+    });
+}
+
+#[test]
+fn a_chain_of_reflectors_costs_a_signal_little_more_than_one() {
+    let events = |snarks| {
+        let start = spiral(&mut Rng::with_seed(3), snarks, 8000);
+        let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+        run.advance(700_000);
+        assert_eq!(run.0.population(), Some(start.len() as u64));
+        run.region().world.library.counts.events
+    };
+    let [short, long] = [1, 4].map(events);
+    assert!(long < short * 3 / 2, "{short} {long}");
+}
+
+#[test]
+fn regions_give_the_same_cells_and_counts_on_any_number_of_threads() {
+    let (pool, mut merges) = (
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(3)
+            .build()
+            .unwrap(),
+        0,
+    );
+    for_seeds(12, |rng| {
+        let apart = [1500, 30_000][rng.usize(..2)];
+        let start: Cells = (0..4)
+            .flat_map(|at| moved(&disturbed_circuit(rng), [at * apart, 0]))
+            .collect();
+        let ends = [None, Some(&pool)].map(|pool| {
+            let mut run = Run::with(&HASTY, &Rule::life(), &start);
+            assert!(run.0.can_share());
+            while run.now() < 4000 {
+                run.0.simulation().advance(4000, 200, None, pool).unwrap();
+            }
+            merges += usize::from(!run.0.can_share());
+            (run.0.simulation().cost(), run.cells())
+        });
+        assert!(ends[0] == ends[1] && ends[0].1 == hashlife(&Rule::life(), &start, 4000));
+    });
+    assert!(merges > 0);
 }

@@ -1,117 +1,67 @@
 //! Finding the areas that overlap a given one: a balanced binary tree of bounds.
 
+use super::counts::vec_bytes;
 use crate::objects::Octagon;
 
 /// A node's index. A leaf keeps its own for as long as it is in the tree.
-type Entry = u32;
+pub type Entry = u32;
 
 const NONE: Entry = Entry::MAX;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct Node<V> {
     bounds: Octagon,
     parent: Entry,
-    /// A leaf has its value first.
+    /// Only that of a leaf counts.
+    value: V,
     children: [Entry; 2],
     /// Zero for a leaf.
     height: u32,
 }
 
-/// Whether something that comes and goes is in an atlas, and whether it should stay there.
-pub struct Listing {
-    /// Counts the times that it has been taken out.
-    pub number: u32,
-    entry: Entry,
-    /// The glances that have found it empty since it was last used.
-    idle: u32,
-    /// How many it is worth. Each time that it has to be entered again, that grows.
-    patience: u32,
-}
-
-impl Default for Listing {
-    fn default() -> Self {
-        Self {
-            number: 0,
-            entry: NONE,
-            idle: 0,
-            patience: 8,
-        }
-    }
-}
-
-impl Listing {
-    const MOST_PATIENCE: u32 = 1024;
-
-    #[inline]
-    pub fn is_listed(&self) -> bool {
-        self.entry != NONE
-    }
-
-    #[inline]
-    pub fn used(&mut self) {
-        self.idle = 0;
-    }
-
-    /// Counts a glance that found it empty, and says whether it should now be taken out.
-    #[inline]
-    pub fn is_forsaken(&mut self) -> bool {
-        self.idle = self.idle.wrapping_add(1);
-        self.idle == self.patience
-    }
-}
-
-/// Areas, each with a number.
-#[derive(Default)]
-pub struct Atlas {
-    nodes: Vec<Node>,
+/// Areas, each with a value.
+#[derive(Clone, Default)]
+pub struct BoundsTree<V> {
+    nodes: Vec<Node<V>>,
     free: Vec<Entry>,
     root: Option<Entry>,
 }
 
-impl Atlas {
+impl<V: Copy> BoundsTree<V> {
     pub fn bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + self.free.capacity() * size_of::<Entry>()
+        vec_bytes(&self.nodes) + vec_bytes(&self.free)
     }
 
-    /// Adds to `found` the value of every area that overlaps `area`.
-    pub fn search(&self, area: &Octagon, found: &mut Vec<u32>) {
+    /// The bounds of all the areas.
+    pub fn bounds(&self) -> Octagon {
+        self.root
+            .map_or(Octagon::EMPTY, |root| self.node(root).bounds)
+    }
+
+    /// Calls `visit` with the value and the bounds of every area that overlaps `area`.
+    pub fn search(&self, area: &Octagon, visit: &mut impl FnMut(V, &Octagon)) {
         if let Some(root) = self
             .root
             .filter(|&root| self.node(root).bounds.overlaps(area))
         {
-            self.search_below(root, area, found);
+            self.search_below(root, area, visit);
         }
     }
 
-    fn search_below(&self, entry: Entry, area: &Octagon, found: &mut Vec<u32>) {
+    fn search_below(&self, entry: Entry, area: &Octagon, visit: &mut impl FnMut(V, &Octagon)) {
         let node = self.node(entry);
         if node.height == 0 {
-            return found.push(node.children[0]);
+            return visit(node.value, &node.bounds);
         }
         for child in node.children {
             if self.node(child).bounds.overlaps(area) {
-                self.search_below(child, area, found);
+                self.search_below(child, area, visit);
             }
         }
     }
 
-    /// Enters something that is not in the atlas, for as long as it is worth having there.
-    pub fn list(&mut self, bounds: Octagon, value: u32, listing: &mut Listing) {
-        listing.entry = self.insert(bounds, value);
-        listing.patience = (4 * listing.patience).min(Listing::MOST_PATIENCE);
-        listing.used();
-    }
-
-    /// Takes something out, if it is there.
-    pub fn unlist(&mut self, listing: &mut Listing) {
-        if listing.is_listed() {
-            self.remove(std::mem::replace(&mut listing.entry, NONE));
-            listing.number += 1;
-        }
-    }
-
-    pub fn insert(&mut self, bounds: Octagon, value: u32) -> Entry {
-        let leaf = self.allocate(bounds, [value, NONE]);
+    pub fn insert(&mut self, bounds: Octagon, value: V) -> Entry {
+        let leaf = self.allocate(bounds, value);
         let Some(mut sibling) = self.root else {
             self.root = Some(leaf);
             return leaf;
@@ -128,14 +78,14 @@ impl Atlas {
                 second
             };
         }
-        let fork = self.allocate(bounds, [NONE; 2]);
+        let fork = self.allocate(bounds, value);
         self.replace(sibling, fork);
         self.adopt(fork, [sibling, leaf]);
         self.repair(self.node(fork).parent);
         leaf
     }
 
-    fn remove(&mut self, leaf: Entry) {
+    pub fn remove(&mut self, leaf: Entry) {
         let fork = self.node(leaf).parent;
         self.free.push(leaf);
         if fork == NONE {
@@ -149,15 +99,16 @@ impl Atlas {
     }
 
     #[inline]
-    fn node(&self, entry: Entry) -> &Node {
+    fn node(&self, entry: Entry) -> &Node<V> {
         &self.nodes[entry as usize]
     }
 
-    fn allocate(&mut self, bounds: Octagon, children: [Entry; 2]) -> Entry {
+    fn allocate(&mut self, bounds: Octagon, value: V) -> Entry {
         let node = Node {
             bounds,
             parent: NONE,
-            children,
+            value,
+            children: [NONE; 2],
             height: 0,
         };
         let entry = self.free.pop().unwrap_or_else(|| {
@@ -183,8 +134,8 @@ impl Atlas {
         self.nodes[fork as usize] = Node {
             bounds: first.bounds.union(&second.bounds),
             height: 1 + first.height.max(second.height),
-            parent: self.node(fork).parent,
             children,
+            ..*self.node(fork)
         };
         for child in children {
             self.nodes[child as usize].parent = fork;

@@ -6,25 +6,33 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::queue::PieceId;
+use super::piece::PieceId;
+
+/// A piece that needs attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Event {
+    pub piece: PieceId,
+    /// The piece that it touches then, if that is known and has not gone.
+    pub partner: Option<PieceId>,
+}
 
 /// One bit of a word says whether each slot is in use, and one bit of another whether each word is.
-const SLOTS: usize = 64 * 64;
+pub const SLOTS: usize = 64 * 64;
 
 const NONE: u32 = u32::MAX;
 
-pub struct Agenda {
+pub struct EventQueue {
     /// The first entry of each slot's list.
     slots: Box<[u32; SLOTS]>,
     used_slots: [u64; 64],
     used_words: u64,
-    /// A piece and the next entry of its list.
-    entries: Vec<(PieceId, u32)>,
+    /// A event and the next entry of its list.
+    entries: Vec<(Event, u32)>,
     free: u32,
-    later: BinaryHeap<Reverse<(i64, PieceId)>>,
+    later: BinaryHeap<Reverse<(i64, Event)>>,
 }
 
-impl Agenda {
+impl EventQueue {
     pub fn new() -> Self {
         Self {
             slots: Box::new([NONE; SLOTS]),
@@ -38,18 +46,18 @@ impl Agenda {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.slots)
-            + self.entries.capacity() * size_of::<(PieceId, u32)>()
-            + self.later.capacity() * size_of::<(i64, PieceId)>()
+            + self.entries.capacity() * size_of::<(Event, u32)>()
+            + self.later.capacity() * size_of::<(i64, Event)>()
     }
 
     /// Notes an event at `due`, which is not before `now`.
     #[inline]
-    pub fn add(&mut self, now: i64, due: i64, piece: PieceId) {
+    pub fn add(&mut self, now: i64, due: i64, event: Event) {
         if due - now >= SLOTS as i64 {
-            return self.later.push(Reverse((due, piece)));
+            return self.later.push(Reverse((due, event)));
         }
         let slot = due as usize % SLOTS;
-        let entry = (piece, self.slots[slot]);
+        let entry = (event, self.slots[slot]);
         self.slots[slot] = match self.entries.get_mut(self.free as usize) {
             Some(free) => std::mem::replace(&mut self.free, std::mem::replace(free, entry).1),
             None => {
@@ -63,24 +71,24 @@ impl Agenda {
 
     /// Removes the first event, unless it is after `until`. None may be before `now`.
     #[inline]
-    pub fn take(&mut self, now: i64, until: i64) -> Option<(i64, PieceId)> {
+    pub fn take(&mut self, now: i64, until: i64) -> Option<(i64, Event)> {
         let soon = self.first_on_wheel(now);
         if let Some(&Reverse((due, _))) = self.later.peek()
             && due <= soon.min(until)
         {
-            return self.later.pop().map(|event| event.0);
+            return self.later.pop().map(|first| first.0);
         }
         if soon > until {
             return None;
         }
         let slot = soon as usize % SLOTS;
         let entry = self.slots[slot];
-        let (piece, next) = self.entries[entry as usize];
+        let (event, next) = self.entries[entry as usize];
         self.entries[entry as usize].1 = std::mem::replace(&mut self.free, entry);
         self.slots[slot] = next;
         self.used_slots[slot / 64] ^= u64::from(next == NONE) << (slot % 64);
         self.used_words ^= u64::from(self.used_slots[slot / 64] == 0) << (slot / 64);
-        Some((soon, piece))
+        Some((soon, event))
     }
 
     #[inline]
@@ -99,11 +107,25 @@ impl Agenda {
         now + (first - slot) as i64
     }
 
+    /// Every event that is queued, with its time.
+    #[cfg(test)]
+    pub fn all(&self, now: i64) -> Vec<(i64, Event)> {
+        let mut all: Vec<_> = self.later.iter().map(|event| event.0).collect();
+        for due in now..now + SLOTS as i64 {
+            let mut entry = self.slots[due as usize % SLOTS];
+            while let Some(&(event, next)) = self.entries.get(entry as usize) {
+                all.push((due, event));
+                entry = next;
+            }
+        }
+        all
+    }
+
     /// Drops the distant events that are no longer `wanted`, once there are more than `most`.
-    pub fn weed(&mut self, most: usize, wanted: impl Fn(i64, PieceId) -> bool) {
+    pub fn weed(&mut self, most: usize, wanted: impl Fn(i64, Event) -> bool) {
         if self.later.len() > most {
             let mut later = std::mem::take(&mut self.later).into_vec();
-            later.retain(|&Reverse((due, piece))| wanted(due, piece));
+            later.retain(|&Reverse((due, event))| wanted(due, event));
             later.sort_unstable();
             later.dedup();
             self.later = later.into();
