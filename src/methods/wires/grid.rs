@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 
 use crate::Result;
 use crate::methods::account::Afford;
@@ -62,9 +62,25 @@ impl Grid {
         Ok(grid)
     }
 
-    pub fn to_tree(&self, store: &mut Store) -> Result<Tree> {
-        let mut leaves = Vec::with_capacity(self.tiles.len());
-        for tile in &self.tiles {
+    /// The tiles that have a cell of the box with these first and last corners.
+    pub fn tiles_in(&self, corners: [Point; 2]) -> Vec<usize> {
+        let [low, high] = corners.map(|corner| locate(corner).0);
+        let is_near =
+            |place: Point| (0..2).all(|axis| (low[axis]..=high[axis]).contains(&place[axis]));
+        let all = 0..self.tiles.len();
+        all.filter(|&tile| is_near(self.tiles[tile].place))
+            .collect()
+    }
+
+    /// The parts that have a cell in one of `tiles`.
+    pub fn parts_in(&self, tiles: &[usize]) -> AHashSet<PartId> {
+        let parts = tiles.iter().flat_map(|&tile| self.tiles[tile].parts);
+        parts.filter(|&part| part != NO_PART).collect()
+    }
+
+    pub fn to_tree(&self, store: &mut Store, tiles: impl Iterator<Item = usize>) -> Result<Tree> {
+        let mut leaves = Vec::new();
+        for tile in tiles.map(|tile| &self.tiles[tile]) {
             let mut leaf = Leaf::default();
             for (at, &state) in tile
                 .states

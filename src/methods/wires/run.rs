@@ -10,7 +10,7 @@ use crate::engine::{Engine, State};
 use crate::methods::account::Account;
 use crate::methods::{Algorithm, Entrant, Order, Report, entered};
 use crate::rule::gate;
-use crate::tree::{Node, Space, Store, Tree};
+use crate::tree::{Node, Rect, Space, Store, Tree};
 use crate::{Error, Result};
 
 /// Within a root of this level, no coordinate overflows.
@@ -99,6 +99,15 @@ impl WireRun {
         Ok((run, tiles))
     }
 
+    /// The cells of some `tiles`, whose signals have been written back.
+    fn state_of(&self, tiles: impl Iterator<Item = usize> + Clone) -> Result<State> {
+        State::build(&self.engine, self.space.clone(), |store| {
+            let Tree { root, x, y } = self.net.grid.to_tree(store, tiles.clone())?;
+            let (x, y) = (x + &self.origin.0, y + &self.origin.1);
+            store.trim(Tree { root, x, y })
+        })
+    }
+
     fn bytes(&self) -> usize {
         self.net.bytes() + self.block.bytes()
     }
@@ -140,10 +149,24 @@ impl Algorithm for WireRun {
 
     fn state(&mut self) -> Result<State> {
         self.net.write_all_back();
-        State::build(&self.engine, self.space.clone(), |store| {
-            let Tree { root, x, y } = self.net.grid.to_tree(store)?;
-            let (x, y) = (x + &self.origin.0, y + &self.origin.1);
-            store.trim(Tree { root, x, y })
-        })
+        self.state_of(0..self.net.grid.tile_count())
+    }
+
+    fn crop(&mut self, rect: &Rect) -> Result<State> {
+        let first = [&rect.x - &self.origin.0, &rect.y - &self.origin.1];
+        let sides = [&rect.width, &rect.height].map(|side| BigInt::from(side.clone()));
+        let last = [0, 1].map(|axis| &first[axis] + &sides[axis]);
+        let saturated = |at: BigInt| {
+            at.to_i64().unwrap_or(if at < BigInt::ZERO {
+                i64::MIN
+            } else {
+                i64::MAX
+            })
+        };
+        let tiles = (self.net.grid).tiles_in([first, last].map(|corner| corner.map(saturated)));
+        for part in self.net.grid.parts_in(&tiles) {
+            self.net.write_back(part);
+        }
+        self.state_of(tiles.iter().copied())?.crop(rect)
     }
 }
