@@ -25,6 +25,7 @@ ROWS = [
     Row("slow-demonoid", large("slow-demonoid.rle.gz"), 2**21, ()),
     Row("soup", soup(2048), 2**12, ()),
     Row("devore", golly("Self-Rep/Devore/Devore-rep.rle"), 2**26, ()),
+    Row("von-neumann", golly("Self-Rep/JvN/JvN-loop-replicator.rle.gz"), 2**17, ()),
 ]
 # Each is a function of children/watch.py, with its heading.
 JOBS = {

@@ -21,7 +21,7 @@ thread_local! {
 
 /// A pattern on its way through time. Its generations are counted from its start.
 #[pyclass(name = "_Run", module = "lifeleap._native", frozen)]
-pub struct PyRun(Mutex<Option<Run>>);
+pub struct PyRun(Mutex<Option<Box<Run>>>);
 
 /// Whether the work was finished in time.
 pub fn in_time(outcome: Result<bool>) -> Result<bool> {
@@ -36,7 +36,7 @@ fn generations(n: &Int) -> PyResult<BigUint> {
 }
 
 impl PyRun {
-    fn with_slot<T>(&self, work: impl FnOnce(&mut Option<Run>) -> Result<T>) -> Result<T> {
+    fn with_slot<T>(&self, work: impl FnOnce(&mut Option<Box<Run>>) -> Result<T>) -> Result<T> {
         match self.0.try_lock() {
             Ok(mut run) => work(&mut run),
             Err(TryLockError::Poisoned(run)) => work(&mut run.into_inner()),
@@ -73,7 +73,7 @@ impl PyRun {
         } else {
             run
         };
-        Ok(Self(Mutex::new(Some(run))))
+        Ok(Self(Mutex::new(Some(run.into()))))
     }
 
     /// Heads for generation `n`, and returns whether it arrived before its deadline or a `pause` of
@@ -114,12 +114,18 @@ impl PyRun {
     /// Says how far the run will go in the end.
     fn expect(&self, n: Int) -> PyResult<()> {
         let n = generations(&n)?;
-        Ok(self.with(|run| Ok(run.expect(&n)))?)
+        Ok(self.with(|run| {
+            run.expect(&n);
+            Ok(())
+        })?)
     }
 
     /// Says that `later` is the pattern after `n` generations.
     fn remember(&self, later: &PyPattern, n: BigUint) -> PyResult<()> {
-        Ok(self.with(|run| Ok(run.remember(&later.0, &n)))?)
+        Ok(self.with(|run| {
+            run.remember(&later.0, &n);
+            Ok(())
+        })?)
     }
 
     /// Makes the route of what follows this thread's latest.
@@ -159,13 +165,14 @@ impl PyRun {
 
     /// Closes the run, and returns its pattern, from which a new run can go on with this one.
     fn finish(&self, py: Python<'_>) -> PyResult<PyPattern> {
-        let finish = |run: &mut Option<Run>| run.take().ok_or_else(closed)?.into_pattern();
+        let finish = |run: &mut Option<Box<Run>>| run.take().ok_or_else(closed)?.into_pattern();
         call(py, || self.with_slot(finish)).map(PyPattern)
     }
 
     /// Frees the run's memory, which a traceback would otherwise keep.
     fn close(&self) -> PyResult<()> {
-        Ok(self.with_slot(|run| Ok(drop(run.take())))?)
+        drop(self.with_slot(|run| Ok(run.take()))?);
+        Ok(())
     }
 }
 
@@ -224,7 +231,7 @@ impl PyPattern {
             LAST_ROUTE.set(run.new_route());
             Ok(match run.work(&n, &Control::default(), after(seconds))? {
                 true => Advanced::Arrived(Self(run.into_pattern()?)),
-                false => Advanced::UnderWay(PyRun(Mutex::new(Some(run)))),
+                false => Advanced::UnderWay(PyRun(Mutex::new(Some(run.into())))),
             })
         })
     }

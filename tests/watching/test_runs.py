@@ -72,6 +72,18 @@ def test_loops_of_advance_may_branch_and_mix_methods(rule):
         future.check(pattern, count)
 
 
+def test_a_box_cuts_through_long_wires_and_their_signals():
+    rng = random.Random(0)
+    wires = [(x, y, rng.choice([9, 9, 13])) for x in range(700) for y in (0, 9, 40)]
+    start = ll.Pattern.from_cells(wires, rule="JvN29").shift(-(10**30), 5)
+    run = start.run(method="wires")
+    for _ in range(20):
+        run.advance(rng.randrange(40))
+        x, y = rng.randrange(-20, 700) - 10**30, rng.randrange(50)
+        box = x, y, rng.choice([1, 30, 10**40]), rng.randrange(60)
+        assert run.crop(box) == start.advance(run.generation, method="hashlife").crop(box)
+
+
 def test_an_edited_result_does_not_go_on_with_the_run_that_made_it():
     made = machine().advance(500, method="tiles")
     edits = [made.shift(7, 0), made.with_rule("B36/S23"), made.flip("x"), made.with_generation(3)]

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::course::{Course, difference};
 use super::first::{MANY_PARTS, first, refine};
 use crate::analysis::edges::Seams;
-use crate::{Control, Error, Pattern, Rect, Result, Run, SetOp};
+use crate::{Control, Error, Rect, Result, Run, SetOp};
 
 /// Unless the caller chooses, samples are this part of the generations so far apart. A mutant
 /// that has gone wrong can cost far more than its parent, so it is not run far beyond that.
