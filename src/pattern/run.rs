@@ -15,6 +15,20 @@ use crate::{Error, Result};
 /// Generations this close together, and this many, are counted along with all those between.
 const CLOSE: u8 = 32;
 const WORTH_COUNTING: usize = 8;
+/// A move back to within so many generations after a kept state is put off until it is needed.
+const SHORT_WAY: u8 = 128;
+/// So many cells are run again for each look at a box, even if they are the whole pattern.
+const FEW_CELLS: u16 = 1000;
+
+/// A generation that a run counts as being at, while its race stays further on.
+///
+/// To take a method back costs a pass over the whole pattern. A box needs only the cells of a kept
+/// state that can reach it in the few generations since.
+struct Visit {
+    at: BigUint,
+    kept: State,
+    generations_since: u8,
+}
 
 /// A pattern on its way through time. Generations are counted from its start.
 ///
@@ -30,6 +44,9 @@ pub struct Run {
     horizon: BigUint,
     history: History,
     keeps_states: bool,
+    /// Whether a long move is likely to be followed by short ones back.
+    steps_back: bool,
+    visit: Option<Visit>,
     /// Where the run counts as being until a move backwards has arrived.
     left_behind: Option<(State, BigUint)>,
     route: Route,
@@ -51,6 +68,8 @@ impl Run {
             history: History::new(start.state.clone(), race.front().clone()),
             race,
             keeps_states: false,
+            steps_back: false,
+            visit: None,
             left_behind: None,
             route: Route::default(),
         })
@@ -59,10 +78,11 @@ impl Run {
     /// Makes the run keep states on its way, so that going back starts from one nearby.
     #[must_use]
     pub fn keeping_states(mut self) -> Self {
-        self.keep_states();
+        (self.keeps_states, self.steps_back) = (true, true);
         self
     }
 
+    /// The same for a search, which goes back to its last sample and not by single steps.
     pub(crate) fn keep_states(&mut self) {
         self.keeps_states = true;
     }
@@ -85,8 +105,14 @@ impl Run {
 
     /// The generations that the run is at.
     pub fn done(&self) -> BigUint {
-        let at = self.left_behind.as_ref().map(|(_, at)| at);
-        at.unwrap_or(self.race.front()) - &self.origin
+        let visited = self.visit.as_ref().map(|visit| &visit.at);
+        visited.unwrap_or(self.home()) - &self.origin
+    }
+
+    /// The race's generation, or the one that it left on a move back that has not arrived.
+    fn home(&self) -> &BigUint {
+        let left_at = self.left_behind.as_ref().map(|(_, at)| at);
+        left_at.unwrap_or(self.race.front())
     }
 
     /// Goes to the generation `generations` after the start, in either direction.
@@ -103,19 +129,70 @@ impl Run {
         control: &Control,
         pause: Option<Instant>,
     ) -> Result<bool> {
+        let goal = &self.origin + generations;
+        if goal >= *self.home() {
+            self.visit = None;
+        } else if self.steps_back && self.start.rule.grid().is_none() {
+            let (kept, kept_at) = self.history.nearest(&goal);
+            if let Ok(generations_since @ ..=SHORT_WAY) = u8::try_from(&goal - kept_at) {
+                self.visit = Some(Visit {
+                    at: goal,
+                    kept,
+                    generations_since,
+                });
+                return Ok(true);
+            }
+        }
+        self.move_race(goal, control, pause)
+    }
+
+    fn move_race(
+        &mut self,
+        goal: BigUint,
+        control: &Control,
+        pause: Option<Instant>,
+    ) -> Result<bool> {
         self.race.set_counting(false);
-        self.aim(&self.origin + generations)?;
+        self.aim(goal)?;
         let has_arrived = self.drive(control, pause)?;
         if has_arrived {
-            self.left_behind = None;
+            (self.left_behind, self.visit) = (None, None);
         }
         Ok(has_arrived)
+    }
+
+    /// Takes the race to the generation that is being visited, for a look at the whole pattern.
+    fn end_visit(&mut self) -> Result<()> {
+        match self.visit.as_ref().map(|visit| visit.at.clone()) {
+            Some(at) => self.move_race(at, &Control::default(), None).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// The visited generation's cells in `rect`, unless they depend on much of the pattern.
+    fn crop_visit(&self, rect: &Rect) -> Result<Option<State>> {
+        let Some(visit) = &self.visit else {
+            return Ok(None);
+        };
+        let reach = u64::from(visit.generations_since) * u64::from(self.start.rule.range());
+        let near = visit.kept.crop(&Rect {
+            x: &rect.x - reach,
+            y: &rect.y - reach,
+            width: &rect.width + 2 * reach,
+            height: &rect.height + 2 * reach,
+        })?;
+        if near.population()? > (visit.kept.population()? / 4u8).max(FEW_CELLS.into()) {
+            return Ok(None);
+        }
+        let mut run = Self::new(&self.start.with_state(near), Method::Auto)?;
+        run.goto(&visit.generations_since.into())?;
+        run.race.crop(rect).map(Some)
     }
 
     /// Goes back, without any work, to the nearest state that is not past `generations`.
     pub(crate) fn fall_back(&mut self, generations: &BigUint) -> Result<()> {
         self.race.set_counting(false);
-        self.left_behind = None;
+        (self.left_behind, self.visit) = (None, None);
         let goal = (&self.origin + generations).min(self.race.front().clone());
         self.history.aim(&mut self.race, goal)
     }
@@ -133,7 +210,7 @@ impl Run {
         if *self.race.front() != before {
             self.set_out_at = self.race.front().clone();
         }
-        if !self.keeps_states {
+        if !self.steps_back {
             self.race.waypoint = BigUint::ZERO;
         }
         // A run that has been continued so far is likely to be continued as far again.
@@ -241,6 +318,7 @@ impl Run {
 
     /// The pattern that the run is at.
     pub fn pattern(&mut self) -> Result<Pattern> {
+        self.end_visit()?;
         let state = match &self.left_behind {
             Some((state, _)) => state.clone(),
             None => self.race.state()?,
@@ -250,6 +328,7 @@ impl Run {
 
     /// The same, for a caller who asks after every move: the choice of method allows for the cost.
     pub fn frame(&mut self) -> Result<Pattern> {
+        self.end_visit()?;
         if self.left_behind.is_none() {
             self.race.result()?;
         }
@@ -258,6 +337,7 @@ impl Run {
 
     /// The number of its cells that differ from the background.
     pub fn population(&mut self) -> Result<BigUint> {
+        self.end_visit()?;
         match &self.left_behind {
             Some((state, _)) => state.population(),
             None => self.race.population(),
@@ -266,6 +346,10 @@ impl Run {
 
     /// Its cells in `rect`, at the cost of those alone.
     pub fn crop(&mut self, rect: &Rect) -> Result<Pattern> {
+        if let Some(state) = self.crop_visit(rect)? {
+            return Ok(self.showing(state));
+        }
+        self.end_visit()?;
         let state = match &self.left_behind {
             Some((state, _)) => state.crop(rect)?,
             None => self.race.crop(rect)?,

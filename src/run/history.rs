@@ -38,16 +38,21 @@ impl History {
         }
     }
 
-    /// Sets the race's goal, and first moves it to the nearest state if that is nearer than it is.
-    pub fn aim(&mut self, race: &mut Race, goal: BigUint) -> Result<()> {
-        let mut earlier = self.kept.range(..=&goal).rev();
+    /// The latest state that is not past `goal`, and its generation.
+    pub fn nearest(&self, goal: &BigUint) -> (State, BigUint) {
+        let mut earlier = self.kept.range(..=goal).rev();
         let nearest = earlier.find_map(|(at, state)| Some((state.get()?, at.clone())));
-        let given = self.given.clone().filter(|(_, at)| *at <= goal);
+        let given = self.given.clone().filter(|(_, at)| at <= goal);
         let nearest = nearest
             .into_iter()
             .chain(given)
             .max_by(|a, b| a.1.cmp(&b.1));
-        let (state, at) = nearest.unwrap_or_else(|| self.start.clone());
+        nearest.unwrap_or_else(|| self.start.clone())
+    }
+
+    /// Sets the race's goal, and first moves it to the nearest state if that is nearer than it is.
+    pub fn aim(&mut self, race: &mut Race, goal: BigUint) -> Result<()> {
+        let (state, at) = self.nearest(&goal);
         if goal < *race.front() || at > *race.front() {
             race.move_to(state, at);
         }

@@ -9,6 +9,7 @@ from rule_samples import FAMILIES
 
 RULES = [
     *FAMILIES,
+    "R1,C2,S3-4,B4-5,NL",
     "R2,C0,M1,S6..10,B7..9,NM",
     *(f"B3/S23:{grid}" for grid in ["T20,18", "P22,19", "K20*,18", "C18,18", "S18"]),
     "345/2/4:T17,21",

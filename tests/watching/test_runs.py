@@ -114,7 +114,22 @@ def test_a_step_back_is_not_run_from_the_start(rule, method):
     run = ll.soup(64, 64, seed=1, rule=rule).run(method=method)
     run.goto(1000)
     run.goto(999)
-    assert sum(stretch.generations for stretch in ll.stats().route) < 100
+    pattern = run.pattern
+    assert 0 < sum(stretch.generations for stretch in ll.stats().route) < 100
+    assert pattern == ll.soup(64, 64, seed=1, rule=rule).advance(999)
+
+
+def test_steps_back_that_look_only_at_a_box_leave_the_method_where_it_is():
+    start, box = ll.soup(900, 900, seed=1), (400, 400, 50, 50)
+    expected = list(start.frames(range(999, 989, -1), box))
+    run = start.run(method="tiles")
+    run.goto(1000)
+    for cells in expected:
+        run.goto(run.generation - 1)
+        assert (run.crop(box), run.generation) == (cells, cells.generation)
+        assert not ll.stats().route
+    run.goto(1001)
+    assert [stretch.generations for stretch in ll.stats().route] == [1]
 
 
 @machine_methods
@@ -146,12 +161,12 @@ def test_interrupts_at_any_moment_leave_a_true_generation(run_python):
         from run_cases import machine
 
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        start, rng, stops = machine() | ll.soup(200, 200, seed=2).shift(900, 0), random.Random(0), 0
+        start, rng, stops = machine() | ll.soup(400, 400, seed=2).shift(900, 0), random.Random(0), 0
         for method in "auto", "hashlife", "tiles":
             run = start.run(method=method)
             for _ in range(8):
                 try:
-                    signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.0001, 0.01))
+                    signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.00001, 0.002))
                     run.goto(rng.randrange(3000))
                     signal.setitimer(signal.ITIMER_REAL, 0)
                 except KeyboardInterrupt:

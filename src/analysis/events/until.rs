@@ -44,6 +44,7 @@ pub fn advance_until(
     [last, every]: [&BigUint; 2],
     control: &Control,
 ) -> Result<bool> {
+    run.expect(last);
     let mut search = Search {
         run,
         control,
