@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use ahash::AHashMap;
+
 use crate::{Error, Result};
 
 /// A limit on bytes. Clones share it.
@@ -89,6 +91,16 @@ impl Charge {
             self.release(self.bytes - bytes);
         }
         Ok(())
+    }
+
+    /// Pays for a map that only grows, once it is large enough to matter.
+    pub fn cover<K, V>(&mut self, map: &AHashMap<K, V>) -> Result<()> {
+        const UNCHARGED: usize = 1 << 16;
+        // While it grows, the old table stands beside the new.
+        match 2 * map.capacity() * (size_of::<(K, V)>() + 1) {
+            ..UNCHARGED => Ok(()),
+            bytes => self.resize(bytes.max(self.bytes)),
+        }
     }
 
     /// Gives back up to `bytes` of the share.

@@ -1,8 +1,7 @@
 //! Where two patterns differ, which is where the viewer looks for change.
 
-use ahash::AHashMap;
-
 use crate::pattern::Pattern;
+use crate::tree::table::IdTable;
 use crate::tree::{LEAF_LEVEL, Leaf, Node, SetOp, Store, deep};
 use crate::{Error, Result};
 
@@ -18,18 +17,14 @@ impl Pattern {
             let mut both = store.combine(SetOp::Union, left, &right)?;
             let left = store.window(left, &both.x, &both.y, both.root.level)?;
             let right = store.window(&right, &both.x, &both.y, both.root.level)?;
-            both.root = compare(store, left, right, &mut AHashMap::new())?;
+            let known = &mut IdTable::new(store.budget());
+            both.root = compare(store, left, right, known)?;
             Ok(both)
         })
     }
 }
 
-fn compare(
-    store: &mut Store,
-    left: Node,
-    right: Node,
-    known: &mut AHashMap<(Node, Node), Node>,
-) -> Result<Node> {
+fn compare(store: &mut Store, left: Node, right: Node, known: &mut IdTable<3, 1>) -> Result<Node> {
     if left == right {
         return Ok(Node::empty(left.level));
     }
@@ -39,8 +34,9 @@ fn compare(
     if left.level == LEAF_LEVEL {
         return store.add_leaf(&compare_leaves(store.leaf(left), &store.leaf(right)));
     }
-    if let Some(&node) = known.get(&(left, right)) {
-        return Ok(node);
+    let key = [left.id, right.id, left.level];
+    if let Some([id]) = known.get(key) {
+        return Ok(Node { id, ..left });
     }
     store.tick()?;
     let mut quarters = store.children(left);
@@ -48,7 +44,7 @@ fn compare(
         *quarter = deep(left.level, || compare(store, *quarter, other, known))?;
     }
     let node = store.join(quarters)?;
-    known.insert((left, right), node);
+    known.put(key, [node.id])?;
     Ok(node)
 }
 

@@ -12,6 +12,7 @@ use num_traits::ToPrimitive;
 
 use super::{LEAF_LEVEL, Node, Store, Tree, deep, leaf};
 use crate::Result;
+use crate::memory::Charge;
 
 const PRIME: u64 = (1 << 61) - 1;
 const X: Pair = Pair([0x0123_9e37_79b9_7f4b, 0x1bf5_8476_d1ce_4e5b]);
@@ -56,6 +57,7 @@ struct Hasher<'a> {
     /// The weight of each cell of a leaf.
     cells: [[Pair; 16]; 16],
     memo: AHashMap<Node, Pair>,
+    charge: Charge,
 }
 
 impl Hasher<'_> {
@@ -80,6 +82,7 @@ impl Hasher<'_> {
             }
         }
         self.memo.insert(node, hash);
+        self.charge.cover(&self.memo)?;
         Ok(hash)
     }
 }
@@ -104,6 +107,7 @@ impl Store {
             strides,
             cells,
             memo: AHashMap::new(),
+            charge: self.budget().empty_charge(),
         }
         .hash(tree.root)?;
         let Pair([low, high]) = hash.mul(X.pow(&tree.x)).mul(Y.pow(&tree.y));

@@ -95,13 +95,14 @@ impl Store {
 
     /// How many times each distinct non-empty node of level `floor` occurs in `node`.
     pub fn copies(&self, node: Node, floor: u32) -> Result<AHashMap<Id, BigUint>> {
-        let mut copies = AHashMap::new();
+        let (mut copies, mut charge) = (AHashMap::new(), self.budget().empty_charge());
         if !node.is_empty() {
             copies.insert(node.id, BigUint::from(1u8));
         }
         for level in (floor + 1..=node.level).rev() {
             for (id, count) in std::mem::take(&mut copies) {
                 self.tick()?;
+                charge.cover(&copies)?;
                 for child in self
                     .child_ids(level, id)
                     .into_iter()

@@ -43,6 +43,8 @@ TOO_LARGE = {
     "digest of a torus": "ll.soup(2000, 2000, seed=1, rule='B3/S23:T2000,2000').digest()",
     "rule_range": "field(dot, 450, 3, 'B3/S23:P2000,2000').rule_range(1)",
     "hexagonal turn": "field(dot, 450, 40, '/2/200').transform('rot60').population",
+    "state counts": "ll.soup(8000, 8000, density=0.01, seed=1, rule='Immigration').state_counts()",
+    "hash": "hash(ll.soup(10_000, 10_000, density=0.02, seed=1))",
     "lineage": "field(block, 100, 4).lineage(10**6)",
 }
 
