@@ -182,8 +182,8 @@ impl Policy {
         let record = &self.records[method];
         let others = self.spent - record.spent;
         let share = SETTINGS.share * others - record.as_rival;
-        let advance = now.standings[method].promise * self.advance(method, leader, now);
-        let advance = advance.min(SETTINGS.most_advance * others) - record.spent;
+        let advance = (self.advance(method, leader, now)).min(SETTINGS.most_advance * others);
+        let advance = now.standings[method].promise * advance - record.spent;
         let (effort, most_entry, reason) = match advance > share {
             true => (advance, advance, "looks promising"),
             false => (share, share / SETTINGS.caution, "is owed its share"),

@@ -43,8 +43,6 @@ TOO_LARGE = {
     "digest of a torus": "ll.soup(2000, 2000, seed=1, rule='B3/S23:T2000,2000').digest()",
     "rule_range": "field(dot, 450, 3, 'B3/S23:P2000,2000').rule_range(1)",
     "hexagonal turn": "field(dot, 450, 40, '/2/200').transform('rot60').population",
-    "state counts": "ll.soup(8000, 8000, density=0.01, seed=1, rule='Immigration').state_counts()",
-    "hash": "hash(ll.soup(10_000, 10_000, density=0.02, seed=1))",
     "lineage": "field(block, 100, 4).lineage(10**6)",
 }
 
@@ -57,3 +55,17 @@ def test_what_does_not_fit_is_refused(run_python, call):
 def test_replace_takes_room_for_its_result_and_not_for_each_copy(run_python):
     call = "field(block, 40, 5).replace(block, field(dot, 400, 1)).population"
     assert run_python(CHILD.format(budget=32, call=call)) == f"{(39 * 5 + 400) ** 2}\n"
+
+
+@pytest.mark.parametrize("call", ["hash(p)", "p.state_counts()"])
+def test_a_memo_of_every_node_is_charged(call, run_python):
+    code = f"""
+        p = ll.soup(3000, 3000, seed=1, rule="Immigration")
+        ll.clear_cache()
+        ll.configure(memory=ll.stats().bytes + 200_000)
+        try:
+            {call}
+        except MemoryError:
+            print("refused")
+    """
+    assert run_python(code) == "refused\n"

@@ -14,7 +14,7 @@ pub const HASHLIFE: Entrant = Entrant {
     declines: |_| None,
     wants_to_start: |_| Ok(false),
     // What it learns of a soup that is dying down is of no use later.
-    promise: |signs| f64::from(!signs.is_dying_down),
+    promise: |signs| if signs.is_dying_down { 0.05 } else { 1.0 },
     learns: true,
     jumps: true,
     enter: |task, _| Ok(entered((Jumps::new(task.state.clone()), 0))),

@@ -50,6 +50,7 @@ struct TileRun {
     steps: u64,
     /// The populations when the number of steps was last a power of two, and the time before.
     earlier: [u64; 2],
+    first_population: u64,
 }
 
 impl TileRun {
@@ -71,6 +72,7 @@ impl TileRun {
         })?;
         let count = tiles.count();
         let run = Self {
+            first_population: tiles.population(),
             tiles,
             engine: state.engine().clone(),
             space: state.space.clone(),
@@ -107,6 +109,12 @@ impl TileRun {
         if self.steps.is_power_of_two() {
             self.earlier = [population, self.earlier[0]];
         }
+    }
+
+    /// Whether the population has fallen by a fifth, and has not come to rest.
+    fn is_dying_down(&self) -> bool {
+        let (now, earlier) = (self.tiles.population(), self.earlier[1]);
+        now < self.first_population / 5 * 4 && now.abs_diff(earlier) > earlier / 20
     }
 
     fn tree_in(&self, rect: Option<&Rect>) -> Result<State> {
@@ -175,7 +183,7 @@ impl Algorithm for TileRun {
             BigUint::from(steps)
         } * STRIDE;
         report.signs.tiles = Some(self.tiles.count() as u64);
-        report.signs.is_dying_down = self.tiles.population() < self.earlier[1] / 12 * 11;
+        report.signs.is_dying_down = self.is_dying_down();
         Ok(report)
     }
 
