@@ -1,8 +1,8 @@
 """Answers questions with python-lifelib, in whichever Python has it.
 
-Standard input is a JSON object with a `rule`, lists of `objects` and `soups` as RLE, and a list
-of `hashsoups` as symmetry and seed. The answers go to the file named by the first argument, since
-lifelib prints as it compiles.
+Standard input is a JSON object with a `rule`, lists of `objects` and `soups` as RLE or apgcodes,
+and a list of `hashsoups` as symmetry and seed. The answers go to the file named by the first
+argument, since lifelib prints as it compiles.
 """
 
 import json
