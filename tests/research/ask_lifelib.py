@@ -57,7 +57,7 @@ def hashsoup(symmetry, seed):
 
 
 request = json.load(sys.stdin)
-layers = -1 if request["rule"].startswith("g") else 1
+layers = None if request["rule"].startswith("g") else 1
 tree = lifelib.load_rules(request["rule"]).lifetree(memory=500, n_layers=layers)
 answers = {
     "objects": [describe(tree.pattern(text)) for text in request["objects"]],

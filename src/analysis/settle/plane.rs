@@ -113,14 +113,24 @@ impl Settling<'_> {
         let (mut tried, mut next_blind_attempt) = (Lull::default(), FIRST_BLIND_ATTEMPT);
         let (mut charge, mut next_for_growth) = (start.engine().budget().empty_charge(), 0);
         let mut run = Run::new(start, Method::Auto)?;
+        run.expect(&seen_by.into());
         loop {
-            let next_look = (self.now() + self.now() / 16).min(clear_by).max(self.now());
-            while self.now() <= next_look {
-                let from = self.now();
+            // Hashlife does best with steps whose length is a power of two.
+            let end = if self.now() < seen_by {
+                seen_by
+            } else {
+                clear_by
+            };
+            let wanted = (self.now() / 8).min(end.saturating_sub(self.now()));
+            let next_look = self.now() + (1 << wanted.max(STRIDE).ilog2());
+            while self.now() < next_look {
+                let (from, mut more) = (self.now(), Vec::new());
                 self.limits.reach(from as u64)?;
-                let steps = (next_look + 1 - from).next_multiple_of(STRIDE).min(CHUNK);
-                let mut more = Vec::new();
-                run.count(steps, &Control::default(), &mut more)?;
+                run.count(
+                    (next_look - from).min(CHUNK),
+                    &Control::default(),
+                    &mut more,
+                )?;
                 self.populations.extend(more.iter().map(saturated));
                 // Looking for a lull takes as much again.
                 let bytes = 2 * self.populations.capacity() * size_of::<u64>();
