@@ -216,6 +216,10 @@ impl PySpare {
 }
 
 #[derive(IntoPyObject)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would slow every short advance"
+)]
 enum Advanced {
     Arrived(PyPattern),
     UnderWay(PyRun),
