@@ -66,6 +66,18 @@ def ash(folders: Folders) -> ll.Pattern:
     return soup(5500)(folders).advance(4096)
 
 
+def geminis(count: int) -> Source:
+    """Copies of Gemini that never meet. A hundred have about as many cells as a 0E0P metaglider."""
+
+    def make(folders: Folders) -> ll.Pattern:
+        one, copies = GEMINI(folders), ll.Pattern()
+        for index in range(count):
+            copies |= one.shift(5_000_003 * index, 7 * index)
+        return copies
+
+    return make
+
+
 def blocks(_: Folders) -> ll.Pattern:
     block = ll.named("block")
     return block.metafy(block, block, pitch=9, box=(0, 0, 1000, 1000))
@@ -116,6 +128,13 @@ GROUPS = {
         Row("demonoid-cycle", large("0hd-demonoid-p438852.mc.gz"), 438_852, ("lifelib-stream",),
             moves_by=(65, 65)),
         Row("hydra", HYDRA, 2**18, ("lifelib-stream",)),
+        Row("slow-demonoid-cycle", large("slow-demonoid.rle.gz"), 2**21, (), moves_by=(128, 128)),
+        Row("camelship", large("camelship-p3948264.mc.gz"), 39_482_674, ()),
+        Row("hydra-far", HYDRA, 2**22, ()),
+        Row("0e0p-part", large("0e0p-subroutine.mc.gz"), 2**22, ()),
+        Row("one-gemini", geminis(1), 2**20, ()),
+        Row("ten-geminis", geminis(10), 2**20, ()),
+        Row("hundred-geminis", geminis(100), 2**20, ()),
     ],
     "classic": [
         Row("devore", golly("Self-Rep/Devore/Devore-rep.rle"), 2**30, ("golly-table",), limit=60),
