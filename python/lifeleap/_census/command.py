@@ -19,8 +19,8 @@ def as_text(result: CensusResult) -> str:
     for code, count in result.counts.most_common():
         rows.append((f"{count:,}", code, NAMES.get(code, ""), samples[code][0]))
     # A few long codes must not push all the names off the screen.
-    digits, code, name = (min(max(len(row[at]) for row in rows), 28) for at in range(3))
-    table = [f"{row[0]:>{digits}}  {row[1]:{code}}  {row[2]:{name}}  {row[3]}" for row in rows]
+    digits, codes, names = (min(max(len(row[at]) for row in rows), 28) for at in range(3))
+    table = [f"{row[0]:>{digits}}  {row[1]:{codes}}  {row[2]:{names}}  {row[3]}" for row in rows]
     longest = [f"{lifespan:,} generations: {seed}" for seed, lifespan in result.longest.items()]
     unsettled = [f"unsettled at {reason}: {seed}" for seed, reason in result.unsettled.items()]
     parts = [result._summary()], table, longest, unsettled

@@ -220,7 +220,7 @@ class CensusResult:
 
 def from_json(text: str | bytes, name: str) -> CensusResult:
     def exactly(kind: type, value: Any) -> Any:
-        if type(value) is not kind or (kind is int and value < 0):
+        if type(value) is not kind or (isinstance(value, int) and value < 0):
             raise TypeError(f"{value!r:.40} is out of place")
         return value
 

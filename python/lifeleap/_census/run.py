@@ -10,7 +10,8 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, SupportsIndex
 
 from .._long_run import seconds
 from .._native import Rule, _SoupCensus
@@ -25,9 +26,12 @@ if TYPE_CHECKING:
 MOST_SOUPS = 2**63 - 1
 # An executor gets about this many tasks, or more if they would pass this size.
 TASKS, LARGEST_TASK = 256, 50_000
+# Tasks end by themselves at the deadline, and get this long to hand in their counts.
+GRACE_SECONDS = 1.0
 
 
-class SoupCounter(NamedTuple):
+@dataclass(frozen=True)
+class SoupCounter:
     """Counts the soups of one seed. It can be sent to a worker."""
 
     rule: Rule
@@ -82,7 +86,6 @@ class SoupCounter(NamedTuple):
         parts = (
             (at, min(at + size, stop)) for start, stop in spans for at in range(start, stop, size)
         )
-        # The tasks end by themselves at the deadline.
         runner = Runner(self, [], executor, None, for_file=False)
         while tasks := list(enumerate(itertools.islice(parts, MOST_IN_FLIGHT))):
             with contextlib.closing(runner.run(tasks)) as arrivals:
@@ -92,7 +95,7 @@ class SoupCounter(NamedTuple):
                             raise outcome.error
                         result._add_result(outcome.result)
                     tell()
-                    if time.time() > self.deadline + (0 if not outcomes else 1):
+                    if time.time() > self.deadline + GRACE_SECONDS:
                         return
 
 
