@@ -33,6 +33,14 @@ impl World {
     /// Sets what follows `source` to a conduit that ends by the age `limit`, if one is worth having.
     pub(super) fn build_conduit(&mut self, source: Place, limit: i64) {
         let conduit = self.trace(source, limit).map(|(legs, successors, length)| {
+            for leg in &legs {
+                let roster = self.network.roster_mut(leg.place);
+                // The places on the way are about to earn conduits too, which would be the same
+                // legs again. They now have to be used as much once more.
+                if roster.conduit.is_none() && roster.exits < self.library.settings.conduit_after {
+                    roster.exits = roster.exits.min(1);
+                }
+            }
             let conduit = Conduit {
                 source,
                 exits: 0,
@@ -67,6 +75,10 @@ impl World {
             if past.len() + present.len() >= self.library.settings.conduit_legs
                 || present.len() > MOST_AT_ONCE
             {
+                break;
+            }
+            // A loop is followed once.
+            if present.iter().any(|leg| leg.place == source) {
                 break;
             }
             let next = self.next_step(&present, age);

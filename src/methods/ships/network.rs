@@ -25,6 +25,23 @@ use crate::objects::{FOREVER, Octagon, Point};
 /// The least number of generations by which a lane is lengthened.
 const LEAST_STRETCH: i64 = 32;
 
+/// When a still life last came or went, and its longest absence and its longest stay before that.
+#[derive(Clone, Copy, Default)]
+pub struct Tenure {
+    changed: Option<i64>,
+    longest: [i64; 2],
+}
+
+impl Tenure {
+    /// A catalyst in a busy circuit may be absent for this long.
+    const LONGEST_RECOVERY: i64 = 1024;
+
+    pub fn note(&mut self, now: i64, is_going: bool) {
+        let longest = &mut self.longest[usize::from(is_going)];
+        *longest = (*longest).max(now - self.changed.replace(now).unwrap_or(now));
+    }
+}
+
 /// A course that does not fly, at one place.
 pub struct Site {
     pub roster: Roster,
@@ -34,6 +51,8 @@ pub struct Site {
     pub period: u16,
     /// Whether a longer course should take the place of its own.
     pub is_outgrown: bool,
+    /// Kept for a still life.
+    pub tenure: Tenure,
     /// How many times its pieces have looked ahead, up to a few.
     pub searches: u8,
     /// Those of its squares' crossings that concern it. Most sites are used once, and keep none.
@@ -42,6 +61,17 @@ pub struct Site {
 }
 
 impl Site {
+    /// Whether it is a still life that may join the ground, given that it is there now. One that
+    /// each signal of a circuit makes and clears is absent whenever the circuit is idle, and may not.
+    pub fn is_lasting(&self, now: i64) -> bool {
+        let Tenure {
+            changed,
+            longest: [absence, stay],
+        } = self.tenure;
+        let stay = stay.max(changed.map_or(0, |changed| now - changed));
+        self.period == 1 && absence <= 4 * stay + Tenure::LONGEST_RECOVERY
+    }
+
     #[inline]
     pub fn area(&self, library: &Library) -> Octagon {
         library[self.course].hull.moved(self.origin)
@@ -236,6 +266,7 @@ impl Network {
                 course: pose.course,
                 period,
                 is_outgrown: false,
+                tenure: Tenure::default(),
                 searches: 0,
                 approaches: Vec::new(),
                 overlaps: self.grid.overlaps(

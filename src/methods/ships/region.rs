@@ -20,7 +20,7 @@ const CHECK_EVERY: u64 = 512;
 
 /// The ground is renewed once meetings with still lifes outside it have cost this share of the
 /// last unpacking. It goes up by half each time, since some never end, as far as the second number.
-const PATIENCE: [f64; 2] = [0.125, 2.0];
+const PATIENCE: [f64; 2] = [0.125, 1.0];
 
 /// The cells of a region at one generation.
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Region {
             afforded: 0,
         };
         region.world.builds_conduits = !has_trails;
-        region.world.library.frame_room = allowance / 8;
+        region.world.library.frame_room = allowance / 4;
         region.restore(start);
         region
     }
@@ -193,7 +193,7 @@ impl Region {
     fn upkeep_due(&self) -> Option<usize> {
         let library = &self.world.library;
         if library.learnt_bytes() > self.most_bytes[1] {
-            return Some(self.allowance / 3);
+            return Some(self.allowance / 4);
         }
         let is_due = self.world.bytes() > self.most_bytes[0]
             || library.counts.still_meetings > self.most_meetings;
@@ -229,8 +229,8 @@ impl Region {
     /// Makes do with less from now on.
     fn shrink(&mut self) {
         self.allowance = self.allowance.min(self.bytes() / 2);
-        self.world.library.frame_room = self.allowance / 8;
-        self.pack(self.allowance / 3);
+        self.world.library.frame_room = self.allowance / 4;
+        self.pack(self.allowance / 4);
     }
 
     /// Pays for what is in use, for some more to grow into, and for the room to pack.
@@ -288,7 +288,7 @@ impl Region {
             + (self.patience * (cost + library.settings.relinking) as f64) as u64;
         self.most_bytes = [
             self.world.bytes() + (self.allowance / 4).max(2 * self.world.bytes()),
-            (self.allowance * 5 / 8).max(library.learnt_bytes() * 5 / 4),
+            (self.allowance / 2).max(library.learnt_bytes() * 5 / 4),
         ];
         self.trails();
         Ok(())

@@ -101,7 +101,7 @@ impl World {
                 let bitmap =
                     library.bitmap(&library.pose_at(site.course, site.origin, *now - start));
                 // Of two still lifes that touch, one is due now. Together they may not be still.
-                let is_settled = site.period == 1 && due > *now;
+                let is_settled = site.is_lasting(*now) && due > *now;
                 let list = if is_settled {
                     &mut scene.settled
                 } else {

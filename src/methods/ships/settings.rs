@@ -87,7 +87,7 @@ impl Settings {
             },
         ],
         longest_event: 10_000,
-        conduit_after: 512,
+        conduit_after: 256,
         conduit_legs: 128,
         conduit_events: 4,
         tolerance: 16,

@@ -10,7 +10,7 @@ use super::counts::{map_bytes, vec_bytes};
 use super::coverage::Coverage;
 use super::events::{Event, EventQueue, SLOTS};
 use super::library::Library;
-use super::network::Network;
+use super::network::{Network, Site};
 use super::piece::{PathId, PieceId, Place, Placement, Successors, Timing};
 use super::search::next_event;
 use super::tally::Tally;
@@ -163,7 +163,7 @@ impl World {
             self.disturb(conduit, other, other_index);
             self.reschedule(id, self.network.find(id).expect("it has stayed"));
         } else {
-            let is_still = |id: PieceId| self.network.rest_period(id.place) == Some(1);
+            let is_still = |id: PieceId| matches!(id.place, Place::Site(site) if self.network.site(site).is_lasting(self.now));
             self.library.counts.still_meetings += u64::from(is_still(id) || is_still(other));
             let placement = |PieceId { place, start }| Placement {
                 place,
@@ -353,6 +353,11 @@ impl World {
         let moved = index.min(self.network.roster(id.place).pieces.len() - index);
         self.library.counts.glances += moved as u64 / 8;
         self.pieces = self.pieces.wrapping_add_signed(change as isize);
+        if let Place::Site(site) = id.place
+            && let site @ Site { period: 1, .. } = &mut self.network.sites[site as usize]
+        {
+            site.tenure.note(self.now, change < 0);
+        }
         if let Some(tally) = &mut self.tally
             && self.network.as_conduit(id.place).is_none()
         {
