@@ -98,6 +98,6 @@ impl Settings {
         most_learnt: 256 << 20,
         region_gap: 1 << 16,
         region_pieces: 1024,
-        least_slice: 4096,
+        least_slice: 16_384,
     };
 }

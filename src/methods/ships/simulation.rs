@@ -280,6 +280,9 @@ impl Simulation {
         }
         let count = self.members.len() as u64;
         let effort = effort.clamp(self.settings.least_slice * count, LONGEST_ROUND * count);
+        // Upkeep may fall in any slice, and costs a few units for each piece.
+        let pieces: usize = self.regions().map(|region| region.world.pieces).sum();
+        let most = MOST_OVERRUN * (effort + pieces as u64);
         let (start, before) = (self.now, self.cost());
         let end = until.min(self.apart_until).min(start + self.stride);
         let slowest = |all: &Self| {
@@ -292,7 +295,7 @@ impl Simulation {
         let mut outcome = Ok(());
         while outcome.is_ok()
             && slowest(self) < end
-            && (slowest(self) == start || self.cost() - before < MOST_OVERRUN * effort)
+            && (slowest(self) == start || self.cost() - before < most)
         {
             outcome = self.round(end, effort.min(LONGEST_ROUND), pool);
         }
