@@ -164,6 +164,10 @@ impl Race {
 
     /// The cells at the front.
     pub fn state(&mut self) -> Result<State> {
+        self.with_room(Self::front_state)
+    }
+
+    fn front_state(&mut self) -> Result<State> {
         if let Some((_, algorithm)) = self.front_runner() {
             self.known = (algorithm.state()?, self.front.clone());
         }
@@ -203,10 +207,10 @@ impl Race {
 
     /// The cells at the front that are in `rect`.
     pub fn crop(&mut self, rect: &Rect) -> Result<State> {
-        match self.front_runner() {
+        self.with_room(|race| match race.front_runner() {
             Some((_, algorithm)) => algorithm.crop(rect),
-            None => self.known.0.crop(rect),
-        }
+            None => race.known.0.crop(rect),
+        })
     }
 
     /// The method that has the cells of the front, unless there is a tree of them.

@@ -227,6 +227,23 @@ impl Race {
         }
     }
 
+    /// Calls `look`, and again without the methods that are behind if it finds no room.
+    pub(super) fn with_room<T>(&mut self, look: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        match look(self) {
+            Err(Error::Memory(_)) if self.policy.is_some() => {}
+            outcome => return outcome,
+        }
+        let front = self.front_runner().map(|(method, _)| method);
+        let needed = [front, Some(self.policy().leader())];
+        for method in 0..self.runners.len() {
+            if !needed.contains(&Some(method)) && self.runners[method].algorithm.is_some() {
+                self.turn = None;
+                self.withdraw(method, 0.0)?;
+            }
+        }
+        look(self)
+    }
+
     /// Frees a method's memory. If there is no room to take the front from it, the race goes back
     /// to the furthest cells that it still has.
     fn withdraw(&mut self, method: usize, refused: f64) -> Result<()> {
@@ -234,7 +251,7 @@ impl Race {
             .front_runner()
             .is_some_and(|(front, _)| front == method)
         {
-            match self.state() {
+            match self.front_state() {
                 Err(Error::Memory(_)) if self.populations.is_none() => {}
                 outcome => drop(outcome?),
             }
