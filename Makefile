@@ -3,9 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+GOL_ENGINES := target/peers/bin/gol_engines_cli
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 
-.PHONY: demo test test-slow bench lint cross clean
+.PHONY: demo test test-slow bench bench-wide lint cross clean
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/demo.py
@@ -19,8 +20,17 @@ test-slow: $(VENV)/.built $(VENV)/.tools
 	$(BIN)/python -m pytest -m slow
 
 # make bench PATTERNS=folder ARGS="--rows pi,gemini"; ARGS=--help lists the options.
-bench: $(VENV)/.built $(VENV)/.tools
-	$(BIN)/python benches/run.py $(if $(PATTERNS),--patterns "$(PATTERNS)") $(ARGS)
+bench: $(VENV)/.built $(VENV)/.tools $(GOL_ENGINES)
+	$(BIN)/python benches/run.py --gol-engines $(GOL_ENGINES) $(if $(PATTERNS),--patterns "$(PATTERNS)") $(ARGS)
+
+# A third of Golly's collection: ARGS="--part 1/3 --forced".
+bench-wide: $(VENV)/.built $(VENV)/.tools
+	$(BIN)/python benches/wide.py $(ARGS)
+
+# The fastest peer on most of the main rows. It runs as a separate program.
+$(GOL_ENGINES):
+	RUSTFLAGS="-C target-cpu=native" cargo install gol_engines --features cli_deps \
+		--bin gol_engines_cli --root target/peers
 
 lint: $(VENV)/.built $(VENV)/.tools
 	cargo fmt --check
