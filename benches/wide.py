@@ -110,9 +110,9 @@ def against_golly(heats: list[Heat], threads: int) -> list[str]:
     heats = sorted(heats, key=lambda heat: heat.over_golly(threads))
     ratios = [heat.over_golly(threads) for heat in heats]
     rows = [
-        [heat.name, f"{heat.size:,}", *map(seconds_of, (heat.ours[threads, "auto"], heat.golly))]
-        + [f"{figure(ratio)}x"]
+        [heat.name, f"{heat.size:,}", *map(seconds_of, runs), f"{figure(ratio)}x"]
         for heat, ratio in zip(heats, ratios, strict=True)
+        for runs in [(heat.ours[threads, "auto"], heat.golly)]
     ]
     slower, over_2 = sum(ratio < 1 for ratio in ratios), sum(ratio > 2 for ratio in ratios)
     return [
