@@ -254,15 +254,17 @@ def test_machines_far_apart_give_the_same_cells_on_any_number_of_threads(run_pyt
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes on Linux")
-@pytest.mark.parametrize("cells", ["2o$2o!", "3o!", "bo$2bo$3o!"])
-def test_entering_a_vast_field_stays_within_the_budget(run_python, cells):
+@pytest.mark.parametrize(
+    ("cells", "pitch"), [("2o$2o!", 3), ("2o$2o!", 7), ("3o!", 7), ("bo$2bo$3o!", 7)]
+)
+def test_entering_a_vast_field_stays_within_the_budget(run_python, cells, pitch):
     code = f"""
         import resource
         ll.configure(memory="64MB")
         field = ll.Pattern({cells!r})
         for doubling in range(11):
-            field |= field.shift(7 << doubling, 0)
-            field |= field.shift(0, 7 << doubling)
+            field |= field.shift({pitch} << doubling, 0)
+            field |= field.shift(0, {pitch} << doubling)
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         try:
             assert field.advance(4, method="ships").population == field.population
