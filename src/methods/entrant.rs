@@ -1,10 +1,9 @@
 //! What a run knows of a method before the method has any cells.
 
 use super::algorithm::{Algorithm, Signs};
-use super::ships::ShipRun;
 use crate::engine::State;
 use crate::methods::Method;
-use crate::{Error, Result, Rule};
+use crate::{Result, Rule};
 
 /// The cells that a method is asked about.
 #[derive(Clone, Copy)]
@@ -42,29 +41,4 @@ pub struct Entrant {
     pub jumps: bool,
     /// Takes the cells. With a most number of tiles it is only an option, and may refuse.
     pub enter: fn(&Task<'_>, Option<usize>) -> Result<Entered>,
-}
-
-pub const SHIPS: Entrant = Entrant {
-    name: "ships",
-    declines: |task| ShipRun::declines(task.state, task.is_counting),
-    wants_to_start: |task| Ok(task.method == Method::StreamLife),
-    promise: |signs| (2.0 * signs.ship_share.unwrap_or(0.0)).min(1.0),
-    learns: true,
-    jumps: false,
-    enter: enter_ships,
-};
-
-/// The cost of entering follows the cells, and not the tiles that they cover.
-fn enter_ships(task: &Task<'_>, most_tiles: Option<usize>) -> Result<Entered> {
-    const CELLS_PER_TILE: usize = 16;
-    let most_cells = most_tiles.map(|tiles| tiles.saturating_mul(CELLS_PER_TILE));
-    if let Some(most) = most_cells {
-        // Counting the tiles takes less time than it may allow, and counting the cells may not.
-        (task.state).inspect(|store, tree| store.require_tiles(tree.root, most / 2))?;
-        if task.state.population()? > most.into() {
-            return Err(Error::Limit("too many cells for a try of ships".into()));
-        }
-    }
-    let (run, blocks) = ShipRun::enter(task.state, most_cells)?;
-    Ok(entered((run, blocks / 4)))
 }

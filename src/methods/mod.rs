@@ -15,7 +15,7 @@ use std::str::FromStr;
 
 use crate::{Error, Result};
 pub use algorithm::{Algorithm, Order, Report, Signs};
-pub use entrant::{Entrant, SHIPS, Task, entered};
+pub use entrant::{Entrant, Task, entered};
 pub use work::{Prices, Work, about};
 
 /// A way of advancing a pattern. All give the same cells.

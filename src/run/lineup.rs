@@ -5,9 +5,10 @@ use crate::engine::State;
 use crate::methods::hashlife::HASHLIFE;
 use crate::methods::packed::PACKED;
 use crate::methods::ranged::RANGED;
+use crate::methods::ships::SHIPS;
 use crate::methods::tiles::TILES;
 use crate::methods::wires::WIRES;
-use crate::methods::{Entrant, Method, SHIPS};
+use crate::methods::{Entrant, Method};
 use crate::{Error, Result, Rule};
 
 /// The entrants for a `method` that the caller asked for. The first takes any pattern.

@@ -63,4 +63,4 @@ mod trails;
 mod world;
 mod write;
 
-pub use run::ShipRun;
+pub use run::SHIPS;

@@ -18,7 +18,8 @@ use super::trails::Envelope;
 use super::write::Tiling;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
-use crate::methods::{Algorithm, Order, Report};
+use crate::methods::entrant::Entered;
+use crate::methods::{Algorithm, Entrant, Method, Order, Report, Task, entered};
 use crate::objects::{BitmapStepper, Octagon};
 use crate::tree::{Rect, SetOp, Space, Store, Tree};
 use crate::{Error, Result};
@@ -55,19 +56,38 @@ fn refusal(what: &str) -> Error {
     ))
 }
 
-impl ShipRun {
-    /// Why ships are not worth a try on `state`, if they are not.
-    pub fn declines(state: &State, _is_counting: bool) -> Option<&'static str> {
-        (!state.space.has_ships())
+pub const SHIPS: Entrant = Entrant {
+    name: "ships",
+    declines: |task| {
+        (!task.state.space.has_ships())
             .then_some("they need a two-state, History or Super rule on a dead background")
-    }
+    },
+    wants_to_start: |task| Ok(task.method == Method::StreamLife),
+    promise: |signs| (2.0 * signs.ship_share.unwrap_or(0.0)).min(1.0),
+    learns: true,
+    jumps: false,
+    enter,
+};
 
+/// The cost of entering follows the cells, and not the tiles that they cover.
+fn enter(task: &Task<'_>, most_tiles: Option<usize>) -> Result<Entered> {
+    const CELLS_PER_TILE: usize = 16;
+    let most_cells = most_tiles.map(|tiles| tiles.saturating_mul(CELLS_PER_TILE));
+    if let Some(most) = most_cells {
+        // Counting the tiles takes less time than it may allow, and counting the cells may not.
+        (task.state).inspect(|store, tree| store.require_tiles(tree.root, most / 2))?;
+        if task.state.population()? > most.into() {
+            return Err(Error::Limit("too many cells for a try of ships".into()));
+        }
+    }
+    let (run, tiles) = ShipRun::with_settings(task.state, most_cells, &Settings::DEFAULT)?;
+    // The price of a tile is that of the method "tiles", whose tiles cost several times as much.
+    Ok(entered((run, tiles / 6)))
+}
+
+impl ShipRun {
     /// The cells as ships and sites, and the number of tiles that they cover. With `most_tiles`
     /// this is only an option, and refuses more than that many.
-    pub fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
-        Self::with_settings(state, most_tiles, &Settings::DEFAULT)
-    }
-
     pub(super) fn with_settings(
         state: &State,
         most_tiles: Option<usize>,

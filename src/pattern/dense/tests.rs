@@ -6,12 +6,12 @@ use num_bigint::{BigInt, BigUint};
 use super::check::Window;
 use crate::dense::Method;
 use crate::dense::tests::{random_rule, soup};
+use crate::methods;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
 use crate::threads::Threads;
 use crate::tree::Rect;
 use crate::{Error, Rule};
-use crate::{methods, run};
 
 static ENGINE: std::sync::LazyLock<crate::Engine> = std::sync::LazyLock::new(Default::default);
 

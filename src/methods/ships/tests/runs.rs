@@ -6,8 +6,8 @@ use fastrand::Rng;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::super::ShipRun;
 use super::super::region::{Region, Snapshot};
+use super::super::run::ShipRun;
 use super::super::settings::Settings;
 use super::rule::check;
 use crate::engine::State;
