@@ -166,7 +166,6 @@ GROUPS = {
     ],
     "extra": [
         Row("history-plain", DEMONOID, 2**18, ("golly-hash",)),
-        Row("hydra-far", HYDRA, 2**20, ()),
         Row("propagator-cycle", PROPAGATOR, 237_228_340, ("lifelib-stream",), 580_192, limit=600),
         Row("evoloop", golly("Loops/Evoloop.rle"), 2**14, ("golly-table",), 285_820),
         Row("generations-soup", soup(512, "345/2/4"), 2**9, ("golly-generations",)),

@@ -26,7 +26,7 @@ pub struct EventQueue {
     slots: Box<[u32; SLOTS]>,
     used_slots: [u64; 64],
     used_words: u64,
-    /// A event and the next entry of its list.
+    /// An event and the next entry of its list.
     entries: Vec<(Event, u32)>,
     free: u32,
     later: BinaryHeap<Reverse<(i64, Event)>>,
