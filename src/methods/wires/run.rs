@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Within a root of this level, no coordinate overflows.
 const MAX_LEVEL: u32 = 60;
 /// The units of a net's cost that take as long as one of the ships' events.
-const UNITS_PER_EVENT: u64 = 20;
+const UNITS_PER_EVENT: u64 = 10;
 
 /// With fewer signals than this, a machine keeps meeting what Hashlife remembers.
 const FEWEST_SIGNALS: u32 = 200;
