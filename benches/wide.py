@@ -8,6 +8,7 @@ Golly under 0.1 s are left out. The exit status is 1 if answers disagree or life
 import argparse
 import json
 import re
+import signal
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -164,6 +165,7 @@ def main() -> int:
     threads = options.threads or ll.stats().threads
     options.thread_counts = sorted({1, threads}) if options.forced else [threads]
     options.output.mkdir(parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Finding each file's work takes longer than the race, so it is kept.
     sizes_file, folder = options.output / "wide-sizes.json", options.golly / "Patterns"
     sizes = json.loads(sizes_file.read_text()) if sizes_file.exists() else {}
