@@ -28,7 +28,6 @@ from ._research import evolution as _evolution
 from ._research import fates as _fates
 from ._research import offspring as _offspring
 from ._research import pieces as _pieces
-from ._research import random_rules as _random_rules
 from ._research import rule_ranges as _rule_ranges
 from ._research import series as _series
 
@@ -56,6 +55,7 @@ __all__ = [
     "_Counts",
     "_Run",
     "_Search",
+    "_SoupCensus",
     "_Spare",
     "__version__",
     "_after_fork",
@@ -67,6 +67,7 @@ __all__ = [
     "_set_long_step",
     "_set_threads",
     "_stats",
+    "_step_stack",
     "_write_atomically",
     "check",
     "clear_cache",
@@ -86,7 +87,17 @@ class Rule:
     """A cellular-automaton rule, from any common spelling or name."""
 
     def __new__(cls, rule: str | Rule) -> Rule: ...
-    random = staticmethod(_random_rules.draw)
+    @staticmethod
+    def random(
+        family: str = "life-like",
+        *,
+        seed: SupportsIndex | None = None,
+        density: float = 0.5,
+        neighbourhood: str = "Moore",
+        states: SupportsIndex | None = None,
+        range: SupportsIndex | None = None,
+    ) -> Rule:
+        """A random rule of a `family`, without B0."""
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Rule:
         """The rule that a Golly `.rule`, `.table` or `.tree` file defines."""

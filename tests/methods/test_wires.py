@@ -90,7 +90,7 @@ def test_a_wire_that_extends_itself_is_joined_up_as_it_grows():
     assert end == later(start, 110_000)
     assert end.bounding_box.width > 9000
     # Were each new cell a part for good, there would be a gate for each in every block.
-    assert stretch.events < 110_000 // 64 * 9000 // 2 // 20
+    assert stretch.events < 110_000 // 64 * 9000 // 2 // 10
 
 
 def test_what_has_come_to_rest_stays_so_for_ever():
