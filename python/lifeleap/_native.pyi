@@ -28,6 +28,7 @@ from ._research import evolution as _evolution
 from ._research import fates as _fates
 from ._research import offspring as _offspring
 from ._research import pieces as _pieces
+from ._research import random_rules as _random_rules
 from ._research import rule_ranges as _rule_ranges
 from ._research import series as _series
 
@@ -87,17 +88,7 @@ class Rule:
     """A cellular-automaton rule, from any common spelling or name."""
 
     def __new__(cls, rule: str | Rule) -> Rule: ...
-    @staticmethod
-    def random(
-        family: str = "life-like",
-        *,
-        seed: SupportsIndex | None = None,
-        density: float = 0.5,
-        neighbourhood: str = "Moore",
-        states: SupportsIndex | None = None,
-        range: SupportsIndex | None = None,
-    ) -> Rule:
-        """A random rule of a `family`, without B0."""
+    random = _random_rules.draw
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Rule:
         """The rule that a Golly `.rule`, `.table` or `.tree` file defines."""
