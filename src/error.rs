@@ -51,6 +51,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// A parse error at the place that follows the text `before`, whatever its line ends.
+    #[cold]
+    pub(crate) fn parse_after(before: &str, message: impl Into<String>) -> Self {
+        let bytes = before.as_bytes();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
+        let start = breaks.clone().next_back().map_or(0, |at| at + 1);
+        Self::Parse {
+            message: message.into(),
+            line: breaks
+                .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+                .count()
+                + 1,
+            column: before[start..].chars().count() + 1,
+        }
+    }
+
     /// Adds a file's name to the message, which matters to whoever loads a folder of them.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         if let Self::Parse { message, .. }

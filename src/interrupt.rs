@@ -3,10 +3,10 @@
 //! The caller runs the call inside [`Control::watch`]; every long loop calls [`check`].
 
 use std::cell::Cell;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+use parking_lot::Mutex;
 
 use crate::{Error, Result};
 
@@ -60,7 +60,7 @@ impl Control {
     /// Passes on how much is `done`, if it is time to.
     pub(crate) fn report(&self, done: impl FnOnce() -> BigUint) -> Result<()> {
         if let Some((listener, due)) = &self.progress {
-            let mut due = due.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut due = due.lock();
             if Instant::now() >= *due {
                 listener(done())?;
                 *due = Instant::now() + BETWEEN_REPORTS;

@@ -35,6 +35,7 @@ mod platform;
 mod policy;
 #[cfg(feature = "python")]
 mod python;
+mod rect;
 mod render;
 mod rule;
 mod run;

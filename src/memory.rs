@@ -1,4 +1,4 @@
-//! A memory budget, and the charges against it.
+//! A memory budget, the charges against it, and allocations that may fail.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -69,6 +69,28 @@ impl Budget {
             self.limit() as f64 / f64::from(1 << 20)
         ))
     }
+}
+
+/// Like [`Vec::reserve`], but a refusal of the memory is an error and not an abort.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = items
+        .len()
+        .saturating_add(more)
+        .saturating_mul(size_of::<T>());
+    items.try_reserve(more).map_err(|_| Error::refused(bytes))
+}
+
+/// The same for [`Vec::with_capacity`].
+pub fn with_capacity<T>(length: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    reserve(&mut items, length).map(|()| items)
+}
+
+/// The same for `vec![value; length]`.
+pub fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
+    let mut items = with_capacity(length)?;
+    items.resize(length, value);
+    Ok(items)
 }
 
 /// A share of a budget, given back when dropped.

@@ -32,12 +32,10 @@ impl Pattern {
             let (least, most) = ((&pitch[0]).min(&pitch[1]), (&pitch[0]).max(&pitch[1]));
             let small = side(unit.root.level.max(LEAF_LEVEL + 1));
             let is_small = |&level: &u32| most << level <= small || *most >= least * LOPSIDED;
+            let [right, bottom] = bounds.end();
             let mut tiler = Tiler {
                 unit: unit.root,
-                unit_end: [
-                    bounds.x - &unit.x + BigInt::from(bounds.width),
-                    bounds.y - &unit.y + BigInt::from(bounds.height),
-                ],
+                unit_end: [right - &unit.x, bottom - &unit.y],
                 pitch,
                 small_level: (1..=root.level).take_while(is_small).count() as u32,
                 drawings: AHashMap::new(),

@@ -21,7 +21,7 @@ mod replication;
 pub mod settle;
 mod states;
 
-pub use classify::{Fate, Kind};
+pub use classify::{Fate, Kind, Shift};
 pub use components::Components;
 pub use copies::{Copies, Found, Image, Options, Search};
 pub use limits::{Limits, Reason};

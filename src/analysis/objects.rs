@@ -18,7 +18,7 @@ use super::edges::Seams;
 use super::settle::check_size;
 use crate::objects::TOUCH;
 use crate::pattern::Pattern;
-use crate::tree::{Builder, Pinned, SetOp};
+use crate::tree::{Builder, Pinned};
 use crate::{Error, Result, interrupt};
 
 /// Pieces this near across a joined edge are put side by side.
@@ -108,7 +108,7 @@ impl Divider<'_> {
             let back = -BigInt::from(reach - TOUCH);
             let halo = (loose.thickened((2 * reach - TOUCH) as u32)?).shift(&back, &back)?;
             let swept = envelopes(plane, &regions, &natures)?.thickened(TOUCH as u32)?;
-            mask = (mask.combine(SetOp::Union, &halo)?).combine(SetOp::Union, &swept)?;
+            mask = (mask.union(&halo)?).union(&swept)?;
             let wider = Components::under(&mask, plane)?;
             if wider.count() < count {
                 (count, regions) = (wider.count(), wider);
@@ -201,9 +201,9 @@ fn envelopes(plane: &Pattern, objects: &Components, natures: &Natures) -> Result
                 0 => phase.clone(),
                 blink => phase.map_states(plane.rule(), |state| state ^ blink)?,
             };
-            envelope = envelope.combine(SetOp::Union, &cells)?;
+            envelope = envelope.union(&cells)?;
         }
-        all = all.combine(SetOp::Union, &envelope)?;
+        all = all.union(&envelope)?;
     }
     Ok(all)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::filled;
 use super::packed::{Layout, Packed, spread};
 use crate::Result;
+use crate::memory::filled;
 use crate::rule::Grid;
 
 /// Fills the ring of ghosts round a packed board.

@@ -54,12 +54,3 @@ where
         ))),
     }
 }
-
-/// Like `vec![value; length]`, but a refusal of the memory is an error and not an abort.
-fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    let refused = |_| Error::refused(length.saturating_mul(size_of::<T>()));
-    items.try_reserve_exact(length).map_err(refused)?;
-    items.resize(length, value);
-    Ok(items)
-}

@@ -8,8 +8,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Bytes, checked_size, filled};
+use super::{Bytes, checked_size};
 use crate::Result;
+use crate::memory::filled;
 
 /// The words in the widest vector.
 const LANES: usize = 8;

@@ -24,11 +24,7 @@ impl Board {
         for row in text.split_whitespace() {
             let fail = |offset: usize, message| {
                 let before = &text[..row.as_ptr().addr() - text.as_ptr().addr() + offset];
-                Error::Parse {
-                    message,
-                    line: before.split('\n').count(),
-                    column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
-                }
+                Error::parse_after(before, message)
             };
             if height == 0 {
                 width = row.len();
@@ -69,7 +65,7 @@ impl Board {
         };
         let mut picture = String::new();
         for row in self.to_vec()?.chunks(self.width().max(1)) {
-            let refused = |_| crate::Error::refused(self.width() * self.height());
+            let refused = |_| Error::refused(self.width() * self.height());
             picture.try_reserve(row.len() + 1).map_err(refused)?;
             picture.extend(row.iter().map(symbol).chain(['\n']));
         }

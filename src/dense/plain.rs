@@ -1,6 +1,7 @@
 //! The plain stepper: a byte for each cell, and one cell at a time.
 
-use super::{checked_size, filled};
+use super::checked_size;
+use crate::memory::filled;
 use crate::rule::{Grid, Ranged, Tiling};
 use crate::{Result, Rule, interrupt};
 

@@ -7,8 +7,9 @@ use chardetng::EncodingDetector;
 use flate2::bufread::MultiGzDecoder;
 
 use super::atomic::CHUNK;
-use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
+use super::limits::{MAX_TEXT, MAX_UNPACKED, text_too_long, unpacks_too_long};
 use super::source::error_at_start;
+use crate::memory::reserve;
 use crate::{Error, Result, interrupt};
 
 /// A browser may compress a `.gz` again, but a stream can also be made to unpack to itself.

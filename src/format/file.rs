@@ -10,7 +10,8 @@ use flate2::write::GzEncoder;
 use super::archive::{Archive, Content};
 use super::atomic::{CHUNK, failed, write_atomically};
 use super::decode::read_up_to;
-use super::limits::{MAX_TEXT, MAX_UNPACKED, reserve, text_too_long, unpacks_too_long};
+use super::limits::{MAX_TEXT, MAX_UNPACKED, text_too_long, unpacks_too_long};
+use crate::memory::reserve;
 use crate::platform::audit;
 use crate::{Error, Result, Rule, interrupt};
 

@@ -71,10 +71,3 @@ pub(super) fn too_deep(what: &str) -> Error {
          cells wide: crop the pattern, or move it nearer to the origin"
     ))
 }
-
-/// Makes room in `bytes`, with an error where the allocator would abort.
-pub(crate) fn reserve(bytes: &mut Vec<u8>, extra: usize) -> Result<()> {
-    bytes
-        .try_reserve(extra)
-        .map_err(|_| Error::refused(bytes.len() + extra))
-}

@@ -16,9 +16,9 @@ use super::limits::too_deep;
 use super::marks::is_data;
 use super::runs::States;
 use super::source::{Source, is_space, spaces, trim};
-use crate::memory::Charge;
+use crate::memory::{Charge, reserve};
 use crate::tree::{LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
-use crate::{Error, Result, interrupt};
+use crate::{Result, interrupt};
 use write::RASTER_LEVEL;
 pub use write::{write, write_nodes};
 
@@ -219,10 +219,8 @@ impl<'a, 's> NodeList<'a, 's> {
         interrupt::check()?;
         let bytes = size_of_val(&self.nodes[..]) + size_of_val(&self.squares[..]);
         self.charge.resize(bytes)?;
-        self.nodes
-            .try_reserve(Self::BATCH)
-            .and(self.squares.try_reserve(Self::BATCH * self.planes))
-            .map_err(|_| Error::refused(bytes))
+        reserve(&mut self.nodes, Self::BATCH)?;
+        reserve(&mut self.squares, Self::BATCH * self.planes)
     }
 
     fn raster(&mut self, line: &str) -> Result<Node> {

@@ -190,10 +190,7 @@ impl<'a> Document<'a> {
             && let Some(grid) = rule.grid()
             && let Some(bounds) = store.bounding_box(&tree)?
         {
-            let ends = [
-                &bounds.x + BigInt::from(bounds.width),
-                &bounds.y + BigInt::from(bounds.height),
-            ];
+            let ends = bounds.end();
             let overhangs = |end: &BigInt, side: u32| side > 0 && *end > side.div_ceil(2).into();
             if overhangs(&ends[0], grid.width()) || overhangs(&ends[1], grid.height()) {
                 (tree.x, tree.y) = (tree.x - &ends[0] / 2, tree.y - &ends[1] / 2);

@@ -35,13 +35,7 @@ pub struct Subject<'a> {
 impl Subject<'_> {
     /// The bounding box, which for no cells is a point at the origin.
     pub(super) fn extent(&self) -> Rect {
-        let ((x, y), (width, height)) = Default::default();
-        self.bounds.clone().unwrap_or(Rect {
-            x,
-            y,
-            width,
-            height,
-        })
+        self.bounds.clone().unwrap_or_else(Rect::empty)
     }
 
     /// The generation in decimal, unless it is 0.

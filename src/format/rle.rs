@@ -214,12 +214,7 @@ impl<'a> Body<'a> {
         let Some((width, height)) = &self.size else {
             return Ok(());
         };
-        let (right, bottom) = bounds.map_or_else(Default::default, |bounds| {
-            (
-                bounds.x + BigInt::from(bounds.width),
-                bounds.y + BigInt::from(bounds.height),
-            )
-        });
+        let [right, bottom] = bounds.unwrap_or_else(Rect::empty).end();
         let data = self.data.trim_end_matches(is_space);
         // Dead cells at the end of a row are there only to fill it.
         let ends_in_gap =

@@ -4,9 +4,9 @@ use num_bigint::BigInt;
 
 use super::count::Count;
 use crate::kernel::LeafPlane;
-use crate::memory::Charge;
+use crate::memory::{Charge, with_capacity};
 use crate::tree::{LEAF_LEVEL, Node, Rect, Store, Tree};
-use crate::{Error, Result, interrupt};
+use crate::{Result, interrupt};
 
 /// Live cells in one state, side by side. The position counts from the bounding box's corner.
 pub struct Run {
@@ -84,13 +84,11 @@ impl<T> Charged<T> {
 
     /// Room for `count` items, each with `extra` bytes elsewhere.
     fn new(store: &Store, count: usize, extra: usize) -> Result<Self> {
-        let (bytes, mut items) = (count * (size_of::<T>() + extra), Vec::new());
+        let bytes = count * (size_of::<T>() + extra);
         let _charge = (bytes > Self::FREE)
             .then(|| store.budget().charge(bytes))
             .transpose()?;
-        items
-            .try_reserve_exact(count)
-            .map_err(|_| Error::refused(bytes))?;
+        let items = with_capacity(count)?;
         Ok(Self { items, _charge })
     }
 }

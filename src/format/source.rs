@@ -3,13 +3,12 @@
 //! Parsers pass slices of the text around. A slice is its own position, so a line and a column
 //! are worked out only for an error.
 
-use std::sync::Mutex;
-
 use nom::bytes::complete::take_while;
 use nom::character::complete::{digit1, one_of};
 use nom::combinator::{opt, recognize};
 use nom::{IResult, Parser};
 use num_bigint::{BigInt, BigUint};
+use parking_lot::Mutex;
 
 use super::limits::{MAX_DIGITS, too_many_digits};
 use crate::{Error, Result, interrupt};
@@ -29,11 +28,11 @@ impl Stop {
     /// What `read` gives, unless it was interrupted and so saw only a part of the text.
     pub fn guard<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let result = read();
-        self.0.lock().expect("no panic").take().map_or(result, Err)
+        self.0.lock().take().map_or(result, Err)
     }
 
     fn is_due(&self) -> bool {
-        let mut reason = self.0.lock().expect("no panic");
+        let mut reason = self.0.lock();
         *reason = reason.take().or_else(|| interrupt::check().err());
         reason.is_some()
     }
@@ -96,12 +95,7 @@ impl<'a> Source<'a> {
     /// A parse error at the start of `place`.
     #[cold]
     pub fn error(self, place: &str, message: impl Into<String>) -> Error {
-        let in_line = self.before(place).rsplit('\n').next().unwrap_or_default();
-        Error::Parse {
-            message: message.into(),
-            line: self.line(place),
-            column: in_line.chars().count() + 1,
-        }
+        Error::parse_after(self.before(place), message)
     }
 
     /// The error for finding `place` instead of `wanted`.
@@ -150,11 +144,7 @@ impl<'a> Source<'a> {
 
 /// A parse error that is about the whole text.
 pub fn error_at_start(message: impl Into<String>) -> Error {
-    Error::Parse {
-        message: message.into(),
-        line: 1,
-        column: 1,
-    }
+    Error::parse_after("", message)
 }
 
 /// The start of `text`, fit for a message.

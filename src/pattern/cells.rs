@@ -8,6 +8,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::{Pattern, space};
+use crate::memory::with_capacity;
 use crate::tree::{Builder, LEAF_LEVEL, Leaf, LeafCursor, Rect, leaf};
 use crate::{Engine, Error, Result, Rule, interrupt};
 
@@ -52,8 +53,7 @@ fn filled_array<T: Copy>([width, height]: &[BigUint; 2], value: T) -> Result<Vec
              pass a smaller box, crop the pattern, or save it as a macrocell file"
         )));
     };
-    let mut values = Vec::new();
-    (values.try_reserve_exact(len)).map_err(|_| Error::refused(len * size_of::<T>()))?;
+    let mut values = with_capacity(len)?;
     while values.len() < len {
         interrupt::check()?;
         values.resize(len.min(values.len() + CHUNK), value);

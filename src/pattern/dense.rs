@@ -41,12 +41,7 @@ impl Pattern {
 
     /// The bounding box, stretched along each finite side of `grid` to the whole of that side.
     fn extent(&self, grid: Option<&Grid>) -> Result<Rect> {
-        let mut rect = self.bounding_box()?.unwrap_or(Rect {
-            x: BigInt::ZERO,
-            y: BigInt::ZERO,
-            width: 0u8.into(),
-            height: 0u8.into(),
-        });
+        let mut rect = self.bounding_box()?.unwrap_or_else(Rect::empty);
         if let Some(grid) = grid {
             let (left, top) = grid.top_left();
             if grid.width() != 0 {

@@ -130,4 +130,19 @@ impl Pattern {
             self.derive(|store, tree| store.combine(op, tree, &other.state.tree_in(store)?))?;
         Ok(combined.with_metadata(Metadata::default()))
     }
+
+    /// The cells of either. Where both have one, it has the state of `other`.
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        self.combine(SetOp::Union, other)
+    }
+
+    /// The cells at which `other` has one too.
+    pub fn intersection(&self, other: &Self) -> Result<Self> {
+        self.combine(SetOp::Intersection, other)
+    }
+
+    /// The cells at which `other` has none.
+    pub fn without(&self, other: &Self) -> Result<Self> {
+        self.combine(SetOp::Difference, other)
+    }
 }

@@ -15,11 +15,7 @@ impl Pattern {
     /// Reads text in any format. `rule` overrides the text's own.
     pub fn parse(engine: &Engine, text: &str, rule: Option<&Rule>) -> Result<Self> {
         Self::from_text(engine, text, rule, None).map_err(|error| match (error, advice(text)) {
-            (Error::Parse { .. }, Some(message)) => Error::Parse {
-                message,
-                line: 1,
-                column: 1,
-            },
+            (Error::Parse { .. }, Some(message)) => Error::parse_after("", message),
             (error, _) => error,
         })
     }

@@ -4,10 +4,10 @@ mod cells;
 mod dense;
 mod edit;
 mod files;
-mod marks;
 mod named;
 mod run;
 mod soup;
+mod states;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::Pattern;
 use crate::engine::Engine;
 use crate::kernel::LeafPlane;
-use crate::memory::Charge;
+use crate::memory::{Charge, filled};
 use crate::tree::{LEAF_LEVEL, Tree};
 use crate::{Error, Result, Rule, interrupt};
 
@@ -203,11 +203,7 @@ impl Sheet {
         let bytes = count * (planes * size_of::<LeafPlane>() + 64);
         // Dropped patterns may hold the budget, and only the engine can collect them.
         let charge = engine.with_room(|| engine.budget().charge(bytes))?;
-        let mut leaves = Vec::new();
-        leaves
-            .try_reserve_exact(count * planes)
-            .map_err(|_| Error::refused(bytes))?;
-        leaves.resize(count * planes, [0; 16]);
+        let leaves = filled([0; 16], count * planes)?;
         Ok(Self {
             width,
             height,

@@ -1,7 +1,8 @@
 //! From densities and states to colours.
 
-use super::raster::{Raster, filled};
+use super::raster::Raster;
 use crate::Result;
+use crate::memory::filled;
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];

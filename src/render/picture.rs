@@ -6,7 +6,7 @@ use super::gauge::{Gauge, quarter_to_the};
 use super::ruler::Ruler;
 use super::{Raster, Scale, Span};
 use crate::Result;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, side};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, leaf, side};
 
 /// A node in view that is at most this many levels above a block is within reach of an `i64`.
 const NEAR: u32 = 32;
@@ -142,8 +142,7 @@ impl Walk<'_> {
 
     fn recount(&mut self, level: u32, id: Id) -> u32 {
         if level == LEAF_LEVEL {
-            let words: [u64; 4] = bytemuck::cast(self.gauge.store.leaf_live(id));
-            return words.iter().map(|word| word.count_ones()).sum();
+            return leaf::population(self.gauge.store.leaf_planes(id));
         }
         let children = self.gauge.store.child_ids(level, id);
         children

@@ -1,6 +1,7 @@
 //! What was found in each pixel.
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::memory::{filled, with_capacity};
 
 /// A pixel with cells in it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,27 +29,14 @@ pub struct Raster {
     pub(super) halo: bool,
 }
 
-fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    (items.try_reserve(more)).map_err(|_| Error::refused(more * size_of::<T>()))
-}
-
-pub(super) fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    reserve(&mut items, length)?;
-    items.resize(length, value);
-    Ok(items)
-}
-
 impl Raster {
     pub(super) fn new(width: u16, height: u16) -> Result<Self> {
         let (width, height) = (width.into(), height.into());
-        // Room that is never touched costs nothing, and with it `add` cannot fail.
-        let mut marks = Vec::new();
-        reserve(&mut marks, width * height)?;
         Ok(Self {
             width,
             height,
-            marks,
+            // Room that is never touched costs nothing, and with it `add` cannot fail.
+            marks: with_capacity(width * height)?,
             places: filled(0, width * height)?,
             halo: false,
         })

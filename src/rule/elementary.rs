@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::memory::with_capacity;
 use crate::{Error, Result, interrupt};
 
 /// The most cells in a history.
@@ -61,10 +62,7 @@ pub fn history(number: u8, row: &[u8], generations: usize, ends: Ends) -> Result
                 .into(),
         ));
     }
-    let mut cells = Vec::new();
-    cells
-        .try_reserve_exact(size)
-        .map_err(|_| Error::refused(size))?;
+    let mut cells = with_capacity(size)?;
     cells.resize(width, 0);
     cells[margin..][..row.len()].copy_from_slice(row);
 

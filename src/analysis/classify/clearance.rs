@@ -48,7 +48,7 @@ pub fn stays_clear(before: &Parts, now: &Parts, cycle: u64, displacement: &Shift
     for (moved, cells) in &now.free {
         let mut new = cells.clone();
         if let Some(old) = before.free.get(moved) {
-            new = minus(&new, &old.shift(&moved.0, &moved.1)?)?;
+            new = new.without(&old.shift(&moved.0, &moved.1)?)?;
         }
         let Some(boxes) = boxes(&new)? else {
             return Ok(false);
@@ -83,10 +83,6 @@ pub fn stays_clear(before: &Parts, now: &Parts, cycle: u64, displacement: &Shift
     Ok(true)
 }
 
-fn minus(these: &Pattern, those: &Pattern) -> Result<Pattern> {
-    these.combine(SetOp::Difference, those)
-}
-
 /// The free pieces of each velocity, and then the engine, from every `stride`th phase of a cycle.
 fn bodies(
     before: &Parts,
@@ -115,19 +111,15 @@ fn bodies(
     for phase in (0..cycle).step_by(stride as usize) {
         let add = |envelope: &mut Pattern, cells: &Pattern, (dx, dy): &Shift| -> Result<()> {
             let at_start = cells.shift(&(-dx * phase / cycle), &(-dy * phase / cycle))?;
-            *envelope = envelope.combine(SetOp::Union, &at_start)?;
+            *envelope = envelope.union(&at_start)?;
             Ok(())
         };
         let [last, whole, next] = &cycles;
         let mut rest = whole.clone();
-        let strays = minus(whole, &last.combine(SetOp::Intersection, next)?)?;
+        let strays = whole.without(&last.intersection(next)?)?;
         for (body, cells) in &mut free {
             let moved = &body.displacement;
-            add(
-                &mut body.strays,
-                &strays.combine(SetOp::Intersection, cells)?,
-                moved,
-            )?;
+            add(&mut body.strays, &strays.intersection(cells)?, moved)?;
             add(&mut body.envelope, cells, moved)?;
             rest = rest.combine(SetOp::SymmetricDifference, cells)?;
             *cells = cells.advance(stride)?;
@@ -157,15 +149,7 @@ fn boxes(cells: &Pattern) -> Result<Option<Vec<Rect>>> {
 /// Whether a cell of `pattern` is hit, or the looks run out. `is_hit` must accept every box that
 /// contains one that it accepts.
 fn has_cell(pattern: &Pattern, is_hit: impl Fn(&Rect) -> bool, looks: &mut u32) -> Result<bool> {
-    let is_hit = |x: &BigInt, y: &BigInt, level: u32| {
-        let width = BigUint::from(1u8) << level;
-        is_hit(&Rect {
-            x: x.clone(),
-            y: y.clone(),
-            height: width.clone(),
-            width,
-        })
-    };
+    let is_hit = |x: &BigInt, y: &BigInt, level| is_hit(&Rect::of_node(x, y, level));
     pattern.inspect(|store, tree| {
         let mut pending = vec![(tree.root, tree.x.clone(), tree.y.clone())];
         while let Some((node, x, y)) = pending.pop() {

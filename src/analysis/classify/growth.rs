@@ -12,7 +12,6 @@ use super::timeline::Timeline;
 use super::{Fate, Kind, Shift, prime_factors};
 use crate::Result;
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
 
 /// Growth that has been watched for less than this is not named.
 const MIN_GENERATIONS: u64 = 1024;
@@ -96,7 +95,7 @@ fn steady_gain(populations: &[i128]) -> Option<u64> {
 
 /// How many cells of `part`, once shifted, are not in `whole`.
 fn missing(part: &Pattern, (dx, dy): &Shift, whole: &Pattern) -> Result<BigUint> {
-    (part.shift(dx, dy)?.combine(SetOp::Difference, whole)?).population()
+    (part.shift(dx, dy)?.without(whole)?).population()
 }
 
 fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {

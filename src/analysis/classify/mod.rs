@@ -57,12 +57,13 @@ pub struct Fate {
     /// The least number of generations after which it comes back.
     pub period: u64,
     /// How far it moves in one period.
-    pub displacement: (BigInt, BigInt),
+    pub displacement: Shift,
     /// The number of generations before the cycle starts. It is 0 for what grows.
     pub onset: u64,
 }
 
-type Shift = (BigInt, BigInt);
+/// A move, as `(dx, dy)`.
+pub type Shift = (BigInt, BigInt);
 
 /// A generation in a cycle, a multiple of the period, and the displacement over that.
 type Repeat = (u64, u64, Shift);
@@ -89,7 +90,7 @@ impl Pattern {
 
     /// The corner of the bounding box along each side on which the pattern is free to move, and 0
     /// along a side that a bounded grid makes finite.
-    fn anchor(&self) -> Result<(BigInt, BigInt)> {
+    fn anchor(&self) -> Result<Shift> {
         let (x, y) = self
             .bounding_box()?
             .map(|bounds| (bounds.x, bounds.y))
@@ -112,7 +113,7 @@ impl Pattern {
     }
 
     /// The shift that makes this pattern equal to `other`, cell for cell, if there is one.
-    fn shift_to(&self, other: &Self) -> Result<Option<(BigInt, BigInt)>> {
+    fn shift_to(&self, other: &Self) -> Result<Option<Shift>> {
         let (from, to) = (self.anchor()?, other.anchor()?);
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
         Ok(self.shift(&dx, &dy)?.same_cells(other)?.then_some((dx, dy)))

@@ -11,9 +11,7 @@ use num_bigint::BigUint;
 
 use super::Shift;
 use crate::Result;
-use crate::analysis::components::overlap;
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
 
 /// Pieces are first made of cells that have a neighbour in common. Some oscillators and ships come
 /// in parts that are further apart, so the rest is tried again. These count in the rule's range.
@@ -61,19 +59,19 @@ impl Parts {
         for shift in shifts.iter().flatten().collect::<AHashSet<_>>() {
             let mut free = pieces.selected(|shape| shifts[shape].as_ref() == Some(shift))?;
             let arrived = later.shift(&-&shift.0, &-&shift.1)?;
-            let lost = free.combine(SetOp::Difference, &arrived)?;
+            let lost = free.without(&arrived)?;
             if let Some(bounds) = lost.bounding_box()? {
                 let mut hindered = Vec::new();
-                for piece in pieces.near(|rect| overlap(rect, &bounds))? {
-                    if !piece.combine(SetOp::Intersection, &lost)?.is_empty() {
+                for piece in pieces.near(|rect| rect.overlaps(&bounds))? {
+                    if !piece.intersection(&lost)?.is_empty() {
                         hindered.push(piece);
                     }
                 }
-                free = free.combine(SetOp::Difference, &free.union_of(&hindered)?)?;
+                free = free.without(&free.union_of(&hindered)?)?;
             }
-            self.engine = self.engine.combine(SetOp::Difference, &free)?;
+            self.engine = self.engine.without(&free)?;
             if let Some(earlier) = self.free.get(shift) {
-                free = earlier.combine(SetOp::Union, &free)?;
+                free = earlier.union(&free)?;
             }
             self.free.insert(shift.clone(), free);
         }

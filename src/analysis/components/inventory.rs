@@ -138,14 +138,7 @@ impl Inventory {
     ) -> Result<()> {
         let (mut pending, mut number) = (self.root(), BigUint::ZERO);
         while let Some((entry, corner)) = pending.pop() {
-            let ([x, y], width) = (corner.clone(), BigUint::from(1u8) << entry.level);
-            let height = width.clone();
-            if !is_near(&Rect {
-                x,
-                y,
-                width,
-                height,
-            }) {
+            if !is_near(&Rect::of_node(&corner[0], &corner[1], entry.level)) {
                 number += &entry.count;
                 continue;
             }

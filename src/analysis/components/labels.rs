@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{Components, overlap};
+use super::Components;
 use crate::tree::{Pinned, Rect, leaf};
 use crate::{Error, Result};
 
@@ -37,7 +37,7 @@ impl Components {
                     Ok(())
                 })
             };
-            (self.inventory).visit_near(|node| overlap(node, rect), &mut paint)?;
+            (self.inventory).visit_near(|node| node.overlaps(rect), &mut paint)?;
             let first = self.inventory.count();
             (self.listed.iter().zip(0usize..))
                 .try_for_each(|(piece, number)| paint(piece.clone(), &(&first + number)))

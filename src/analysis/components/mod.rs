@@ -14,7 +14,7 @@ use super::edges::Seams;
 use super::flat::Cell;
 use crate::objects::UnionFind;
 use crate::pattern::Pattern;
-use crate::tree::{Pinned, Rect, SetOp};
+use crate::tree::{Pinned, Rect};
 use crate::{Result, interrupt};
 
 /// What a piece takes once it is a pattern in a list.
@@ -58,7 +58,7 @@ impl Components {
         if at_edges.is_empty() {
             return Ok((all, at_edges));
         }
-        let inner = whole.combine(SetOp::Difference, &whole.union_of(&at_edges)?)?;
+        let inner = whole.without(&whole.union_of(&at_edges)?)?;
         Ok((Self::under(mask, &inner)?, at_edges))
     }
 
@@ -180,18 +180,22 @@ impl Pattern {
         while done < side {
             let step = BigInt::from(done.min(side - done));
             for (dx, dy) in [(&step, &BigInt::ZERO), (&BigInt::ZERO, &step)] {
-                thick = thick.combine(SetOp::Union, &thick.shift(dx, dy)?)?;
+                thick = thick.union(&thick.shift(dx, dy)?)?;
             }
             done = done.saturating_mul(2);
         }
         Ok(thick)
     }
 
+    /// The cells, and all within `margin` of one. The pattern is on the infinite plane.
+    pub(super) fn dilated(&self, margin: u32) -> Result<Self> {
+        let back = -BigInt::from(margin);
+        self.thickened(2 * margin + 1)?.shift(&back, &back)
+    }
+
     /// This pattern with other cells of the same store, which lie on its grid.
     fn with_tree(&self, tree: Pinned) -> Self {
-        let mut state = self.state().clone();
-        state.tree = tree;
-        self.with_state(state)
+        self.with_state(self.state().with_tree(tree))
     }
 
     /// This pattern with the cells of `pieces`, which have its rule and background, for its own.
@@ -202,14 +206,6 @@ impl Pattern {
             store.unite(trees)
         })
     }
-}
-
-/// Whether two boxes share a cell.
-pub fn overlap(a: &Rect, b: &Rect) -> bool {
-    let starts_before_end = |a: &Rect, b: &Rect| {
-        &a.x - &b.x < b.width.clone().into() && &a.y - &b.y < b.height.clone().into()
-    };
-    starts_before_end(a, b) && starts_before_end(b, a)
 }
 
 /// Joins the pieces that are within `reach` across an edge.

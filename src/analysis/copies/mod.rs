@@ -19,7 +19,7 @@ use self::template::{Template, level_for};
 use super::Orientation;
 use super::edges::Seams;
 use crate::pattern::Pattern;
-use crate::tree::{Rect, SetOp};
+use crate::tree::Rect;
 use crate::{Error, Result, interrupt};
 
 /// What a listed copy takes, with the digits of its shift and a key to sort it by.
@@ -252,7 +252,7 @@ impl Search {
             Some(seams) => self.draw_on_grid(&live, &seams, None)?,
             None => paint(&live, &self.matcher, None, Canvas::Blank)?,
         };
-        haystack.combine(SetOp::Intersection, &matched.with_rule(haystack.rule())?)
+        haystack.intersection(&matched.with_rule(haystack.rule())?)
     }
 
     /// `haystack` with every copy taken out, and then every replacement drawn.
@@ -266,8 +266,8 @@ impl Search {
         }
         let replaced = if let Some(seams) = Seams::of(haystack.rule()) {
             let new = self.draw_on_grid(&live, &seams, Some(&templates))?;
-            let rest = live.combine(SetOp::Difference, &self.matched(&live)?)?;
-            rest.combine(SetOp::Union, &new)?
+            let rest = live.without(&self.matched(&live)?)?;
+            rest.union(&new)?
         } else {
             paint(&live, &self.matcher, Some(&templates), Canvas::Haystack)?
         };
@@ -275,11 +275,9 @@ impl Search {
             return Ok(replaced);
         }
         // Marks stay wherever the live cells do not change.
-        let only = |these: &Pattern, those| {
-            (these.combine(SetOp::Difference, those)?).with_rule(haystack.rule())
-        };
-        let rest = haystack.combine(SetOp::Difference, &only(&live, &replaced)?)?;
-        rest.combine(SetOp::Union, &only(&replaced, &live)?)
+        let only = |these: &Pattern, those| (these.without(those)?).with_rule(haystack.rule());
+        let rest = haystack.without(&only(&live, &replaced)?)?;
+        rest.union(&only(&replaced, &live)?)
     }
 }
 

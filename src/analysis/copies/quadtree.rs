@@ -1,8 +1,7 @@
 //! A template's squares as a quadtree, in which equal parts have one number.
 
-use std::hash::Hash;
-
-use ahash::AHashMap;
+use ahash::{AHashMap, RandomState};
+use indexmap::IndexSet;
 
 use super::template::Template;
 use crate::memory::{Budget, Charge};
@@ -24,15 +23,12 @@ impl Quadtree {
     /// `level` is that of the template.
     pub fn new(template: &Template, level: u32, budget: &Budget) -> Result<Self> {
         let _scratch = budget.charge(template.squares().len() * SCRATCH_PER_SQUARE)?;
-        let (mut numbers, mut squares, mut parts) = (AHashMap::new(), Vec::new(), Vec::new());
+        let mut distinct = IndexSet::<_, RandomState>::default();
+        let (mut squares, mut parts) = (Vec::new(), Vec::new());
         for (place, square) in template.squares().enumerate() {
-            let number = number(
-                &mut numbers,
-                (square.mask, square.planes),
-                &mut squares,
-                place,
-            );
-            parts.push((square.at.map(|at| at >> LEAF_LEVEL), number));
+            let (number, is_new) = distinct.insert_full((square.mask, square.planes));
+            squares.extend(is_new.then_some(place));
+            parts.push((square.at.map(|at| at >> LEAF_LEVEL), number as u32));
         }
         let (mut levels, mut charge) = (Vec::new(), budget.charge(squares.len() * BYTES_PER_PART)?);
         for _ in LEAF_LEVEL..level {
@@ -42,12 +38,12 @@ impl Quadtree {
                 let quarters = parents.entry([x / 2, y / 2]).or_default();
                 quarters[(y % 2 * 2 + x % 2) as usize] = Some(number);
             }
-            let (mut numbers, mut distinct) = (AHashMap::new(), Vec::new());
+            let mut distinct = IndexSet::<_, RandomState>::default();
             for (at, quarters) in parents {
-                parts.push((at, number(&mut numbers, quarters, &mut distinct, quarters)));
+                parts.push((at, distinct.insert_full(quarters).0 as u32));
             }
             charge.resize(charge.bytes() + distinct.len() * BYTES_PER_PART)?;
-            levels.push(distinct);
+            levels.push(Vec::from_iter(distinct));
         }
         Ok(Self {
             squares,
@@ -55,17 +51,4 @@ impl Quadtree {
             _charge: charge,
         })
     }
-}
-
-/// The number of `key`. A new one gets the next, and `item` is listed under it.
-fn number<K: Eq + Hash, T>(
-    numbers: &mut AHashMap<K, u32>,
-    key: K,
-    list: &mut Vec<T>,
-    item: T,
-) -> u32 {
-    *numbers.entry(key).or_insert_with(|| {
-        list.push(item);
-        list.len() as u32 - 1
-    })
 }

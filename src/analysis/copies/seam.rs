@@ -1,7 +1,7 @@
 //! The copies that touch or cross the joined edges of a grid.
 
 use ahash::AHashSet;
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::paint::{Canvas, paint};
@@ -9,7 +9,7 @@ use super::template::Template;
 use super::{BYTES_PER_COPY, Found, Search};
 use crate::analysis::edges::Seams;
 use crate::pattern::Pattern;
-use crate::tree::{Rect, SetOp};
+use crate::tree::Rect;
 use crate::{Result, interrupt};
 
 impl Search {
@@ -71,11 +71,7 @@ impl Search {
         // Of the places in the tiling at which one copy shows, the one most on the grid is given.
         candidates.sort_by_cached_key(|copy| {
             let bounds = self.bounds(copy);
-            let corner = Rect {
-                width: 1u8.into(),
-                height: 1u8.into(),
-                ..bounds.clone()
-            };
+            let corner = Rect::of_node(&bounds.x, &bounds.y, 0);
             (
                 !seams.holds(&bounds, 0),
                 !seams.holds(&corner, 0),
@@ -91,8 +87,8 @@ impl Search {
             let cells = seams.fold(&shape)?;
             let uses_no_cell_twice = cells.population()? == shape.population()?;
             let is_isolated = || -> Result<bool> {
-                let near = seams.fold(&shape.thickened(3)?.shift(&(-1).into(), &(-1).into())?)?;
-                Ok(near.combine(SetOp::Intersection, &rim)?.population()? == cells.population()?)
+                let near = seams.fold(&shape.dilated(1)?)?;
+                Ok(near.intersection(&rim)?.population()? == cells.population()?)
             };
             if uses_no_cell_twice
                 && seen.insert(cells.identity()?)
@@ -136,15 +132,15 @@ impl Search {
     fn fenced(&self, haystack: &Pattern, seams: &Seams) -> Result<Option<Pattern>> {
         let (plane, depth) = (haystack.on_the_plane()?, self.depth(haystack));
         let all_fit = self.sizes(haystack).iter().all(Option::is_some);
-        let Some(side) = u32::try_from(2 * depth + 1).ok().filter(|_| all_fit) else {
+        if !all_fit {
             return Ok(None);
-        };
+        }
         if !self.isolated {
             return Ok(Some(plane));
         }
-        let back = BigInt::from(-depth);
-        let blocks = (seams.rim(haystack, 1)?.thickened(side)?).shift(&back, &back)?;
+        // What fits is no larger than the grid, whose sides are under 2^31.
+        let blocks = seams.rim(haystack, 1)?.dilated(depth as u32)?;
         let outside = seams.rim(&blocks, 0)?;
-        plane.combine(SetOp::Union, &outside).map(Some)
+        plane.union(&outside).map(Some)
     }
 }

@@ -18,7 +18,7 @@ use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
 use crate::rule::grid::{Edges, Topology};
-use crate::tree::{Rect, SetOp};
+use crate::tree::Rect;
 use crate::{Result, Rule, interrupt};
 
 /// Pieces of one pattern that lie across an edge are put together if they are this near.
@@ -155,12 +155,7 @@ impl Seams {
         };
         let (x, width) = along(0, &bounds.x, &bounds.width);
         let (y, height) = along(1, &bounds.y, &bounds.height);
-        Rect {
-            x,
-            y,
-            width,
-            height,
-        }
+        Rect::new(x, y, width, height)
     }
 
     /// Each tile that `rect` meets, with what the list takes of the budget of `payer`.
@@ -185,9 +180,7 @@ impl Seams {
     pub fn rim(&self, pattern: &Pattern, depth: i128) -> Result<Pattern> {
         let plane = pattern.on_the_plane()?;
         match plane.bounding_box()? {
-            Some(bounds) => {
-                plane.combine(SetOp::Difference, &plane.crop(&self.rect(-depth, &bounds))?)
-            }
+            Some(bounds) => plane.without(&plane.crop(&self.rect(-depth, &bounds))?),
             None => Ok(plane),
         }
     }
@@ -202,7 +195,7 @@ impl Seams {
         let (tiles, _space) = self.tiles(&view, pattern)?;
         for tile in tiles {
             let seen = plane.moved(tile.inverse())?.crop(&view)?;
-            unfolded = unfolded.combine(SetOp::Union, &seen)?;
+            unfolded = unfolded.union(&seen)?;
         }
         Ok(unfolded)
     }
@@ -219,18 +212,14 @@ impl Seams {
             _ => (at - self.corner[axis]).mod_floor(&period) + self.corner[axis] - at,
         });
         let plane = plane.shift(&dx, &dy)?;
-        let bounds = Rect {
-            x: far.x + dx,
-            y: far.y + dy,
-            ..far
-        };
+        let bounds = Rect::new(far.x + dx, far.y + dy, far.width, far.height);
         if self.holds(&bounds, 0) {
             return Ok(plane);
         }
         let (grid, mut folded) = (self.rect(0, &bounds), plane.emptied()?);
         let (tiles, _space) = self.tiles(&bounds, &plane)?;
         for tile in tiles {
-            folded = folded.combine(SetOp::Union, &plane.moved(tile)?.crop(&grid)?)?;
+            folded = folded.union(&plane.moved(tile)?.crop(&grid)?)?;
         }
         Ok(folded)
     }

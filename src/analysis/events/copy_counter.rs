@@ -4,10 +4,9 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{grown, spanning};
 use crate::analysis::edges::Seams;
 use crate::analysis::{Found, Options, Search};
-use crate::{Pattern, Rect, Result, Rule, SetOp};
+use crate::{Pattern, Rect, Result, Rule};
 
 /// Counts those copies in the whole pattern that have all their cells in a box.
 pub struct CopyCounter {
@@ -32,7 +31,7 @@ impl CopyCounter {
     /// joined edge, decide whether a copy is isolated.
     pub fn view(&self, rule: &Rule) -> Option<Rect> {
         let rect = self.rect.as_ref().filter(|_| Seams::of(rule).is_none());
-        rect.map(|rect| grown(rect, u8::from(self.options.isolated)))
+        rect.map(|rect| rect.grown(u8::from(self.options.isolated)))
     }
 
     /// The count for a pattern that has been cropped to [`Self::view`].
@@ -57,8 +56,8 @@ impl CopyCounter {
         let sides = search.images().iter().map(|image| &image.bounds);
         let longest = sides.flat_map(|rect| [&rect.width, &rect.height]).max();
         let depth = BigInt::from(longest.cloned().unwrap_or_default());
-        let rim = cells.combine(SetOp::Difference, &cells.crop(&grown(rect, -depth))?)?;
-        let juts_out = |copy: &Found| Ok(spanning(rect, &search.bounds(copy)) != *rect);
+        let rim = cells.without(&cells.crop(&rect.grown(-depth))?)?;
+        let juts_out = |copy: &Found| Ok(rect.spanning(&search.bounds(copy)) != *rect);
         Ok(search.count(cells)? - count_where(search, &rim, juts_out)?)
     }
 }

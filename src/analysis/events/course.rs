@@ -8,7 +8,6 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::{grown, spanning};
 use crate::analysis::edges::Seams;
 use crate::tree::Space;
 use crate::{Method, Pattern, Rect, Result, Run, SetOp, interrupt};
@@ -86,7 +85,7 @@ fn followed(before: &Pattern, difference: &Pattern) -> Result<Pattern> {
     let Some((seams, bounds)) = Seams::of(difference.rule()).zip(before.bounding_box()?) else {
         return difference.on_the_plane();
     };
-    let near = grown(&bounds, difference.rule().range());
+    let near = bounds.grown(difference.rule().range());
     // The grid lies round the origin.
     let reaches = [
         near.x.magnitude() + &near.width,
@@ -109,10 +108,7 @@ fn surroundings(one: &Pattern, other: &Pattern, generations: usize) -> Result<[P
         return Ok([one.clone(), other.clone()]);
     };
     // The difference may spread as fast as the damage at the cut does.
-    let near = grown(
-        &bounds,
-        2 * generations as u128 * u128::from(one.rule().range()),
-    );
+    let near = bounds.grown(2 * generations as u128 * u128::from(one.rule().range()));
     Ok([one.crop(&near)?, other.crop(&near)?])
 }
 
@@ -162,9 +158,8 @@ impl Course {
             return Ok(None);
         }
         while let Some((part, _)) = parts.some(&done, 1).pop() {
-            let changed = other.combine(SetOp::Intersection, &part)?;
-            let mutant =
-                (one.combine(SetOp::Difference, &part)?).combine(SetOp::Union, &changed)?;
+            let changed = other.intersection(&part)?;
+            let mutant = (one.without(&part)?).union(&changed)?;
             let Some((orbit, _)) = Orbit::learn(&one, &mutant, max_period)? else {
                 return Ok(None);
             };
@@ -183,7 +178,7 @@ impl Course {
             return Ok(());
         };
         for (all, phase) in known.phases.iter_mut().zip(&orbit.phases) {
-            *all = all.combine(SetOp::Union, phase)?;
+            *all = all.union(phase)?;
         }
         Ok(())
     }
@@ -192,7 +187,7 @@ impl Course {
     pub fn deviation(&self, difference: &Pattern, generations: &BigUint) -> Result<Pattern> {
         let mut expected = self.0[0].phases[0].emptied()?;
         for (phase, [dx, dy]) in self.0.iter().map(|orbit| orbit.place(generations)) {
-            expected = expected.combine(SetOp::Union, &phase.shift(&dx, &dy)?)?;
+            expected = expected.union(&phase.shift(&dx, &dy)?)?;
         }
         if Seams::of(difference.rule()).is_some() {
             expected = expected.wrapped_onto(difference.rule())?.on_the_plane()?;
@@ -208,10 +203,10 @@ impl Course {
         for orbit in &self.0 {
             for (phase, [dx, dy]) in [generations, &before].map(|at| orbit.place(at)) {
                 if let Some(rect) = phase.shift(&dx, &dy)?.bounding_box()? {
-                    view = Some(spanning(&rect, view.as_ref().unwrap_or(&rect)));
+                    view = Some(rect.spanning(view.as_ref().unwrap_or(&rect)));
                 }
             }
         }
-        Ok(view.map(|view| grown(&view, range)))
+        Ok(view.map(|view| view.grown(range)))
     }
 }

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::course::{Course, difference};
 use super::first::{MANY_PARTS, first, refine};
 use crate::analysis::edges::Seams;
-use crate::{Control, Error, Rect, Result, Run, SetOp};
+use crate::{Control, Error, Rect, Result, Run};
 
 /// Unless the caller chooses, samples are this part of the generations so far apart. A mutant
 /// that has gone wrong can cost far more than its parent, so it is not run far beyond that.
@@ -30,7 +30,7 @@ impl Comparison<'_> {
     ) -> Result<Option<Rect>> {
         let (one, other) = (self.runs[0].pattern()?, self.runs[1].pattern()?);
         // This refuses different rules or backgrounds, and says what to do about them.
-        one.combine(SetOp::Intersection, &other)?;
+        one.intersection(&other)?;
         if one.has_walls()? || other.has_walls()? {
             return Err(Error::Value(
                 "divergence compares the live cells alone, but a pattern has walls, which kill \

@@ -9,7 +9,7 @@ use super::CopyCounter;
 use super::first::{MANY_PARTS, first};
 use super::halting::{Halting, Verdict};
 use crate::analysis::Options;
-use crate::{Control, Error, Pattern, Rect, Result, Run, SetOp, interrupt};
+use crate::{Control, Error, Pattern, Rect, Result, Run, interrupt};
 
 /// How many generations' populations are counted in one go: half as many as so far, within these.
 const SHORTEST_BATCH: usize = 64;
@@ -108,7 +108,7 @@ impl Search<'_> {
                         cells.to_base_rule()?
                     };
                     Ok(cells.background() == wanted.background()
-                        && (cells.combine(SetOp::Intersection, &wanted)?).same_cells(&wanted)?)
+                        && (cells.intersection(&wanted)?).same_cells(&wanted)?)
                 })
             }
             Condition::Changes { period } => {

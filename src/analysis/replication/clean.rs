@@ -8,7 +8,6 @@ use super::{Parent, Replication};
 use crate::Result;
 use crate::analysis::{Found, Limits, Reason};
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
 
 /// Populations are asked for this many at a time.
 const CHUNK: u64 = 64;
@@ -84,7 +83,7 @@ impl Parent<'_> {
         for kinds in [1, images.len()] {
             let (mut left, mut taken) = (brood.clone(), Vec::new());
             for copy in copies.iter().filter(|copy| copy.image < kinds) {
-                let rest = left.combine(SetOp::Difference, &self.search.cells(copy, brood)?)?;
+                let rest = left.without(&self.search.cells(copy, brood)?)?;
                 if rest.population()? + &cells == left.population()? {
                     left = rest;
                     taken.push(copy.clone());

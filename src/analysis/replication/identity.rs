@@ -8,7 +8,6 @@ use super::{Child, Replication};
 use crate::Result;
 use crate::analysis::Orientation;
 use crate::pattern::Pattern;
-use crate::tree::SetOp;
 
 /// The next stage is looked for over a whole period, up to this many generations.
 const LONGEST_GAP: u64 = 4096;
@@ -38,14 +37,12 @@ impl Moment<'_> {
             let on_grid = |cells: &Pattern| cells.wrapped_onto(brood.rule());
             if parent.is_empty()
                 || brood.background() != parent.background()
-                || !on_grid(&copy)?
-                    .combine(SetOp::Difference, brood)?
-                    .is_empty()
+                || !on_grid(&copy)?.without(brood)?.is_empty()
             {
                 return Ok(false);
             }
-            let halo = copy.thickened(3)?.shift(&(-1).into(), &(-1).into())?;
-            let found = brood.combine(SetOp::Intersection, &on_grid(&halo)?)?;
+            let halo = copy.dilated(1)?;
+            let found = brood.intersection(&on_grid(&halo)?)?;
             if !found.same_cells(&on_grid(&copy)?)? {
                 return Ok(false);
             }

@@ -8,12 +8,12 @@ mod repeats;
 mod tiles;
 mod update;
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
+use parking_lot::Mutex;
 
 use super::packed::Packed;
 use super::share::share;
@@ -255,7 +255,7 @@ impl Field {
             is_turning,
         };
         let update_all = |jobs: &mut [(Place, Area, Option<Change>)]| {
-            let spare = || self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+            let spare = || self.scratch.lock();
             let mut scratch = spare().pop().unwrap_or_default();
             for (place, area, change) in jobs {
                 *change = self.backend.run(Update {

@@ -34,12 +34,8 @@ fn nodes_about_origin(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> 
         return Ok(String::new());
     };
     // The format has no position: the root is a square about (0, 1) that takes in every cell.
-    let (left, top) = (bounds.x.clone(), &bounds.y - 1u8);
-    let (right, bottom) = (
-        &left + BigInt::from(bounds.width.clone()),
-        &top + BigInt::from(bounds.height.clone()),
-    );
-    let reach = [-left, -top, right, bottom]
+    let [right, bottom] = bounds.end();
+    let reach = [-&bounds.x, 1 - &bounds.y, right, bottom - 1]
         .into_iter()
         .fold(BigInt::from(1), BigInt::max);
     let level = u32::try_from((reach - 1u8).bits() + 1)

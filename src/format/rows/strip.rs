@@ -3,9 +3,9 @@
 use std::array;
 
 use crate::format::count::Count;
-use crate::memory::{Budget, Charge};
+use crate::memory::{Budget, Charge, reserve};
 use crate::tree::Id;
-use crate::{Error, Result, interrupt};
+use crate::{Result, interrupt};
 
 /// The ids of the nodes of one level that lie side by side.
 pub type Strip = Runs<Id>;
@@ -42,9 +42,8 @@ impl<T: Copy + Default + PartialEq> Runs<T> {
         self.charge
             .get_or_insert_with(|| budget.empty_charge())
             .resize(bytes)?;
-        self.runs
-            .try_reserve_exact(self.runs.len())
-            .map_err(|_| Error::refused(bytes))
+        // A full list doubles.
+        reserve(&mut self.runs, 1)
     }
 
     /// The runs up to the last that is not empty.

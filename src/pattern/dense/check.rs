@@ -159,12 +159,7 @@ impl Window {
             height,
             states,
         } = &self.cells;
-        let rect = Rect {
-            x: self.x.clone(),
-            y: self.y.clone(),
-            width: (*width).into(),
-            height: (*height).into(),
-        };
+        let rect = Rect::new(self.x.clone(), self.y.clone(), *width, *height);
         let inside = found
             .to_array(&rect)?
             .iter()

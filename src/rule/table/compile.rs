@@ -3,10 +3,8 @@
 //! The diagram grows from the top. A node is the list of transitions that can still match, each
 //! reduced to the demands that it has left, so paths that leave the same demands share a node.
 
-use std::hash::Hash;
-use std::rc::Rc;
-
-use ahash::AHashMap;
+use ahash::RandomState;
+use indexmap::IndexSet;
 
 use super::diagram::{Diagram, Level, READING_ORDER};
 use super::effort::{Effort, too_large};
@@ -25,33 +23,14 @@ struct Demand {
 }
 
 /// Gives equal values the same number, counting from 0.
-struct Numbering<T> {
-    values: Vec<T>,
-    numbers: AHashMap<T, u32>,
-}
-
-impl<T: Clone + Eq + Hash> Numbering<T> {
-    fn new() -> Self {
-        Self {
-            values: Vec::new(),
-            numbers: AHashMap::new(),
-        }
-    }
-
-    fn number(&mut self, value: T) -> u32 {
-        *self.numbers.entry(value).or_insert_with_key(|value| {
-            self.values.push(value.clone());
-            self.values.len() as u32 - 1
-        })
-    }
-}
+type Numbering<T> = IndexSet<T, RandomState>;
 
 /// The nodes of one level.
 struct Frontier {
     every_state: SetId,
     demands: Numbering<Demand>,
     /// Lists of demands, the most urgent first. Each ends with one that is always met.
-    nodes: Numbering<Rc<[u32]>>,
+    nodes: Numbering<Box<[u32]>>,
     size: usize,
 }
 
@@ -62,19 +41,24 @@ impl Frontier {
     fn new(every_state: SetId) -> Self {
         Self {
             every_state,
-            demands: Numbering::new(),
-            nodes: Numbering::new(),
+            demands: Numbering::default(),
+            nodes: Numbering::default(),
             size: 0,
         }
     }
 
     fn size(&self) -> usize {
-        self.size + self.demands.values.len() * OVERHEAD
+        self.size + self.demands.len() * OVERHEAD
+    }
+
+    /// The number of a demand.
+    fn demand(&mut self, demand: Demand) -> u32 {
+        self.demands.insert_full(demand).0 as u32
     }
 
     /// The node for a list of demands, in a form that lists with the same effect tend to share.
     fn node(&mut self, list: &mut Vec<u32>) -> u32 {
-        let demand = |number: &u32| &self.demands.values[*number as usize];
+        let demand = |number: &u32| &self.demands[*number as usize];
         let always_met = |number: &u32| demand(number).sets == [self.every_state; 8];
         let end = list
             .iter()
@@ -91,11 +75,11 @@ impl Frontier {
         }
         list.dedup();
         list.push(default);
-        if let Some(&known) = self.nodes.numbers.get(&list[..]) {
-            return known;
+        if let Some(known) = self.nodes.get_index_of(&list[..]) {
+            return known as u32;
         }
         self.size += list.len() + OVERHEAD;
-        self.nodes.number(list[..].into())
+        self.nodes.insert_full(list[..].into()).0 as u32
     }
 }
 
@@ -122,8 +106,8 @@ pub fn compile(table: &Transitions, effort: &mut Effort) -> Result<Diagram> {
         frontier = next;
     }
     for entry in levels.last_mut().into_iter().flatten() {
-        let winner = frontier.nodes.values[*entry as usize][0];
-        *entry = frontier.demands.values[winner as usize].output.into();
+        let winner = frontier.nodes[*entry as usize][0];
+        *entry = frontier.demands[winner as usize].output.into();
     }
     Diagram::new(table.states, places, levels, effort)
 }
@@ -155,7 +139,7 @@ fn read_centre(
                 sets[..ring.len()].sort_unstable();
             }
             let output = transition.output;
-            frontier.demands.number(Demand { sets, output })
+            frontier.demand(Demand { sets, output })
         });
         let numbers: Vec<u32> = numbers.collect();
         for (state, list) in lists.iter_mut().enumerate() {
@@ -171,7 +155,7 @@ fn read_centre(
     }
     let root = lists.into_iter().enumerate().map(|(state, mut list)| {
         let (sets, output) = ([every_state; 8], state as u8);
-        list.push(frontier.demands.number(Demand { sets, output }));
+        list.push(frontier.demand(Demand { sets, output }));
         frontier.node(&mut list)
     });
     Ok((root.collect(), frontier))
@@ -191,7 +175,7 @@ fn read_neighbour(
     } else {
         1
     };
-    let demands = &frontier.demands.values;
+    let demands = &frontier.demands;
     let in_use = demands.iter().flat_map(|demand| &demand.sets[..open]);
     let (class_of, examples) = classes(table, in_use.copied());
 
@@ -207,7 +191,7 @@ fn read_neighbour(
                     let mut left = *demand;
                     left.sets[at..].rotate_left(1);
                     left.sets[7] = frontier.every_state;
-                    next.demands.number(left)
+                    next.demand(left)
                 });
                 own.push((class, *left));
             }
@@ -219,7 +203,7 @@ fn read_neighbour(
 
     let mut level = Level::new();
     let mut lists = vec![Vec::new(); examples.len()];
-    for node in &frontier.nodes.values {
+    for node in &frontier.nodes {
         lists.iter_mut().for_each(Vec::clear);
         for &(class, left) in node.iter().flat_map(|&demand| &moves[demand as usize]) {
             lists[class as usize].push(left);
@@ -238,13 +222,12 @@ fn classes(table: &Transitions, in_use: impl Iterator<Item = SetId>) -> (Vec<u32
     let mut used = vec![false; table.sets.len()];
     in_use.for_each(|set| used[set as usize] = true);
     let sets = || table.sets.iter().zip(&used).filter(|(_, used)| **used);
-    let (mut memberships, mut examples) = (Numbering::<Rc<[bool]>>::new(), Vec::new());
+    let (mut memberships, mut examples) = (Numbering::<Vec<bool>>::default(), Vec::new());
     let class_of = (0..table.states).map(|state| {
-        let class = memberships.number(sets().map(|(set, _)| set.contains(state as u8)).collect());
-        if class as usize == examples.len() {
-            examples.push(state as u8);
-        }
-        class
+        let membership = sets().map(|(set, _)| set.contains(state as u8));
+        let (class, is_new) = memberships.insert_full(membership.collect());
+        examples.extend(is_new.then_some(state as u8));
+        class as u32
     });
     (class_of.collect(), examples)
 }

@@ -59,12 +59,5 @@ pub fn is_number(word: &str) -> bool {
 
 /// An error at the start of `part`, which is a slice of `source`.
 pub fn error_at(source: &str, part: &str, message: impl Into<String>) -> Error {
-    let before = &source[..source.offset(part)];
-    let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-    let start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-    Error::Parse {
-        message: message.into(),
-        line: breaks + 1,
-        column: before[start..].chars().count() + 1,
-    }
+    Error::parse_after(&source[..source.offset(part)], message)
 }

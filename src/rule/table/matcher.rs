@@ -7,8 +7,9 @@ use ahash::{AHashMap, AHashSet};
 
 use super::symmetry::Symmetry;
 use super::transitions::{Entries, StateSet, Tie, Transitions};
+use crate::memory::filled;
 use crate::rule::neighbourhood::CENTRE;
-use crate::{Error, Result, interrupt};
+use crate::{Result, interrupt};
 
 /// The positions of a word's set bits.
 pub struct SetBits(pub u64);
@@ -42,11 +43,7 @@ impl Matcher {
             table.neighbourhood.neighbours().len(),
             table.list.len().div_ceil(64),
         );
-        let (size, mut allowed) = ((1 + neighbours) * table.states * words, Vec::new());
-        allowed
-            .try_reserve_exact(size)
-            .map_err(|_| Error::refused(8 * size))?;
-        allowed.resize(size, 0);
+        let mut allowed = filled(0, (1 + neighbours) * table.states * words)?;
         for (word, transitions) in table.list.chunks(64).enumerate() {
             interrupt::check()?;
             for column in 0..=neighbours {
