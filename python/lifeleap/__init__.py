@@ -87,7 +87,18 @@ __all__ = [
     "until",
 ]
 
-_native._set_box_class(Box)
+_native._connect(
+    {
+        "box_class": Box,
+        "long_step": lambda *call: _importlib.import_module("._advance", __name__).long_step(*call),
+        "bug": LifeleapError,
+        "limit": LimitError,
+        "mismatch": MismatchError,
+        "memory": OutOfMemoryError,
+        "parse": ParseError,
+        "rule": RuleError,
+    }
+)
 
 if _typing.TYPE_CHECKING:
     from . import until

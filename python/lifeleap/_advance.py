@@ -6,15 +6,13 @@ import contextlib
 import operator
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, SupportsIndex, cast
+from typing import SupportsIndex, cast
 
+from ._box import BoxLike
 from ._long_run import Control, Method, move, resume, seconds
 from ._native import Board, Pattern, _Counts, _Run
 from ._progress import Progress
 from ._route import is_logged
-
-if TYPE_CHECKING:
-    from ._native import _BoxLike
 
 # Most runs are over in this time, and need nothing to watch them.
 QUICK_SECONDS = 0.02
@@ -67,7 +65,7 @@ def populations(
     self: Pattern,
     generations: Iterable[SupportsIndex],
     *,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     method: Method = "auto",
     progress: Progress = None,
     timeout: float | None = None,

@@ -21,7 +21,7 @@ class LazyMethod:
         return function.__get__(instance, owner)
 
 
-def attach(owner: type, module: str, **methods: str) -> None:
-    """Makes functions of `module` methods of `owner`. `methods` maps method to function names."""
-    for name, function in methods.items():
-        setattr(owner, name, LazyMethod(owner, name, module, function))
+def attach(owner: type, module: str, *names: str, **renamed: str) -> None:
+    """Makes functions of one of our modules methods of `owner`. `renamed` has `method=function`."""
+    for name, function in ({name: name for name in names} | renamed).items():
+        setattr(owner, name, LazyMethod(owner, name, f"{__package__}.{module}", function))

@@ -1,6 +1,8 @@
 """A rectangle of cells."""
 
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
+
+BoxLike = tuple[SupportsIndex, SupportsIndex, SupportsIndex, SupportsIndex]
 
 
 class Box(NamedTuple):

@@ -17,6 +17,7 @@ import warnings
 import zlib
 from pathlib import Path
 
+from ._arguments import check_type
 from ._digits import legible
 from ._errors import CheckpointError, LifeleapError, ParseError, Timeout
 from ._lock import Lock
@@ -25,6 +26,7 @@ from ._native import Pattern, Rule, _write_atomically
 VERSION = 2
 DRAFT_NAME_LENGTH = 50
 OTHER_START = "belongs to another start: the cells, rule or generation differ"
+START_AGAIN = "It is left as it was: give another path, or delete it to start again"
 MARK = re.compile(rb"#C lifeleap checkpoint (\d{1,9}) (.*)\n")
 FIELDS = re.compile(rb"start=([0-9a-f]{64}) sum=([0-9a-f]{64})")
 
@@ -86,8 +88,7 @@ class Checkpoint:
     """The checkpoint file of one start. Inside a `with` block, no other run can write it."""
 
     def __init__(self, path: str | os.PathLike[str], start: Pattern) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"checkpoint is a path, not {type(path).__name__}")
+        check_type(path, str | os.PathLike, "checkpoint is a path")
         self._name = os.path.expanduser(path)
         # Resolved once, so that a link stays a link and a change of folder does no harm.
         self._path = Path(os.path.realpath(self._name))
@@ -136,8 +137,7 @@ class Checkpoint:
             warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def _refusal(self, fault: str) -> CheckpointError:
-        advice = "It is left as it was: give another path, or delete it to start again"
-        return CheckpointError(f"the checkpoint {self._name} {fault}. {advice}")
+        return CheckpointError(f"the checkpoint {self._name} {fault}. {START_AGAIN}")
 
     def _read_text(self) -> tuple[int, bytes] | None:
         """The version and the macrocell, once the file is proved whole and has the start's hash."""

@@ -1,13 +1,12 @@
 """The process-wide settings of the engine, and its statistics."""
 
-import importlib
-import operator
 import os
 import re
 import time
 from typing import NamedTuple, SupportsIndex
 
 from . import _native
+from ._arguments import check_type, count_of, positive
 from ._attach import attach
 
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
@@ -62,28 +61,19 @@ class Stats(NamedTuple):
 
 Stats.__module__ = "lifeleap"
 
-attach(_native.Pattern, "lifeleap._advance", advance="advance", populations="populations")
-attach(_native.Pattern, "lifeleap._run", run="run", frames="frames")
-attach(_native.Pattern, "lifeleap._events", advance_until="advance_until", divergence="divergence")
-_native._set_long_step(lambda *call: importlib.import_module("lifeleap._advance").long_step(*call))
-
-
-def _count(value: SupportsIndex, name: str, example: str) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be {example}, not {type(value).__name__}") from None
+attach(_native.Pattern, "_advance", "advance", "populations")
+attach(_native.Pattern, "_run", "run", "frames")
+attach(_native.Pattern, "_events", "advance_until", "divergence")
 
 
 def _bytes(memory: str | SupportsIndex) -> int:
     if not isinstance(memory, str):
-        size = _count(memory, "memory", 'a size such as "4GB" or an int of bytes')
+        check_type(memory, SupportsIndex, 'memory must be a size such as "4GB" or an int of bytes')
+        size = count_of("memory", memory)
     elif match := _SIZE.fullmatch(memory):
         size = int(min(float(match[1]) * _UNITS[(match[2] or "").lower()], 2**62))
     else:
         raise ValueError(f'memory must be a size such as "512MB" or "4GB", not {memory!r}')
-    if size < 0:
-        raise ValueError(f"memory must not be negative, but it is {size}")
     return min(size, 2**62)
 
 
@@ -96,9 +86,7 @@ def configure(
     out stays as it is.
     """
     if threads is not None:
-        threads = _count(threads, "threads", "an int")
-        if not 1 <= threads <= _MAX_THREADS:
-            raise ValueError(f"threads must be from 1 to {_MAX_THREADS}, not {threads}")
+        threads = positive("threads", threads, _MAX_THREADS)
     if memory is not None:
         _native._set_budget(_bytes(memory))
     if threads is not None:

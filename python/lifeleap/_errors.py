@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._native import Pattern, _set_exceptions
+from ._native import Pattern
 
 
 class LifeleapError(Exception):
@@ -70,15 +70,3 @@ class Timeout(LifeleapError, TimeoutError):
 
     def __reduce__(self) -> tuple[type[Timeout], tuple[str, Pattern, Any]]:
         return type(self), (str(self), self.pattern, self.partial)
-
-
-_set_exceptions(
-    {
-        "bug": LifeleapError,
-        "limit": LimitError,
-        "mismatch": MismatchError,
-        "memory": OutOfMemoryError,
-        "parse": ParseError,
-        "rule": RuleError,
-    }
-)

@@ -6,15 +6,14 @@ import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
 
-from ._box import Box
+from ._arguments import check_type, count_of, positive
+from ._box import Box, BoxLike
 from ._long_run import Control, Method
 from ._native import Pattern, _Run
 from ._progress import Progress
 from ._research.copies import LONGEST_PERIOD
-from ._research.series import count_of
 
 if TYPE_CHECKING:
-    from ._native import _BoxLike
     from .until import Condition
 
 
@@ -34,21 +33,13 @@ class Divergence(NamedTuple):
 Divergence.__module__ = "lifeleap"
 
 
-def positive(name: str, value: SupportsIndex, most: int | None = None) -> int:
-    if (number := count_of(name, value)) == 0:
-        raise ValueError(f"{name} must be at least 1")
-    if most is not None and number > most:
-        raise ValueError(f"{name} must be at most {most:,}")
-    return number
-
-
 def advance_until(
     self: Pattern,
     condition: Condition | Callable[[Pattern], object],
     max_generations: SupportsIndex,
     *,
     every: SupportsIndex = 1,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     method: Method = "auto",
     progress: Progress = None,
     timeout: float | None = None,
@@ -104,8 +95,7 @@ def divergence(
     sample, may be missed. Samples are ever further apart, or else `every` so many generations: with
     1, nothing is missed. The other options are as in `advance`.
     """
-    if not isinstance(other, Pattern):
-        raise TypeError(f"expected a Pattern to compare with, not {type(other).__name__}")
+    check_type(other, Pattern, "expected a Pattern to compare with")
     last = count_of("max_generations", max_generations)
     stride = None if every is None else positive("every", every)
     period = positive("max_period", max_period, LONGEST_PERIOD)

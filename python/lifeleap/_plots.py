@@ -7,17 +7,17 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._arguments import check_type, count_of, missing_extra
+from ._box import BoxLike
 from ._display import SUPERSCRIPT, TIMES, pretty_number
 from ._errors import LimitError, Timeout
 from ._native import Pattern
-from ._pictures.arguments import integer, missing_extra
-from ._pictures.colours import lightness, mix, state_colours
+from ._pictures.colours import css, lightness, mix, state_colours
 from ._progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ._native import _BoxLike
 
 _EVERY_GENERATION_UP_TO = 10_000
 _SAMPLES = 500
@@ -39,7 +39,7 @@ def plot_population(
     logx: bool = False,
     logy: bool = False,
     by_state: bool | None = None,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     progress: Progress = None,
     timeout: float | None = None,
     **style: Any,
@@ -56,10 +56,8 @@ def plot_population(
         from matplotlib import axes, pyplot
     except ImportError as error:
         raise missing_extra("plot_population", "matplotlib") from error
-    if not isinstance(pattern, Pattern):
-        raise TypeError(f"plot_population takes a Pattern, not {type(pattern).__name__}")
-    if ax is not None and not isinstance(ax, axes.Axes):
-        raise TypeError(f"ax must be a matplotlib Axes, not {type(ax).__name__}")
+    check_type(pattern, Pattern, "plot_population takes a Pattern")
+    check_type(ax, axes.Axes | None, "ax must be a matplotlib Axes")
 
     counts = _counts(generations, logx)
     if by_state is None:
@@ -113,11 +111,11 @@ def _counts(generations: Any, geometric: bool) -> list[int]:
                 f"a plot has at most {_MOST_POINTS:,} points: give the range a step, "
                 "or give only the last generation"
             )
-        counts = [integer(count, "a count of generations", 0) for count in listed]
+        counts = [count_of("a count of generations", count) for count in listed]
         if not counts:
             raise ValueError("generations is empty, so there is nothing to plot")
         return sorted(counts)
-    last = integer(generations, "generations", 0)
+    last = count_of("generations", generations)
     if last <= _EVERY_GENERATION_UP_TO:
         return list(range(last + 1))
     if not geometric:
@@ -131,14 +129,14 @@ def _state_lines(
     pattern: Pattern, tallies: list[dict[int, int]]
 ) -> list[tuple[list[int], dict[str, Any]]]:
     colours = state_colours(pattern.rule, "light")
-    names = dict(enumerate(pattern.rule._state_names()))
+    names = pattern.rule.state_names
     lines = []
     for state in sorted({state for tally in tallies for state in tally}) or [1]:
         # A rule file's colours are meant for a dark ground, and white is a favourite.
         colour = mix(colours[state], (0, 0, 0), max(0, lightness(colours[state]) - 0.7) * 1.3)
         # To matplotlib a "$" starts mathematics, and a leading "_" hides a label.
         name = (names.get(state) or f"state {state}").replace("$", r"\$").lstrip("_")
-        defaults = {"label": name, "color": f"#{bytes(colour).hex()}"}
+        defaults = {"label": name, "color": css(colour)}
         lines.append(([tally.get(state, 0) for tally in tallies], defaults))
     return lines
 

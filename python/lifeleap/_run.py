@@ -7,15 +7,15 @@ import time
 from collections.abc import Iterable, Iterator, Sized
 from typing import TYPE_CHECKING, NoReturn, SupportsIndex
 
+from ._arguments import check_type, count_of
+from ._box import BoxLike
 from ._digits import legible
 from ._long_run import Control, Method, move, seconds
 from ._native import Pattern, _Counts, _Run
 from ._progress import Progress
-from ._research.series import count_of
 from ._sampler import Sampler
 
 if TYPE_CHECKING:
-    from ._native import _BoxLike
     from ._run_file import RunFile
 
 
@@ -36,8 +36,7 @@ class Run:
         checkpoint: str | os.PathLike[str] | None = None,
         checkpoint_every: float = 60.0,
     ) -> None:
-        if not isinstance(pattern, Pattern):
-            raise TypeError(f"a Run starts from a Pattern, not {type(pattern).__name__}")
+        check_type(pattern, Pattern, "a Run starts from a Pattern")
         self._first = pattern.generation
         self._interval = seconds("checkpoint_every", checkpoint_every)
         self._run = _Run(pattern, method, keeps_states=True)
@@ -62,7 +61,7 @@ class Run:
         """The number of cells that differ from the background."""
         return self._run.population
 
-    def crop(self, box: _BoxLike) -> Pattern:
+    def crop(self, box: BoxLike) -> Pattern:
         """The cells inside `box`, at the cost of those alone."""
         return self._run.crop(box)
 
@@ -148,7 +147,7 @@ def run(
 def frames(
     self: Pattern,
     generations: Iterable[SupportsIndex],
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     *,
     method: Method = "auto",
     progress: Progress = None,
@@ -175,7 +174,7 @@ def frames(
     return _lazily(sampler, counts, box)
 
 
-def _lazily(sampler: Sampler, counts: Iterable[int], box: _BoxLike | None) -> Iterator[Pattern]:
+def _lazily(sampler: Sampler, counts: Iterable[int], box: BoxLike | None) -> Iterator[Pattern]:
     with sampler:
         sampler.control.restart()
         for frame in sampler.frames(counts, box):

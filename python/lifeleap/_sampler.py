@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from ._box import BoxLike
 from ._long_run import Control, Method, move
 from ._native import Pattern, _Run
 from ._progress import Progress
-
-if TYPE_CHECKING:
-    from ._native import _BoxLike
 
 Result = TypeVar("Result")
 
@@ -41,7 +39,7 @@ class Sampler:
         self._run.close()
         self.control.__exit__()
 
-    def frames(self, counts: Iterable[int], box: _BoxLike | None) -> Iterator[Pattern]:
+    def frames(self, counts: Iterable[int], box: BoxLike | None) -> Iterator[Pattern]:
         """The cells in `box` after each of `counts` generations, until the time is up."""
         run, control = self._run, self.control
         for count in counts:

@@ -8,10 +8,9 @@ from __future__ import annotations
 import dataclasses
 from typing import SupportsIndex
 
-from ._events import positive
+from ._arguments import check_type, count_of, positive
 from ._native import Pattern
-from ._research.copies import LONGEST_PERIOD, first_phases, phase_count
-from ._research.series import count_of
+from ._research.copies import LONGEST_PERIOD, shapes_of
 
 __all__ = [
     "Condition",
@@ -52,7 +51,7 @@ def appears(
     isolated: bool = True,
 ) -> Condition:
     """There are at least `count` copies of `pattern`, as `Pattern.counts` counts them."""
-    wanted = first_phases(pattern, phase_count(pattern, phases)), all_orientations, isolated
+    wanted = shapes_of(pattern, phases), all_orientations, isolated
     return Condition("copies", (wanted, True, positive("count", count) - 1))
 
 
@@ -64,14 +63,13 @@ def vanishes(
     isolated: bool = True,
 ) -> Condition:
     """There is no copy of `pattern`. For a ship or an oscillator, give `phases=True`."""
-    wanted = first_phases(pattern, phase_count(pattern, phases)), all_orientations, isolated
+    wanted = shapes_of(pattern, phases), all_orientations, isolated
     return Condition("copies", (wanted, False, 1))
 
 
 def contains(cells: Pattern) -> Condition:
     """Each of these cells is there, in its place and state, whatever else is."""
-    if not isinstance(cells, Pattern):
-        raise TypeError(f"expected a Pattern to look for, not {type(cells).__name__}")
+    check_type(cells, Pattern, "expected a Pattern to look for")
     return Condition("contains", cells)
 
 

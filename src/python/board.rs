@@ -334,7 +334,6 @@ impl BoardCells {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     forks::register(module.py())?;
     module.add_class::<PyBoard>()?;
-    module.add_function(wrap_pyfunction!(step::_set_long_step, module)?)?;
     module.add_function(wrap_pyfunction!(stack::_step_stack, module)?)?;
     module.add_function(wrap_pyfunction!(patterns::check, module)?)?;
     module.add_function(wrap_pyfunction!(in_place::game_of_life, module)?)

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use pyo3::PyErrArguments;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
+use super::package::{Package, package};
 use crate::{Control, Engine, Error, Result};
 
 /// The one engine that Python uses.
@@ -19,29 +19,10 @@ pub fn engine() -> &'static Engine {
     &ENGINE
 }
 
-/// The package's exception classes.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Exceptions {
-    bug: Py<PyType>,
-    limit: Py<PyType>,
-    mismatch: Py<PyType>,
-    memory: Py<PyType>,
-    parse: Py<PyType>,
-    rule: Py<PyType>,
-}
-
-static EXCEPTIONS: PyOnceLock<Exceptions> = PyOnceLock::new();
-
-#[pyfunction]
-pub fn _set_exceptions(py: Python<'_>, classes: Exceptions) {
-    EXCEPTIONS.get_or_init(py, || classes);
-}
-
-fn raise(class: fn(&Exceptions) -> &Py<PyType>, arguments: impl PyErrArguments + 'static) -> PyErr {
-    Python::attach(|py| match EXCEPTIONS.get(py) {
-        Some(classes) => PyErr::from_type(class(classes).bind(py).clone(), arguments),
-        None => PyValueError::new_err(arguments),
+fn raise(class: fn(&Package) -> &Py<PyType>, arguments: impl PyErrArguments + 'static) -> PyErr {
+    Python::attach(|py| match package(py) {
+        Ok(package) => PyErr::from_type(class(package).bind(py).clone(), arguments),
+        Err(error) => error,
     })
 }
 

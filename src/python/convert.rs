@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use num_bigint::{BigInt, BigUint};
-use pyo3::exceptions::{PyImportError, PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyString, PyType};
+use pyo3::types::{PyFloat, PyInt, PyString};
 
+use super::package::package;
 use crate::Error;
+use crate::memory::reserve;
 use crate::tree::Rect;
 
 /// The name of a value's type, for messages.
@@ -136,26 +137,9 @@ impl FromPyObject<'_, '_> for Rect {
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         let [x, y, width, height] = ints(&value, "a box (x, y, width, height)")?;
-        let (width, height) = (
-            width.count("a box's width")?,
-            height.count("a box's height")?,
-        );
-        Ok(Self {
-            x: x.0,
-            y: y.0,
-            width,
-            height,
-        })
+        let width = width.count("a box's width")?;
+        Ok(Self::new(x.0, y.0, width, height.count("a box's height")?))
     }
-}
-
-static BOX: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-
-/// Takes the class that boxes are returned as. The package hands it over when it is imported.
-#[pyfunction]
-#[pyo3(signature = (class, /))]
-pub fn _set_box_class(py: Python<'_>, class: Py<PyType>) {
-    BOX.get_or_init(py, || class);
 }
 
 impl<'py> IntoPyObject<'py> for Rect {
@@ -164,12 +148,7 @@ impl<'py> IntoPyObject<'py> for Rect {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let class = BOX
-            .get(py)
-            .ok_or_else(|| PyImportError::new_err("import lifeleap first"))?;
-        class
-            .bind(py)
-            .call1((self.x, self.y, self.width, self.height))
+        (package(py)?.box_class.bind(py)).call1((self.x, self.y, self.width, self.height))
     }
 }
 
@@ -206,9 +185,7 @@ pub fn collect<'py, T>(
             return Err(too_many().into());
         }
         py.check_signals()?;
-        converted
-            .try_reserve(1)
-            .map_err(|_| Error::refused(converted.len() * size_of::<T>()))?;
+        reserve(&mut converted, 1)?;
         converted.push(convert(item?)?);
     }
     Ok(converted)

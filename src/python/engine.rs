@@ -57,7 +57,6 @@ fn _after_fork() {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(_set_budget, module)?)?;
     module.add_function(wrap_pyfunction!(_set_threads, module)?)?;
-    module.add_function(wrap_pyfunction!(super::call::_set_exceptions, module)?)?;
     module.add_function(wrap_pyfunction!(_stats, module)?)?;
     module.add_function(wrap_pyfunction!(clear_cache, module)?)?;
     module.add_function(wrap_pyfunction!(_before_fork, module)?)?;

@@ -7,6 +7,7 @@ mod census;
 mod convert;
 mod engine;
 mod format;
+mod package;
 mod pattern;
 mod render;
 mod rule;
@@ -19,6 +20,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     crate::platform::audit::observe(call::audit_open);
+    module.add_function(wrap_pyfunction!(package::_connect, module)?)?;
     rule::register(module)?;
     pattern::register(module)?;
     engine::register(module)?;
@@ -26,6 +28,5 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     board::register(module)?;
     format::register(module)?;
     analysis::register(module)?;
-    census::register(module)?;
-    render::register(module)
+    census::register(module)
 }

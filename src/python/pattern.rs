@@ -4,7 +4,6 @@ mod array;
 mod elementary;
 mod marks;
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use num_bigint::{BigInt, BigUint};
@@ -25,6 +24,14 @@ use array::states_of;
 /// An immutable pattern on the infinite plane, read from text in any supported format.
 #[pyclass(name = "Pattern", module = "lifeleap", frozen, mapping, weakref)]
 pub struct PyPattern(pub Pattern);
+
+impl FromPyObject<'_, '_> for Pattern {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        Ok(value.cast::<PyPattern>()?.get().0.clone())
+    }
+}
 
 /// A state as Python gives it: an int or a bool, numpy's too.
 fn state(value: &Bound<'_, PyAny>) -> PyResult<u8> {
@@ -162,11 +169,6 @@ impl PyPattern {
         call(py, || self.0.crop(&r#box)).map(Self)
     }
 
-    /// How many cells are in each state other than the background's.
-    fn state_counts(&self, py: Python<'_>) -> PyResult<BTreeMap<u8, BigUint>> {
-        call(py, || self.0.state_counts())
-    }
-
     /// A lazy iterator of each `(x, y)`, or `(x, y, state)`, that differs from the background.
     #[pyo3(signature = (r#box = None, states = false))]
     fn cells(&self, py: Python<'_>, r#box: Option<Rect>, states: bool) -> PyResult<CellIterator> {
@@ -295,7 +297,6 @@ impl CellIterator {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(super::convert::_set_box_class, module)?)?;
     module.add_function(wrap_pyfunction!(elementary::elementary, module)?)?;
     module.add_class::<PyPattern>()
 }

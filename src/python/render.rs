@@ -58,15 +58,6 @@ impl PyPattern {
 /// What pictures need to know of a rule.
 #[pymethods]
 impl PyRule {
-    fn _colours(&self) -> Vec<Option<(u8, u8, u8)>> {
-        let colours = self.0.colours().iter();
-        colours.map(|colour| colour.map(Into::into)).collect()
-    }
-
-    fn _state_names(&self) -> Vec<Option<String>> {
-        self.0.state_names().to_vec()
-    }
-
     fn _fades(&self) -> bool {
         self.0.has_dying_states()
     }
@@ -79,8 +70,4 @@ impl PyRule {
         let grid = self.0.grid();
         grid.map_or((0, 0), |grid| (grid.width(), grid.height()))
     }
-}
-
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
 }

@@ -10,27 +10,24 @@ import os
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
+from .._arguments import check_type, positive
 from .._display import plain_number
 from .._errors import LimitError
 from .._long_run import Control
-from .._native import _write_atomically
+from .._native import Board, Pattern, _write_atomically
 from .._progress import Progress
 from .._sampler import Sampler
 from . import gif
-from .arguments import Bounds, Size, bounds, integer, picture_size
+from .arguments import Bounds, Size, bounds, picture_size
 from .colours import Palette, ThemeName
 from .drawing import draw
 from .frame import Frame, fitting_scale, middle, padded, union
 from .highlight import Highlight, Highlighted
 from .moments import Moments
 from .still import draw_box, whole_board
-
-if TYPE_CHECKING:
-    from .._native import Board, Pattern
 
 _MOST_PIXELS = 2**31
 _FASTEST = 50
@@ -175,16 +172,15 @@ class _Reel:
         caption: bool,
     ) -> None:
         self.path = None if path is None else _gif_path(path)
-        self.frames = integer(frames, "frames", 1)
-        self.step = integer(step, "step", 1)
+        self.frames = positive("frames", frames)
+        self.step = positive("step", step)
         self.size = picture_size(size)
         if self.frames * self.size[0] * self.size[1] > _MOST_PIXELS:
             raise LimitError(
                 f"a GIF has at most {_MOST_PIXELS:,} pixels in all its frames: "
                 "ask for fewer frames with a larger step, or for a smaller size"
             )
-        if not isinstance(fps, float | numbers.Real):
-            raise TypeError(f"fps must be a number, not {type(fps).__name__}")
+        check_type(fps, float | numbers.Real, "fps must be a number")
         if not 0.1 <= fps <= _FASTEST:
             raise ValueError(f"fps must be from 0.1 to {_FASTEST}, not {fps}")
         self.fps = float(fps)
@@ -218,8 +214,7 @@ class _Reel:
 
 
 def _gif_path(path: str | os.PathLike[str]) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be a path or None, not {type(path).__name__}")
+    check_type(path, str | os.PathLike, "path must be a path or None")
     path = Path(path).expanduser()
     if path.suffix.lower() != ".gif":
         raise ValueError(f"animate writes a GIF, so the path must end in .gif: {str(path)!r}")

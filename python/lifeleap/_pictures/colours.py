@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from .arguments import choice
-
-if TYPE_CHECKING:
-    from .._native import Pattern, Rule
+from .._arguments import choice
+from .._native import Pattern, Rule
 
 Colour = tuple[int, int, int]
 ThemeName = Literal["light", "dark"]
@@ -48,6 +45,10 @@ def mix(start: Colour, end: Colour, share: float) -> Colour:
     return red, green, blue
 
 
+def css(colour: Colour) -> str:
+    return f"#{bytes(colour).hex()}"
+
+
 def lightness(colour: Colour) -> float:
     return (0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]) / 255
 
@@ -59,12 +60,12 @@ def _ramp(stops: list[Colour], count: int) -> list[Colour]:
 
 def state_colours(rule: Rule, theme: str) -> list[Colour]:
     """A colour for every state, from 0. A rule file's own colours are used in both themes."""
-    paper, ink, distinct, fading = _THEMES[choice(theme, "theme", *_THEMES)]
+    paper, ink, distinct, fading = _THEMES[choice("theme", theme, *_THEMES)]
     live = rule.states - 1
-    from_file = rule._colours()
-    if any(from_file):
+    from_file = rule.colours
+    if from_file:
         # Such colours are chosen for a dark ground, unless the file gives a light one.
-        light = lightness(from_file[0] or (0, 0, 0)) > 0.5
+        light = lightness(from_file.get(0, (0, 0, 0))) > 0.5
         paper, ink, distinct, fading = _THEMES["light" if light else "dark"]
     if live == 1:
         colours = [paper, ink]
@@ -72,7 +73,7 @@ def state_colours(rule: Rule, theme: str) -> list[Colour]:
         colours = [paper, *_ramp(fading, live)]
     else:
         colours = [paper, *distinct[:live]]
-    return [given or ours for given, ours in zip_longest(from_file, colours)]
+    return [from_file.get(state, ours) for state, ours in enumerate(colours)]
 
 
 class Palette:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image
 
+from .._native import Pattern
 from .arguments import Bounds, Size
 from .colours import Colour
-
-if TYPE_CHECKING:
-    from .._native import Pattern
 
 _WHOLE_GRID_UP_TO = 256
 

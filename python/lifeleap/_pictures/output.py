@@ -30,21 +30,32 @@ def board_bundle(self: Board, include: object = None, exclude: object = None) ->
     return _bundle(thumbnail(self.to_pattern(), whole_board(self)), board_facts(self), "", [])
 
 
-def _bundle(image: Image, facts: dict[str, str], title: str, comments: list[str]) -> dict[str, str]:
+def summary(facts: dict[str, str]) -> str:
+    return ", ".join(f"{label} {value}" for label, value in facts.items())
+
+
+def embedded(image: Image, alt: str) -> tuple[str, str]:
+    """A picture as a PNG in base 64, and the HTML that shows that."""
     png = base64.b64encode(to_png(image)).decode()
-    summary = ", ".join(f"{label} {value}" for label, value in facts.items())
+    return png, (
+        f'<img src="data:image/png;base64,{png}" alt="{html.escape(alt)}" '
+        f'width="{image.width}" height="{image.height}" '
+        'style="border:1px solid rgba(128,128,128,.3);border-radius:4px">'
+    )
+
+
+def _bundle(image: Image, facts: dict[str, str], title: str, comments: list[str]) -> dict[str, str]:
+    png, tag = embedded(image, summary(facts))
     caption = " &nbsp; ".join(
         f'<span style="white-space:nowrap"><span style="opacity:.65">{label}</span> '
-        f"{_inert(value)}</span>"
+        f"{html.escape(value)}</span>"
         for label, value in facts.items()
     )
     page = [
         # The classes keep MathJax, new and old, from reading a "$" in the user's text.
         '<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.6">',
-        f"<div><b>{_inert(title)}</b></div>" if title else "",
-        f'<img src="data:image/png;base64,{png}" alt="{_inert(summary)}" '
-        f'width="{image.width}" height="{image.height}" '
-        'style="border:1px solid rgba(128,128,128,.3);border-radius:4px">',
+        f"<div><b>{html.escape(title)}</b></div>" if title else "",
+        tag,
         f"<div>{caption}</div>",
         _comments(comments),
         "</div>",
@@ -58,9 +69,5 @@ def _comments(comments: list[str]) -> str:
     lines = [shorten(line, 200) for line in comments[:_COMMENT_LINES]]
     if len(comments) > len(lines):
         lines.append(f"... and {len(comments) - len(lines):,} more lines in .comments")
-    text = _inert("\n".join(lines))
+    text = html.escape("\n".join(lines))
     return f"<details><summary>Comments</summary><pre>{text}</pre></details>"
-
-
-def _inert(text: str) -> str:
-    return html.escape(text, quote=True)

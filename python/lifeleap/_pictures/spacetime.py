@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PIL import Image
 
+from .._arguments import choice, positive
+from .._native import Pattern
 from .._progress import Progress
 from .._sampler import Sampler
-from .arguments import Bounds, Size, bounds, choice, integer, picture_size
+from .arguments import Bounds, Size, bounds, picture_size
 from .colours import Palette, ThemeName
 from .frame import padded, union
 from .moments import Moments
-
-if TYPE_CHECKING:
-    from .._native import Pattern
 
 
 def spacetime(
@@ -35,8 +34,8 @@ def spacetime(
     Each row is one generation, projected onto that axis: all its cells, or those in `box`.
     `progress` and `timeout` are as in `advance`; a `Timeout` has the rows so far in `partial`.
     """
-    generations = integer(generations, "generations", 1)
-    vertical = choice(axis, "axis", "x", "y") == "y"
+    generations = positive("generations", generations)
+    vertical = choice("axis", axis, "x", "y") == "y"
     size, box = picture_size(size), None if box is None else bounds(box)
     Palette(self, theme)  # A wrong theme should fail before the long part.
 

@@ -5,18 +5,15 @@ from __future__ import annotations
 import io
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from .._native import Board, Pattern
 from .arguments import Bounds, Size, bounds, picture_size
 from .colours import Palette, ThemeName
 from .drawing import draw
 from .frame import Frame, extent, fitting_scale, middle, padded
 from .highlight import Highlight, Highlighted
-
-if TYPE_CHECKING:
-    from .._native import Board, Pattern
 
 _LARGEST_CELL = 64
 _THUMBNAIL = 600, 400

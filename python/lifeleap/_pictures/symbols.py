@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-if TYPE_CHECKING:
-    from .._native import Rule
+from .._native import Rule
 
 _SYMBOLS_FROM = 8
 """The least width of a cell, in pixels, at which an arrow can be read."""

@@ -3,19 +3,14 @@
 from .._attach import attach
 from .._native import Pattern, Replication, Rule, Settlement
 
-
-def _attach(owner: type, module: str, *names: str) -> None:
-    attach(owner, f"{__name__}.{module}", **{name: name for name in names})
-
-
-_attach(Pattern, "building", "map_states", "metafy", "rewind")
-_attach(Pattern, "copies", "count", "counts", "find", "replace")
-_attach(Pattern, "cycles", "analyse")
-_attach(Pattern, "evolution", "lineage", "species")
-_attach(Pattern, "fates", "classify", "replication", "settle")
-_attach(Pattern, "pieces", "components", "objects")
-_attach(Pattern, "rule_ranges", "rule_range")
-_attach(Pattern, "series", "state_counts")
-_attach(Replication, "offspring", "copies")
-_attach(Rule, "random_rules", "random")
-attach(Settlement, f"{__name__}.census", __str__="as_text", _repr_html_="as_html")
+attach(Pattern, "_research.building", "map_states", "metafy", "rewind")
+attach(Pattern, "_research.copies", "count", "counts", "find", "replace")
+attach(Pattern, "_research.cycles", "analyse")
+attach(Pattern, "_research.evolution", "lineage", "species")
+attach(Pattern, "_research.fates", "classify", "replication", "settle")
+attach(Pattern, "_research.pieces", "components", "objects")
+attach(Pattern, "_research.rule_ranges", "rule_range")
+attach(Pattern, "_research.series", "state_counts")
+attach(Replication, "_research.offspring", "copies")
+attach(Rule, "_research.random_rules", "random")
+attach(Settlement, "_research.census", __str__="as_text", _repr_html_="as_html")

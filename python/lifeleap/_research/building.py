@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import SupportsIndex
 
+from .._arguments import count_of
 from .._box import Box
 from .._native import Classification, Pattern, Rule
 from .fates import cycle_of, period_of
 from .pieces import Components
-from .series import count_of
 
 
 def map_states(

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, TypeVar, cast, overload
 
-from .._box import Box
+from .._arguments import check_type, count_of, missing_extra
+from .._box import Box, BoxLike
 from .._native import Pattern, _CopyCounter, _Search
-from .._pictures.arguments import missing_extra
 from .._progress import Progress
 from .fates import cycle_of, period_of
 from .flight import Flight, compass_point
-from .series import count_of, series
+from .series import series
 
 if TYPE_CHECKING:
     import pandas
 
-    from .._native import _BoxLike
 
 Shift = tuple[int, int]
 Item = TypeVar("Item", covariant=True)
@@ -108,8 +107,7 @@ Match.__module__ = Matches.__module__ = "lifeleap"
 
 
 def phase_count(pattern: Pattern, phases: bool | SupportsIndex) -> int:
-    if not isinstance(pattern, Pattern):
-        raise TypeError(f"expected a Pattern to look for, not {type(pattern).__name__}")
+    check_type(pattern, Pattern, "expected a Pattern to look for")
     if phases is True:
         return period_of(pattern._unrolled(), LONGEST_PERIOD, "phases=True").period or 1
     return max(count_of("phases", phases), 1)
@@ -117,6 +115,11 @@ def phase_count(pattern: Pattern, phases: bool | SupportsIndex) -> int:
 
 def first_phases(pattern: Pattern, count: int) -> list[Pattern]:
     return [pattern] if count == 1 else series(pattern._unrolled(), range(count), lambda p: p)
+
+
+def shapes_of(pattern: Pattern, phases: bool | SupportsIndex) -> list[Pattern]:
+    """What a search for `pattern` looks for, given its option `phases`."""
+    return first_phases(pattern, phase_count(pattern, phases))
 
 
 def describer(
@@ -161,8 +164,7 @@ def count(
     of an oscillator or a ship, or a number for that many of any pattern's first generations. A
     copy is `isolated` if no other live cell touches it; if not, only its live cells must match.
     """
-    shapes = first_phases(pattern, phase_count(pattern, phases))
-    return _Search(self, shapes, [], all_orientations, isolated).count(self)
+    return _Search(self, shapes_of(pattern, phases), [], all_orientations, isolated).count(self)
 
 
 def counts(
@@ -173,7 +175,7 @@ def counts(
     all_orientations: bool = False,
     phases: bool | SupportsIndex = False,
     isolated: bool = True,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     progress: Progress = None,
     timeout: float | None = None,
 ) -> list[int]:
@@ -183,8 +185,7 @@ def counts(
     that touches a copy still keeps it from being isolated. `progress` and `timeout` are as in
     `populations`.
     """
-    shapes = first_phases(pattern, phase_count(pattern, phases))
-    copies = _CopyCounter((shapes, all_orientations, isolated), box)
+    copies = _CopyCounter((shapes_of(pattern, phases), all_orientations, isolated), box)
     return series(
         self,
         generations,
@@ -194,13 +195,6 @@ def counts(
         progress=progress,
         timeout=timeout,
     )
-
-
-def counter(
-    shapes: Sequence[Pattern], all_orientations: bool, isolated: bool
-) -> Callable[[Pattern], int]:
-    """Counts `shapes` in the generations of one pattern."""
-    return _CopyCounter((shapes, all_orientations, isolated), None).count
 
 
 @overload
@@ -265,8 +259,7 @@ def replace(
 
     `new` is advanced, turned and shifted as `old` was to make that copy.
     """
-    if not isinstance(new, Pattern):
-        raise TypeError(f"expected a Pattern to put in place, not {type(new).__name__}")
+    check_type(new, Pattern, "expected a Pattern to put in place")
     count = phase_count(old, phases)
     search = _Search(
         self, first_phases(old, count), first_phases(new, count), all_orientations, isolated

@@ -55,7 +55,7 @@ def analyse(self: Pattern, *, max_generations: SupportsIndex = 10_000) -> Analys
     for generation in range(1, period + 1):
         populations.append(phase.population)
         phase = phase.advance(1)
-        changed = differences(cells, later := foreground(phase))
+        changed = cells._differences(later := foreground(phase))
         envelope, rotor, cells = envelope | cells, rotor | changed, later
         changes += changed.population
         if mod == period and period % generation == 0:
@@ -88,16 +88,6 @@ def foreground(pattern: Pattern) -> Pattern:
     if pattern.background == 0:
         return pattern
     return pattern._map_states({pattern.background: 0, 0: pattern.background}, pattern.rule)
-
-
-def differences(a: Pattern, b: Pattern) -> Pattern:
-    """The cells whose states differ."""
-    changed, states = a ^ b, range(a.rule.states)
-    if len(states) > 2:
-        for bit in range(states[-1].bit_length()):
-            table = {state: state >> bit & 1 for state in states}
-            changed |= a._map_states(table, a.rule) ^ b._map_states(table, a.rule)
-    return changed
 
 
 def symmetry_name(pattern: Pattern, symmetries: set[str], *, is_hexagonal: bool) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-from .._native import Pattern, Replication
+from .._native import Pattern, Replication, _CopyCounter
 from .._progress import Progress
-from .copies import counter, first_phases
+from .copies import first_phases
 from .series import series
 
 
@@ -30,7 +30,7 @@ def copies(
     if start is None or replicator is None:
         raise ValueError("this result was stored without its pattern: call replication() again")
     shapes = stages(self, replicator._unmarked("copies()")._unrolled(), period)
-    count = counter(shapes, all_orientations=True, isolated=True)
+    count = _CopyCounter((shapes, True, True), None).count  # In any orientation, and isolated.
     return series(start, generations, count, call="copies", progress=progress, timeout=timeout)
 
 

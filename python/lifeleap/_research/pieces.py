@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeVar, overload
 
+from .._arguments import count_of, positive
 from .._box import Box
 from .._digits import legible
 from .._errors import LimitError
 from .._native import Pattern, _Components
 from .census import Census, common_name
-from .series import count_of
 
 if TYPE_CHECKING:
     from numpy import int64
@@ -149,9 +149,7 @@ Components.__module__ = Object.__module__ = Objects.__module__ = "lifeleap"
 
 
 def reach_of(reach: SupportsIndex) -> int:
-    if (cells := count_of("reach", reach)) == 0:
-        raise ValueError("reach must be 1 or more")
-    return cells
+    return positive("reach", reach)
 
 
 def components(self: Pattern, *, reach: SupportsIndex = 1, unrolled: bool = False) -> Components:

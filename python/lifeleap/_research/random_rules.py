@@ -7,11 +7,11 @@ import operator
 from random import Random
 from typing import SupportsIndex
 
+from .._arguments import check_type
 from .._native import Rule
-from .rule_ranges import RINGS, classes, rule_of
+from .rule_ranges import MIDDLE, RINGS, classes, rule_of
 
 FAMILIES = ("life-like", "isotropic", "map", "generations", "larger-than-life")
-MIDDLE_CELL = 1 << 4
 
 
 def draw(
@@ -31,8 +31,7 @@ def draw(
     """
     if family not in FAMILIES:
         raise ValueError(f"family is one of {', '.join(map(repr, FAMILIES))}, not {family!r}")
-    if not isinstance(density, numbers.Real):
-        raise TypeError(f"density is a number, not {type(density).__name__}")
+    check_type(density, numbers.Real, "density is a number")
     if not 0 <= float(density) <= 1:
         raise ValueError(f"density is a chance from 0 to 1, not {density}")
     is_ranged = family == "larger-than-life"
@@ -72,7 +71,7 @@ def draw(
 
     class_of = classes(neighbourhood, family == "isotropic")
     if family == "map":
-        seen = MIDDLE_CELL + sum(1 << bit for bit in RINGS[neighbourhood][0])
+        seen = (1 << MIDDLE) + sum(1 << bit for bit in RINGS[neighbourhood][0])
         class_of = [block & seen for block, _ in enumerate(class_of)]
     lives = {one: chance() < density for one in dict.fromkeys(class_of)} | {class_of[0]: False}
     rule = rule_of((lives[one] for one in class_of), Rule("B3/S23"))

@@ -11,9 +11,9 @@ from collections.abc import Hashable, Iterable
 from functools import cache
 from typing import NamedTuple, SupportsIndex
 
+from .._arguments import count_of
 from .._native import Pattern, Rule
 from .fates import cycle_of
-from .series import count_of
 
 MIDDLE = 4
 # The neighbours' bits clockwise, and by how many of them the grid can be turned.

@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, SupportsIndex, TypeVar, overload
+from typing import SupportsIndex, TypeVar, overload
 
+from .._arguments import count_of as count_of
+from .._box import BoxLike
 from .._native import Pattern, _Counts
 from .._progress import Progress
 from .._sampler import Sampler
 
-if TYPE_CHECKING:
-    from .._native import _BoxLike
-
 Value = TypeVar("Value")
-
-
-def count_of(name: str, value: SupportsIndex) -> int:
-    if isinstance(value, float):
-        raise TypeError(f"{name} must be an int, not the float {value}: write 10**30, not 1e30")
-    if not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an int, not {type(value).__name__}")
-    if (count := operator.index(value)) < 0:
-        raise ValueError(f"{name} must not be negative")
-    return count
 
 
 def series(
@@ -31,7 +19,7 @@ def series(
     generations: Iterable[SupportsIndex],
     measure: Callable[[Pattern], Value],
     *,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     call: str = "the call",
     progress: Progress = False,
     timeout: float | None = None,
@@ -47,14 +35,14 @@ def series(
 
 @overload
 def state_counts(
-    self: Pattern, generations: None = None, *, box: _BoxLike | None = None
+    self: Pattern, generations: None = None, *, box: BoxLike | None = None
 ) -> dict[int, int]: ...
 @overload
 def state_counts(
     self: Pattern,
     generations: Iterable[SupportsIndex],
     *,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     progress: Progress = None,
     timeout: float | None = None,
 ) -> list[dict[int, int]]: ...
@@ -62,7 +50,7 @@ def state_counts(
     self: Pattern,
     generations: Iterable[SupportsIndex] | None = None,
     *,
-    box: _BoxLike | None = None,
+    box: BoxLike | None = None,
     progress: Progress = None,
     timeout: float | None = None,
 ) -> dict[int, int] | list[dict[int, int]]:

@@ -12,11 +12,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
+from .._checkpoint import START_AGAIN
 from .._errors import LifeleapError
 from .._lock import Lock
 from .._native import _write_atomically
 from .description import Parts, differences, listed, stamp_of
-from .lines import START_AGAIN, VERSION, Lines, Record, line_of
+from .lines import VERSION, Lines, Record, line_of
 from .old_versions import original_inputs, patterns_in
 from .reads import Read
 from .values import Encoder, Identifier, InputEncoder, plain

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .._checkpoint import START_AGAIN
 from .._errors import CheckpointError
 from .values import decode
 
 VERSION = 3
 OPENING = b'{"version": '
-START_AGAIN = "It is left as it was: give another path, or delete it to start again"
 
 COMMON_KEYS = {"sweep": str, "index": int, "input": object, "result": object, "exact": str | None}
 KEYS: dict[int, dict[str, Any]] = {1: COMMON_KEYS}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from typing import Any, NamedTuple, TypeVar
 
+from .._arguments import check_type
 from .._errors import LifeleapError
 from .._progress import Progress, Reporter
 from .file import Inputs, open_results
@@ -86,10 +87,8 @@ def sweep(
     if not callable(function):
         raise TypeError(f"sweep needs a function to call, not {type(function).__name__}")
     executor = checked_executor(executor, workers)
-    if not isinstance(results, str | os.PathLike | None):
-        raise TypeError(f"results is a path, not {type(results).__name__}")
-    if not isinstance(keep_results, bool):
-        raise TypeError(f"keep_results is True or False, not {type(keep_results).__name__}")
+    check_type(results, str | os.PathLike | None, "results is a path")
+    check_type(keep_results, bool, "keep_results is True or False")
     if keep_results and results is None:
         raise ValueError("keep_results needs a results file")
     values = list(inputs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
+from .._arguments import check_type, missing_extra
 from .lines import Lines
 from .values import is_plain, named_parts
 
@@ -20,12 +21,11 @@ def read_sweep(path: str | os.PathLike[str]) -> DataFrame:
 
     The function is not needed, and the sweep may still be running.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"read_sweep needs a path, not {type(path).__name__}")
+    check_type(path, str | os.PathLike, "read_sweep needs a path")
     try:
         import pandas
     except ImportError as error:
-        raise ImportError("read_sweep needs pandas: pip install pandas") from error
+        raise missing_extra("read_sweep", "pandas") from error
 
     lines, rows = Lines(os.path.expanduser(path)), []
     for number, record in lines:

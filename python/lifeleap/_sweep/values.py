@@ -26,6 +26,7 @@ from .. import _native
 from .._checkpoint import VERSION as IDENTITY_VERSION
 from .._checkpoint import identity
 from .._digits import from_digits, legible, to_digits
+from .._display import shorten
 from .._research.census import Census
 from .._research.pieces import Components, Objects
 from .reads import contents_hash, names_a_pattern
@@ -336,4 +337,4 @@ def brief(value: Any) -> str:
         text = legible(value) if type(value) is int and value not in PLAIN_INTS else repr(value)
     except Exception:
         return f"<{type(value).__name__}>"
-    return text if len(text) <= 200 else text[:197] + "..."
+    return shorten(text, 200)

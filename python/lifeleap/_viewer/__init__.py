@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from .._pictures.arguments import Bounds, missing_extra
+from .._arguments import missing_extra
+from .._pictures.arguments import Bounds
 
 if TYPE_CHECKING:
     from .._native import Pattern

@@ -5,14 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from .._display import pretty_number
+from .._native import Pattern
 from .._pictures.arguments import Bounds, Size
 from .._pictures.frame import Frame, extent, middle, padded
-
-if TYPE_CHECKING:
-    from .._native import Pattern
 
 Point = tuple[Fraction, Fraction]
 Pose = tuple[Point, int]

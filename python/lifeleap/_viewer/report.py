@@ -10,7 +10,7 @@ from PIL import Image, ImageChops
 
 from .._digits import to_digits
 from .._display import TIMES, pattern_facts, pretty_number, shorten
-from .._pictures.colours import Colour, Palette, state_colours
+from .._pictures.colours import Colour, Palette, css, state_colours
 from .._pictures.drawing import GRID_FROM, sample
 from .._pictures.frame import padded
 from .._pictures.still import to_png
@@ -53,7 +53,7 @@ def frame_of(session: Session, theme: str, is_exact: bool) -> tuple[dict[str, An
         "zoom": zoom,
         "left": left,
         "top": top,
-        "grid": _css(palette.grid) if cell >= GRID_FROM else None,
+        "grid": css(palette.grid) if cell >= GRID_FROM else None,
         "selection": _outline(frame, selection),
         "floating": _outline(frame, floating.bounding_box if floating else None),
         "theme": theme,
@@ -107,8 +107,4 @@ def _slider(first: int, last: int, now: int) -> dict[str, Any]:
 def _pen(rule: Rule, state: int, palette: Palette, theme: str) -> dict[str, Any]:
     colour = palette.cells[1] if rule.states == 2 else state_colours(rule, theme)[state]
     name = shorten(rule.state_names.get(state, ""), 40)
-    return {"state": state, "states": rule.states, "colour": _css(colour), "name": name}
-
-
-def _css(colour: Colour) -> str:
-    return f"#{bytes(colour).hex()}"
+    return {"state": state, "states": rule.states, "colour": css(colour), "name": name}

@@ -6,14 +6,13 @@ that has a widget in it. A live viewer hides it, and keeps it up to date: see `p
 
 from __future__ import annotations
 
-import base64
 import html
 from typing import TYPE_CHECKING
 
 from .._display import describe, pattern_facts
 from .._pictures.colours import Palette
 from .._pictures.drawing import draw
-from .._pictures.still import to_png
+from .._pictures.output import embedded, summary
 
 if TYPE_CHECKING:
     from .session import Session
@@ -31,14 +30,10 @@ def still_bundle(session: Session, theme: str, name: str) -> dict[str, str]:
     pattern = session.pattern
     palette = Palette(pattern, theme, moving=True)
     image = draw(session.camera.frame, pattern, palette, session.highlight)
-    png = base64.b64encode(to_png(image)).decode()
-    facts = ", ".join(" ".join(fact) for fact in pattern_facts(pattern).items())
+    png, tag = embedded(image, "A still picture of the viewer")
     figure = (
         f'<figure class="lifeleap-still {name} mathjax_ignore tex2jax_ignore" style="margin:0">'
-        f'<img src="data:image/png;base64,{png}" alt="A still picture of the viewer" '
-        f'width="{image.width}" height="{image.height}" '
-        'style="border:1px solid rgba(128,128,128,.3);border-radius:4px">'
-        f"<figcaption><span>{html.escape(facts)}</span><br>"
+        f"{tag}<figcaption><span>{html.escape(summary(pattern_facts(pattern)))}</span><br>"
         '<small style="opacity:.65">A still picture. The viewer is live while its kernel runs.'
         "</small></figcaption></figure>"
     )

@@ -17,11 +17,12 @@ import anywidget
 import traitlets
 from IPython.display import publish_display_data
 
+from .._arguments import check_type, choice, positive
 from .._box import Box
 from .._display import describe
 from .._errors import LifeleapError
 from .._native import Pattern
-from .._pictures.arguments import Bounds, bounds, choice, integer, picture_size
+from .._pictures.arguments import Bounds, bounds, picture_size
 from .._pictures.highlight import Highlight, Highlighted
 from .report import exact_numbers, frame_of
 from .script import PAGE, joined_script
@@ -52,9 +53,9 @@ class Viewer(anywidget.AnyWidget):
         theme: str,
         highlight: Highlighted,
     ) -> None:
-        self._theme = choice(theme, "theme", "auto", "light", "dark")
+        self._theme = choice("theme", theme, "auto", "light", "dark")
         size = picture_size((_FIRST_WIDTH, height))
-        self._session = Session(pattern, size, integer(step, "step", 1))
+        self._session = Session(pattern, size, positive("step", step))
         self._session.highlight = Highlight.of(highlight)
         if box is not None:
             self._session.camera.fit(bounds(box))
@@ -69,8 +70,7 @@ class Viewer(anywidget.AnyWidget):
 
     @pattern.setter
     def pattern(self, pattern: Pattern) -> None:
-        if not isinstance(pattern, Pattern):
-            raise TypeError(f"a viewer shows a Pattern, not {type(pattern).__name__}")
+        check_type(pattern, Pattern, "a viewer shows a Pattern")
         with self._changing() as session:
             session.show(pattern)
 
@@ -106,7 +106,7 @@ class Viewer(anywidget.AnyWidget):
     @step.setter
     def step(self, step: int) -> None:
         with self._changing() as session:
-            session.step = integer(step, "step", 1)
+            session.step = positive("step", step)
 
     def highlight(self, what: Highlighted) -> None:
         """Marks other places, as `highlight=` does. None removes the marks."""

@@ -1,11 +1,11 @@
 //! What `count`, `find` and `replace` are built on.
 
-use std::sync::{Mutex, PoisonError};
-
 use num_bigint::BigUint;
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::analysis::{Copies, Found, Image, Options, Search};
+use crate::Pattern;
+use crate::analysis::{Copies, Image, Options, Search};
 use crate::python::call::call;
 use crate::python::convert::Int;
 use crate::python::pattern::PyPattern;
@@ -18,21 +18,19 @@ pub struct PySearch(Search);
 impl PySearch {
     #[new]
     fn new(
-        haystack: PyRef<'_, PyPattern>,
-        phases: Vec<PyRef<'_, PyPattern>>,
-        replacements: Vec<PyRef<'_, PyPattern>>,
+        py: Python<'_>,
+        haystack: Pattern,
+        phases: Vec<Pattern>,
+        replacements: Vec<Pattern>,
         all_orientations: bool,
         isolated: bool,
     ) -> PyResult<Self> {
-        let [phases, replacements] = [phases, replacements]
-            .map(|patterns| Vec::from_iter(patterns.iter().map(|pattern| pattern.0.clone())));
         let options = Options {
             all_orientations,
             isolated,
         };
-        let (py, haystack) = (haystack.py(), &haystack.0);
         call(py, || {
-            Search::new(haystack, &phases, &replacements, options)
+            Search::new(&haystack, &phases, &replacements, options)
         })
         .map(Self)
     }
@@ -70,16 +68,9 @@ pub struct PyCopies(Mutex<Copies>);
 impl PyCopies {
     /// The image and the shift of some more copies, and of none when all were given.
     fn next_batch(&self, py: Python<'_>) -> PyResult<Vec<(usize, (Int, Int))>> {
-        let next = || {
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .next_batch()
-        };
-        let convert = |Found {
-                           image,
-                           shift: [x, y],
-                       }| (image, (Int(x), Int(y)));
-        Ok(call(py, next)?.into_iter().map(convert).collect())
+        let batch = call(py, || self.0.lock().next_batch())?.into_iter();
+        Ok(batch
+            .map(|copy| (copy.image, copy.shift.map(Int).into()))
+            .collect())
     }
 }

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use super::hexadecimal;
 use super::limits::PyLimits;
 use super::results::PyReplication;
+use crate::Pattern;
 use crate::analysis::{Selection, SpeciesCache};
 use crate::python::convert::Int;
 use crate::python::pattern::PyPattern;
@@ -44,13 +45,13 @@ impl PyPattern {
         py: Python<'py>,
         reach: Int,
         generations: Option<Vec<u64>>,
-        shapes: Option<Vec<PyRef<'_, Self>>>,
+        shapes: Option<Vec<Pattern>>,
         limits: PyLimits,
     ) -> PyResult<(Columns<'py>, Columns<'py>)> {
         let selection = Selection {
             reach: reach.small("reach")?,
             generations,
-            shapes: shapes.map(|shapes| shapes.iter().map(|shape| shape.0.clone()).collect()),
+            shapes,
         };
         let table = limits.call(py, |limits| self.0.lineage(&selection, limits))?;
         let array = |column: Vec<i32>| column.into_pyarray(py);

@@ -7,13 +7,12 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::OnceLock;
 
-use num_bigint::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use super::hexadecimal;
-use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication, Replicator};
+use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication, Replicator, Shift};
 use crate::pattern::Pattern;
 use crate::python::call::call;
 use crate::python::pattern::PyPattern;
@@ -57,7 +56,6 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-type Shift = (BigInt, BigInt);
 pub type Reduced<'py, Arguments> = (Bound<'py, PyType>, Arguments);
 
 pub fn check_version(version: u32) -> PyResult<()> {
@@ -228,9 +226,9 @@ impl PyReplication {
         version: u32,
         period: Option<u64>,
         offsets: Vec<Shift>,
-        details: Option<StoredDetails<String, PyRef<'_, PyPattern>>>,
+        details: Option<StoredDetails<String, Pattern>>,
         reason: Option<&str>,
-        member: Option<PyRef<'_, PyPattern>>,
+        member: Option<Pattern>,
     ) -> PyResult<Self> {
         check_version(version)?;
         let (onset, orientations, phases, start) = details.unwrap_or_default();
@@ -251,7 +249,6 @@ impl PyReplication {
             }),
             None => Err(named(&REASONS, reason.unwrap_or_default())?),
         };
-        let [start, member] = [start, member].map(|pattern| Some(pattern?.0.clone()));
         Ok(Self {
             found,
             start,

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::PyBool;
 
 use super::PyBoard;
@@ -12,6 +11,7 @@ use super::shared::Turn;
 use crate::dense::{Board, Steps};
 use crate::python::call::{PyControl, engine};
 use crate::python::convert::Int;
+use crate::python::package::package;
 use crate::python::run::in_time;
 use crate::{Control, Error};
 
@@ -19,14 +19,6 @@ use crate::{Control, Error};
 const SLICE: Duration = Duration::from_millis(50);
 /// So many cells times generations are over before a bar would show, even on the plain stepper.
 const SHORT_STEP: u64 = 1 << 24;
-
-static LONG_STEP: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-
-/// `step` is called with the board, `n`, `method`, `timeout` and `progress`.
-#[pyfunction]
-pub fn _set_long_step(py: Python<'_>, step: Py<PyAny>) {
-    LONG_STEP.get_or_init(py, || step);
-}
 
 /// Takes `n` generations, and returns how many of them were taken in time.
 fn take_steps(
@@ -75,11 +67,9 @@ impl PyBoard {
             Some(progress) => progress.is(PyBool::new(py, false)),
             None => u64::try_from(&n).is_ok_and(|n| n <= SHORT_STEP / cells),
         };
-        if let Some(step) = LONG_STEP
-            .get(py)
-            .filter(|_| timeout.is_some() || !is_unattended)
-        {
+        if timeout.is_some() || !is_unattended {
             drop(turn);
+            let step = &package(py)?.long_step;
             return (step.call1(py, (this, n, method, timeout, progress))).map(drop);
         }
         take_steps(py, turn, (n, method), &PyControl::default().to_control(py)).map(drop)

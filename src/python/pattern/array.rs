@@ -11,9 +11,10 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
+use crate::memory::with_capacity;
 use crate::python::call::call;
 use crate::python::convert::{Int, ints};
-use crate::{Error, Pattern, Rect, Result};
+use crate::{Pattern, Rect, Result};
 
 /// How many cells are converted between looks for Ctrl-C.
 const CHUNK: usize = 1 << 20;
@@ -43,10 +44,7 @@ pub fn states_of(array: &Bound<'_, PyAny>) -> PyResult<(Vec<u8>, usize)> {
             "an array of states has 2 dimensions, [y, x], not {dimensions}"
         )));
     };
-    let mut states = Vec::new();
-    states
-        .try_reserve_exact(array.len())
-        .map_err(|_| Error::refused(array.len()))?;
+    let mut states = with_capacity(array.len())?;
     let options = [("order", "C")].into_py_dict(py)?;
     options.set_item("buffersize", CHUNK)?;
     let chunks = numpy.call_method(

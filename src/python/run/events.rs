@@ -1,9 +1,9 @@
 //! What `advance_until`, `divergence` and `counts` are built on.
 
 use std::cmp::Ordering;
-use std::sync::{Mutex, PoisonError};
 
 use num_bigint::BigUint;
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use super::{PyRun, in_time};
@@ -15,16 +15,15 @@ use crate::{Pattern, Rect};
 
 /// The shapes of a search, and whether copies may be turned and must be isolated.
 #[derive(FromPyObject)]
-struct Wanted<'py>(Vec<PyRef<'py, PyPattern>>, bool, bool);
+struct Wanted(Vec<Pattern>, bool, bool);
 
-impl Wanted<'_> {
+impl Wanted {
     fn into_parts(self) -> (Vec<Pattern>, Options) {
         let options = Options {
             all_orientations: self.1,
             isolated: self.2,
         };
-        let shapes = self.0.iter().map(|shape| shape.0.clone());
-        (shapes.collect(), options)
+        (self.0, options)
     }
 }
 
@@ -43,11 +42,11 @@ fn to_condition(kind: &str, arguments: &Bound<'_, PyAny>) -> PyResult<Condition>
             Condition::Population(order(is_more), bound)
         }
         "copies" => {
-            let (wanted, is_more, bound): (Wanted<'_>, _, _) = arguments.extract()?;
+            let (wanted, is_more, bound): (Wanted, _, _) = arguments.extract()?;
             let (shapes, options) = wanted.into_parts();
             Condition::Copies(shapes, options, order(is_more), bound)
         }
-        "contains" => Condition::Contains(arguments.cast::<PyPattern>()?.get().0.clone()),
+        "contains" => Condition::Contains(arguments.extract()?),
         "changes" => Condition::Changes {
             period: arguments.extract()?,
         },
@@ -122,19 +121,17 @@ pub struct PyCopyCounter(Mutex<CopyCounter>);
 #[pymethods]
 impl PyCopyCounter {
     #[new]
-    fn new(wanted: Wanted<'_>, r#box: Option<Rect>) -> Self {
+    fn new(wanted: Wanted, r#box: Option<Rect>) -> Self {
         let (shapes, options) = wanted.into_parts();
         Self(CopyCounter::new(shapes, options, r#box).into())
     }
 
     /// The box that the generations of `start` must be cropped to, if any.
     fn view(&self, start: &PyPattern) -> Option<Rect> {
-        (self.0.lock().unwrap_or_else(PoisonError::into_inner)).view(start.0.rule())
+        self.0.lock().view(start.0.rule())
     }
 
     fn count(&self, py: Python<'_>, cells: &PyPattern) -> PyResult<BigUint> {
-        call(py, || {
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner)).count(&cells.0)
-        })
+        call(py, || self.0.lock().count(&cells.0))
     }
 }
