@@ -9,10 +9,10 @@ use crate::{Error, Result};
 
 /// A limit on bytes. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Budget(Arc<Account>);
+pub struct Budget(Arc<Ledger>);
 
 #[derive(Debug)]
-struct Account {
+struct Ledger {
     limit: AtomicUsize,
     used: AtomicUsize,
 }
@@ -21,7 +21,7 @@ impl Budget {
     /// A budget of `limit` bytes, none of them in use.
     pub fn new(limit: usize) -> Self {
         let (limit, used) = (limit.into(), 0.into());
-        Self(Arc::new(Account { limit, used }))
+        Self(Arc::new(Ledger { limit, used }))
     }
 
     /// The most bytes that can be charged at once.

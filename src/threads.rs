@@ -10,10 +10,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// How many threads a call may use, and their pool, which starts on first use. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Threads(Arc<Shared>);
+pub struct Threads(Arc<ThreadsInner>);
 
 #[derive(Debug)]
-struct Shared {
+struct ThreadsInner {
     count: AtomicUsize,
     /// The pool, and the process that started it.
     pool: Mutex<Option<(u32, Arc<ThreadPool>)>>,
@@ -23,7 +23,7 @@ impl Threads {
     /// Up to `count` threads.
     pub fn new(count: usize) -> Self {
         let (count, pool) = (count.max(1).into(), None.into());
-        Self(Arc::new(Shared { count, pool }))
+        Self(Arc::new(ThreadsInner { count, pool }))
     }
 
     /// The most threads that one call uses.

@@ -21,7 +21,7 @@ impl Pattern {
             let stored = match phase.rule().grid() {
                 Some(_) => blocks_on_a_grid(&phase)?,
                 None => phase.inspect(|store, tree| {
-                    let mut walk = Walk {
+                    let mut walk = BlockCollector {
                         store,
                         met: [false; 512],
                         seen: AHashSet::new(),
@@ -54,14 +54,14 @@ impl Pattern {
     }
 }
 
-struct Walk<'a> {
+struct BlockCollector<'a> {
     store: &'a Store,
     met: Met,
     seen: AHashSet<(u32, [Id; 4])>,
     charge: Charge,
 }
 
-impl Walk<'_> {
+impl BlockCollector<'_> {
     /// Notes the blocks that start in the first of 2 x 2 `nodes`.
     fn visit(&mut self, level: u32, nodes: [Id; 4]) -> Result<()> {
         if nodes == [EMPTY; 4] || !self.seen.insert((level, nodes)) {

@@ -54,6 +54,7 @@ impl Limits {
         self.reached.load(Relaxed)
     }
 
+    /// Notes and reports that the search has got to `generation`, and listens for an interrupt.
     pub(super) fn reach(&self, generation: u64) -> Result<()> {
         self.reached
             .fetch_max(generation.min(self.generations), Relaxed);
@@ -61,6 +62,7 @@ impl Limits {
         interrupt::check()
     }
 
+    /// The limit on the population of a pattern that starts with so many cells.
     pub(super) fn population(&self, start: &BigUint) -> BigUint {
         self.population
             .clone()

@@ -16,12 +16,12 @@ use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, SetOp, Store, Tree, deep, side};
 /// Where one pitch is this many times the other, too many squares reach into a node.
 const LOPSIDED: u8 = 16;
 
-type Point = [BigInt; 2];
+type BigPoint = [BigInt; 2];
 
 impl Pattern {
     /// This pattern, shifted by `pitch` times the place of each cell of `places`. Both have the
     /// same rule and background, and the pitch is not negative.
-    pub fn repeated(&self, places: &Self, pitch: &Point) -> Result<Self> {
+    pub fn repeated(&self, places: &Self, pitch: &BigPoint) -> Result<Self> {
         assert_eq!(self.background(), places.background(), "they share a store");
         let places = places.with_rule(self.rule())?;
         self.derive(|store, unit| {
@@ -46,7 +46,7 @@ impl Pattern {
             let whole = tiler.square(root);
             let [right, bottom] = tiler.reach(root.level);
             let level = (right.max(bottom).bits() as u32).max(LEAF_LEVEL + 1);
-            let id = tiler.node(level, vec![(whole, Point::default())])?;
+            let id = tiler.node(level, vec![(whole, BigPoint::default())])?;
             Ok(Tree {
                 root: Node { level, id },
                 x: x * &pitch[0] + &unit.x,
@@ -58,13 +58,13 @@ impl Pattern {
 
 /// A square of places.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Square {
+enum Places {
     Branch(Node),
     /// Its level, and its cells in the north-west corner of a leaf.
     Cells(u32, LeafPlane),
 }
 
-impl Square {
+impl Places {
     fn level(self) -> u32 {
         match self {
             Self::Branch(Node { level, .. }) | Self::Cells(level, _) => level,
@@ -80,44 +80,44 @@ impl Square {
 }
 
 /// Squares of one level, each with the corner of its drawing.
-type Placed = Vec<(Square, Point)>;
+type Drawings = Vec<(Places, BigPoint)>;
 
 struct Tiler<'a> {
     store: &'a mut Store,
     unit: Node,
     /// How far the unit's cells reach from its corner.
-    unit_end: Point,
-    pitch: &'a Point,
+    unit_end: BigPoint,
+    pitch: &'a BigPoint,
     /// Squares up to this level are drawn whole.
     small_level: u32,
-    drawings: AHashMap<Square, Tree>,
-    nodes: AHashMap<(u32, Placed), Id>,
+    drawings: AHashMap<Places, Tree>,
+    nodes: AHashMap<(u32, Drawings), Id>,
     charge: Charge,
 }
 
 impl Tiler<'_> {
-    fn square(&self, node: Node) -> Square {
+    fn square(&self, node: Node) -> Places {
         match node.level {
-            LEAF_LEVEL => Square::Cells(LEAF_LEVEL, self.store.leaf_live(node.id)),
-            _ => Square::Branch(node),
+            LEAF_LEVEL => Places::Cells(LEAF_LEVEL, self.store.leaf_live(node.id)),
+            _ => Places::Branch(node),
         }
     }
 
     /// How far the drawing of a square of `level` can reach from its corner.
-    fn reach(&self, level: u32) -> Point {
+    fn reach(&self, level: u32) -> BigPoint {
         [0, 1].map(|axis| (&self.pitch[axis] << level) - &self.pitch[axis] + &self.unit_end[axis])
     }
 
     /// The quarters that have cells, of a square that is drawn `at` a point.
-    fn quarters(&self, square: Square, at: &Point) -> Placed {
+    fn quarters(&self, square: Places, at: &BigPoint) -> Drawings {
         let level = square.level() - 1;
         let quarter = |corner: usize| match square {
-            Square::Branch(node) => self.square(self.store.children(node)[corner]),
-            Square::Cells(_, cells) => {
+            Places::Branch(node) => self.square(self.store.children(node)[corner]),
+            Places::Cells(_, cells) => {
                 let half = 1 << level;
                 let (left, top) = (corner % 2 * half, corner / 2 * half);
                 let row = |y: usize| (y < half).then(|| cells[top + y] >> left & ((1 << half) - 1));
-                Square::Cells(level, std::array::from_fn(|y| row(y).unwrap_or(0)))
+                Places::Cells(level, std::array::from_fn(|y| row(y).unwrap_or(0)))
             }
         };
         let place = |corner: usize| {
@@ -129,7 +129,7 @@ impl Tiler<'_> {
     }
 
     /// The node of `level` at the origin, where `squares` are drawn.
-    fn node(&mut self, level: u32, mut squares: Placed) -> Result<Id> {
+    fn node(&mut self, level: u32, mut squares: Drawings) -> Result<Id> {
         let width = side(level);
         let is_small = loop {
             let Some(square_level) = squares.first().map(|(square, _)| square.level()) else {
@@ -143,7 +143,7 @@ impl Tiler<'_> {
             if is_small || self.pitch.iter().all(|step| step << square_level <= width) {
                 break is_small;
             }
-            let quarters = |(square, at): &(Square, Point)| self.quarters(*square, at);
+            let quarters = |(square, at): &(Places, BigPoint)| self.quarters(*square, at);
             squares = squares.iter().flat_map(quarters).collect();
         };
         let key = (level, squares);
@@ -162,7 +162,7 @@ impl Tiler<'_> {
         } else {
             let (half, mut children) = (side(level - 1), [EMPTY; 4]);
             for (corner, child) in children.iter_mut().enumerate() {
-                let from_child = |(square, at): &(Square, Point)| {
+                let from_child = |(square, at): &(Places, BigPoint)| {
                     let at = [0, 1].map(|axis| &at[axis] - &half * (corner >> axis & 1));
                     (*square, at)
                 };
@@ -171,14 +171,14 @@ impl Tiler<'_> {
             }
             self.store.join_ids(level, children)?
         };
-        let bytes = 128 + key.1.capacity() * (size_of::<(Square, Point)>() + 64);
+        let bytes = 128 + key.1.capacity() * (size_of::<(Places, BigPoint)>() + 64);
         self.charge.resize(self.charge.bytes() + bytes)?;
         self.nodes.insert(key, id);
         Ok(id)
     }
 
     /// The whole drawing of a square, from the origin.
-    fn drawing(&mut self, square: Square) -> Result<Tree> {
+    fn drawing(&mut self, square: Places) -> Result<Tree> {
         if square.level() == 0 {
             let root = self.unit;
             return Ok(Tree {
@@ -190,7 +190,7 @@ impl Tiler<'_> {
             return Ok(known.clone());
         }
         let mut trees = Vec::new();
-        for (quarter, [dx, dy]) in self.quarters(square, &Point::default()) {
+        for (quarter, [dx, dy]) in self.quarters(square, &BigPoint::default()) {
             self.store.tick()?;
             let Tree { root, x, y } = deep(square.level(), || self.drawing(quarter))?;
             let (x, y) = (x + dx, y + dy);
@@ -199,7 +199,7 @@ impl Tiler<'_> {
         let tree = self.store.unite(trees)?;
         let tree = self.store.trim(tree)?;
         self.charge
-            .resize(self.charge.bytes() + 3 * size_of::<(Square, Tree)>())?;
+            .resize(self.charge.bytes() + 3 * size_of::<(Places, Tree)>())?;
         self.drawings.insert(square, tree.clone());
         Ok(tree)
     }

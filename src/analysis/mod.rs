@@ -23,7 +23,7 @@ mod states;
 
 pub use classify::{Fate, Kind, Shift};
 pub use components::Components;
-pub use copies::{Copies, Found, Image, Options, Search};
+pub use copies::{Copies, CopySearch, Found, Image, Options};
 pub use limits::{Limits, Reason};
 pub use lineage::Selection;
 pub use orientation::Orientation;

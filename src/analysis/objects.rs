@@ -108,7 +108,7 @@ impl Divider<'_> {
             let back = -BigInt::from(reach - TOUCH);
             let halo = (loose.thickened((2 * reach - TOUCH) as u32)?).shift(&back, &back)?;
             let swept = envelopes(plane, &regions, &natures)?.thickened(TOUCH as u32)?;
-            mask = (mask.union(&halo)?).union(&swept)?;
+            mask = mask.union(&halo)?.union(&swept)?;
             let wider = Components::under(&mask, plane)?;
             if wider.count() < count {
                 (count, regions) = (wider.count(), wider);

@@ -15,7 +15,7 @@ use crate::threads::Threads;
 use crate::{Error, Result, Rule};
 
 /// The cells stay in the form of the last stepper used, so a loop of short steps converts once.
-enum Cells {
+enum Storage {
     Bytes(Bytes),
     Packed(Packed, Box<Stepper>),
     Ranged(Box<Field>),
@@ -55,7 +55,7 @@ pub struct Board {
     /// The state of each stuck `(y, x)`.
     stuck: BTreeMap<(usize, usize), u8>,
     generation: BigUint,
-    cells: Cells,
+    cells: Storage,
 }
 
 impl Board {
@@ -81,7 +81,7 @@ impl Board {
             grid: Grid::plane(width as u32, height as u32),
             stuck: BTreeMap::new(),
             generation: BigUint::ZERO,
-            cells: Cells::Bytes(Bytes {
+            cells: Storage::Bytes(Bytes {
                 width,
                 height,
                 states,
@@ -176,18 +176,20 @@ impl Board {
     /// The number of cells that are not in state 0.
     pub fn population(&self) -> u64 {
         match &self.cells {
-            Cells::Bytes(bytes) => bytes.states.iter().filter(|&&state| state != 0).count() as u64,
-            Cells::Packed(packed, _) => packed.count_other_than(0),
-            Cells::Ranged(field) => field.population(),
+            Storage::Bytes(bytes) => {
+                bytes.states.iter().filter(|&&state| state != 0).count() as u64
+            }
+            Storage::Packed(packed, _) => packed.count_other_than(0),
+            Storage::Ranged(field) => field.population(),
         }
     }
 
     /// The state of a cell, or `None` off the board.
     pub fn get(&self, x: usize, y: usize) -> Option<u8> {
         (x < self.width && y < self.height).then(|| match &self.cells {
-            Cells::Bytes(bytes) => bytes.row(y)[x],
-            Cells::Packed(packed, _) => packed.get(x, y),
-            Cells::Ranged(field) => field.get(x as i64, y as i64),
+            Storage::Bytes(bytes) => bytes.row(y)[x],
+            Storage::Packed(packed, _) => packed.get(x, y),
+            Storage::Ranged(field) => field.get(x as i64, y as i64),
         })
     }
 
@@ -201,9 +203,9 @@ impl Board {
         }
         match &mut self.cells {
             _ if self.stuck.contains_key(&(y, x)) => {}
-            Cells::Bytes(bytes) => bytes.row_mut(y)[x] = state,
-            Cells::Packed(packed, _) => packed.set(x, y, state),
-            Cells::Ranged(field) => field.set(x as i64, y as i64, state),
+            Storage::Bytes(bytes) => bytes.row_mut(y)[x] = state,
+            Storage::Packed(packed, _) => packed.set(x, y, state),
+            Storage::Ranged(field) => field.set(x as i64, y as i64, state),
         }
         Ok(())
     }
@@ -221,9 +223,9 @@ impl Board {
             (0..self.height).for_each(|y| packed.unpack_row(y, copy.row_mut(y)));
         };
         match &self.cells {
-            Cells::Bytes(bytes) => copy.states.copy_from_slice(&bytes.states),
-            Cells::Packed(packed, _) => unpack(packed),
-            Cells::Ranged(field) => {
+            Storage::Bytes(bytes) => copy.states.copy_from_slice(&bytes.states),
+            Storage::Packed(packed, _) => unpack(packed),
+            Storage::Ranged(field) => {
                 let mut packed = Packed::new(self.width, self.height, self.rule.planes(), 0)?;
                 field.write_to(&mut packed);
                 unpack(&packed);
@@ -267,7 +269,7 @@ impl Board {
         let left = &mut steps.left;
         let is_due = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         match &mut self.cells {
-            Cells::Bytes(bytes) => loop {
+            Storage::Bytes(bytes) => loop {
                 bytes.step(&self.rule, &self.grid, 0)?;
                 for (&(y, x), &state) in &self.stuck {
                     bytes.row_mut(y)[x] = state;
@@ -277,16 +279,16 @@ impl Board {
                     return Ok(());
                 }
             },
-            Cells::Packed(packed, stepper) => {
+            Storage::Packed(packed, stepper) => {
                 stepper.run(packed, &mut steps.cycles, left, |_| is_due())
             }
-            Cells::Ranged(field) => field.run(left, &mut steps.repeats, deadline, |_| Ok(())),
+            Storage::Ranged(field) => field.run(left, &mut steps.repeats, deadline, |_| Ok(())),
         }
     }
 
     /// Turns the cells to bit planes, with their stepper.
     fn packed(&mut self, backend: Backend, threads: &Threads) -> Result<()> {
-        let Cells::Bytes(bytes) = &self.cells else {
+        let Storage::Bytes(bytes) = &self.cells else {
             return Ok(());
         };
         let packed = Packed::pack(bytes, self.rule.planes())?;
@@ -295,7 +297,7 @@ impl Board {
                 .stuck()
                 .map(|(x, y, state)| (x as i64, y as i64, state));
             let rule = self.rule.with_grid(Some(self.grid));
-            Cells::Ranged(Box::new(Field::of_board(
+            Storage::Ranged(Box::new(Field::of_board(
                 &packed,
                 &rule,
                 stuck.collect(),
@@ -307,15 +309,15 @@ impl Board {
             let stuck = Stuck::new(packed.layout, &self.stuck);
             let mut stepper = Stepper::new(&packed, &self.rule, ghosts, stuck, threads)?;
             stepper.backend = backend;
-            Cells::Packed(packed, Box::new(stepper))
+            Storage::Packed(packed, Box::new(stepper))
         };
         Ok(())
     }
 
     /// Turns the cells to bytes, and drops the packed stepper with what it knew of the board.
     fn unpacked(&mut self) -> Result<()> {
-        if !matches!(self.cells, Cells::Bytes(_)) {
-            self.cells = Cells::Bytes(Bytes {
+        if !matches!(self.cells, Storage::Bytes(_)) {
+            self.cells = Storage::Bytes(Bytes {
                 width: self.width,
                 height: self.height,
                 states: self.to_vec()?,

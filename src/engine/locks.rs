@@ -20,22 +20,22 @@ const IDLE_STORES: usize = 8;
 
 /// A space, and its store if that has been made. Each thread that holds or awaits the lock has a
 /// reference to it, and the directory has the only other one.
-type Slot = FairMutex<Content>;
-type Content = (Space, Option<Box<Store>>);
+type StoreLock = FairMutex<LockedStore>;
+type LockedStore = (Space, Option<Box<Store>>);
 
 #[derive(Default)]
 pub struct Stores(Mutex<Directory>);
 
 #[derive(Default)]
 struct Directory {
-    slots: AHashMap<Space, Arc<Slot>>,
+    slots: AHashMap<Space, Arc<StoreLock>>,
     /// The number of slots at which the unused ones are next dropped.
     sweep_at: usize,
 }
 
 /// Locks on some stores.
 pub struct Held<'a> {
-    guards: Vec<ArcMutexGuard<RawFairMutex, Content>>,
+    guards: Vec<ArcMutexGuard<RawFairMutex, LockedStore>>,
     /// With all stores locked, this keeps new ones from being made.
     _directory: Option<MutexGuard<'a, Directory>>,
 }
@@ -49,21 +49,21 @@ thread_local! {
     static IS_HOLDING: Cell<bool> = const { Cell::new(false) };
 }
 
-fn is_idle(slot: &Arc<Slot>) -> bool {
+fn is_idle(slot: &Arc<StoreLock>) -> bool {
     Arc::strong_count(slot) == 1
 }
 
 impl Directory {
-    fn slots_of(&mut self, spaces: &[&Space]) -> Vec<Arc<Slot>> {
+    fn slots_of(&mut self, spaces: &[&Space]) -> Vec<Arc<StoreLock>> {
         spaces.iter().map(|space| self.slot(space)).collect()
     }
 
-    fn slot(&mut self, space: &Space) -> Arc<Slot> {
+    fn slot(&mut self, space: &Space) -> Arc<StoreLock> {
         if let Some(slot) = self.slots.get(space) {
             return Arc::clone(slot);
         }
         if self.slots.len() >= self.sweep_at {
-            let is_used = |slot: &Slot| slot.lock().1.as_deref().is_some_and(Store::is_used);
+            let is_used = |slot: &StoreLock| slot.lock().1.as_deref().is_some_and(Store::is_used);
             self.slots.retain(|_, slot| !is_idle(slot) || is_used(slot));
             self.sweep_at = self.slots.len() + IDLE_STORES.max(self.slots.len() / 8);
         }
@@ -104,8 +104,8 @@ impl Stores {
         Ok(Held::new(slots, Some(directory)))
     }
 
-    /// Once every slot is idle, no thread is in a fair lock's queue, where a child would hand the
-    /// lock to a thread that it does not have. Those that come later wait for the directory.
+    /// Holds the directory, and waits until no thread has or awaits a store's lock. After a fork,
+    /// a fair lock would otherwise be handed to a queued thread that the child does not have.
     pub fn pause(&self) -> Paused<'_> {
         let directory = (!IS_HOLDING.get()).then(|| self.directory());
         if let Some(directory) = &directory {
@@ -118,7 +118,7 @@ impl Stores {
 }
 
 impl<'a> Held<'a> {
-    fn new(mut slots: Vec<Arc<Slot>>, directory: Option<MutexGuard<'a, Directory>>) -> Self {
+    fn new(mut slots: Vec<Arc<StoreLock>>, directory: Option<MutexGuard<'a, Directory>>) -> Self {
         slots.sort_unstable_by_key(Arc::as_ptr);
         IS_HOLDING.set(true);
         Self {

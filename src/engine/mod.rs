@@ -30,9 +30,9 @@ const SPARE_RUNS: usize = 8;
 ///
 /// Each rule has its own lock, so threads that work under different rules run side by side.
 #[derive(Clone)]
-pub struct Engine(Arc<Shared>);
+pub struct Engine(Arc<EngineInner>);
 
-struct Shared {
+struct EngineInner {
     stores: Stores,
     budget: Budget,
     threads: Threads,
@@ -83,7 +83,7 @@ impl std::fmt::Debug for Engine {
 impl Engine {
     /// An engine that takes up to `bytes` of memory, and up to `threads` threads for one call.
     pub fn new(bytes: usize, threads: usize) -> Self {
-        Self(Arc::new(Shared {
+        Self(Arc::new(EngineInner {
             stores: Stores::default(),
             budget: Budget::new(bytes.max(MIN_BUDGET)),
             threads: Threads::new(threads),

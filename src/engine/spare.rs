@@ -36,12 +36,12 @@ impl<T> Spare<T> {
     }
 }
 
-trait Slot: Send + Sync {
+trait Evictable: Send + Sync {
     fn clear(&self);
     fn is_filled(&self) -> bool;
 }
 
-impl<T: Send> Slot for Mutex<Option<T>> {
+impl<T: Send> Evictable for Mutex<Option<T>> {
     fn clear(&self) {
         drop(self.try_lock().map(|mut slot| slot.take()));
     }
@@ -53,7 +53,7 @@ impl<T: Send> Slot for Mutex<Option<T>> {
 
 /// The spare values of one kind, the oldest first.
 pub struct Spares {
-    slots: Mutex<VecDeque<Weak<dyn Slot>>>,
+    slots: Mutex<VecDeque<Weak<dyn Evictable>>>,
     most: usize,
 }
 
@@ -71,7 +71,7 @@ impl Spares {
         }
         let oldest = (slots.len() >= self.most).then(|| slots.pop_front()?.upgrade());
         let spare = Spare(Arc::new(Mutex::new(Some(value))));
-        slots.push_back(Arc::downgrade(&spare.0) as Weak<dyn Slot>);
+        slots.push_back(Arc::downgrade(&spare.0) as Weak<dyn Evictable>);
         drop(slots);
         oldest.flatten().inspect(|slot| slot.clear());
         Some(spare)

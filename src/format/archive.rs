@@ -22,7 +22,7 @@ const MAX_LISTED: usize = 20;
 
 /// What is wanted from an archive.
 #[derive(Clone, Copy)]
-pub enum Content {
+pub enum MemberKind {
     Pattern,
     Rule,
 }
@@ -89,7 +89,7 @@ impl Archive {
     /// The name and the bytes of the one file with this `content`, or of the one that is `wanted`,
     /// by its full name or the end of that. From now on, files in its folder come before others of
     /// their name.
-    pub fn open(&mut self, content: Content, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
+    pub fn open(&mut self, content: MemberKind, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
         let (index, name) = self.choose(content, wanted)?.clone();
         self.members
             .sort_by_key(|member| split(&member.1).0 != split(&name).0);
@@ -135,10 +135,10 @@ impl Archive {
         self.matching(|name| has_extension(name, &EXTENSIONS) && !name.ends_with("-shared.rule"))
     }
 
-    fn choose(&self, content: Content, wanted: Option<&str>) -> Result<&(usize, String)> {
+    fn choose(&self, content: MemberKind, wanted: Option<&str>) -> Result<&(usize, String)> {
         let (kind, all, option) = match content {
-            Content::Pattern => ("pattern", self.patterns(), "with member=, or "),
-            Content::Rule => ("rule", self.rules(), ""),
+            MemberKind::Pattern => ("pattern", self.patterns(), "with member=, or "),
+            MemberKind::Rule => ("rule", self.rules(), ""),
         };
         let found = match wanted.map(|wanted| wanted.replace('\\', "/")) {
             None => all,

@@ -48,7 +48,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = follow_links(path);
     let folder = target.parent().filter(|at| !at.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
-    // A checkpoint's next run knows by this name the draft that a killed one left.
+    // If the process is killed, `_checkpoint.py` finds the draft by this name and removes it.
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let draft = tempfile::Builder::new()
         .prefix(&format!(".{name:.50}."))

@@ -11,7 +11,7 @@ use crate::Result;
 
 /// A format, with the line by which the text declares it. What stands above that line is a
 /// title or a comment.
-pub enum Kind<'a> {
+pub enum Detected<'a> {
     Rle(Option<&'a str>),
     Macrocell(&'a str),
     Life(Option<&'a str>),
@@ -34,7 +34,7 @@ const FOREIGN: &[(&str, &str)] = &[
 ];
 
 /// The format of a text.
-pub fn detect(source: Source<'_>) -> Result<Kind<'_>> {
+pub fn detect(source: Source<'_>) -> Result<Detected<'_>> {
     let Some(first) = source.lines(source.0).next() else {
         return Err(error_at_start(
             "the text is empty (an empty pattern is \"!\")",
@@ -50,7 +50,7 @@ pub fn detect(source: Source<'_>) -> Result<Kind<'_>> {
         let below_table = source
             .lines(source.0)
             .skip_while(|line| !starts_table(line));
-        if let Some(kind @ Kind::Rle(_)) = { below_table }.find_map(declared) {
+        if let Some(kind @ Detected::Rle(_)) = { below_table }.find_map(declared) {
             return Ok(kind);
         }
     }
@@ -68,15 +68,15 @@ pub fn detect(source: Source<'_>) -> Result<Kind<'_>> {
     undeclared(source)
 }
 
-fn declared(line: &str) -> Option<Kind<'_>> {
+fn declared(line: &str) -> Option<Detected<'_>> {
     let word = tag_no_case::<_, _, ()>;
     let version = alt((word("1.05"), word("1.06")));
     let key = alt((word("x"), word("y"), word("rule")));
     alt((
-        word("[M2]").map(|_| Kind::Macrocell(line)),
-        word("#MCell").map(|_| Kind::MCell(line)),
-        (char('#'), spaces, word("Life"), spaces, version).map(|_| Kind::Life(Some(line))),
-        (key, spaces, char('=')).map(|_| Kind::Rle(Some(line))),
+        word("[M2]").map(|_| Detected::Macrocell(line)),
+        word("#MCell").map(|_| Detected::MCell(line)),
+        (char('#'), spaces, word("Life"), spaces, version).map(|_| Detected::Life(Some(line))),
+        (key, spaces, char('=')).map(|_| Detected::Rle(Some(line))),
     ))
     .parse(line)
     .ok()
@@ -90,26 +90,26 @@ fn ends_bare_rle(line: &str) -> bool {
 }
 
 /// With no header to go by, only text that could be little else is taken for a pattern.
-fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
+fn undeclared(source: Source<'_>) -> Result<Detected<'_>> {
     let mut data = source.lines(source.0).filter(|line| is_data(line));
     let has_blocks = source.lines(source.0).any(|line| {
         starts_with(line, "#P") && (trim(line).len() == 2 || pair(&line[2..]).is_some())
     });
     let Some(first) = data.clone().next() else {
-        return Ok(Kind::Picture);
+        return Ok(Detected::Picture);
     };
     if trim(first) == "!" && data.clone().nth(1).is_none() {
-        return Ok(Kind::Rle(None));
+        return Ok(Detected::Rle(None));
     }
     if has_blocks && data.clone().all(is_row) {
-        return Ok(Kind::Life(None));
+        return Ok(Detected::Life(None));
     }
     if data.clone().all(|line| pair(line).is_some()) {
         let message = "a list of coordinates needs \"#Life 1.06\" as its first line";
         return Err(source.error(first, message));
     }
     if first.starts_with('!') || is_offset(first) {
-        return Ok(Kind::Picture);
+        return Ok(Detected::Picture);
     }
     // A picture's rows are also RLE, but for a count, a row end or an end mark.
     for line in data.by_ref() {
@@ -121,7 +121,7 @@ fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
             break;
         }
         if looks_like_rle(body, body.len() < line.len()) {
-            return Ok(Kind::Rle(None));
+            return Ok(Detected::Rle(None));
         }
         if !body
             .chars()
@@ -134,7 +134,7 @@ fn undeclared(source: Source<'_>) -> Result<Kind<'_>> {
         .lines(source.0)
         .any(|line| is_row(line) || line.starts_with('!'))
     {
-        return Ok(Kind::Picture);
+        return Ok(Detected::Picture);
     }
     Err(source.not_a_pattern(first))
 }

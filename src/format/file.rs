@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::archive::{Archive, Content};
+use super::archive::{Archive, MemberKind};
 use super::atomic::{CHUNK, failed, write_atomically};
 use super::decode::read_up_to;
 use super::limits::{MAX_TEXT, MAX_UNPACKED, text_too_long, unpacks_too_long};
@@ -41,7 +41,7 @@ pub fn read_rule_file(path: &Path) -> Result<Rule> {
     let in_file = |error: Error| error.in_file(path);
     let mut archive = Archive::new(bytes, Some(path)).map_err(in_file)?;
     let (name, bytes) = archive
-        .open(Content::Rule, member.as_deref())
+        .open(MemberKind::Rule, member.as_deref())
         .map_err(in_file)?;
     Rule::from_file(
         &path.join(name.replace('\\', "/").trim_start_matches('/')),

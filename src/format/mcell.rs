@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::header::{Header, tagged};
 use super::marks::is_fence;
-use super::rows::Rows;
+use super::rows::RowBuilder;
 use super::runs::{self, Dialect, States};
 use super::source::{Source, spaces, starts_with, trim};
 use crate::tree::{Store, Tree};
@@ -117,7 +117,7 @@ impl Body<'_> {
 
     /// Builds the cells, in the middle of the board if there is one.
     pub fn build(&self, source: Source<'_>, states: States<'_>, store: &mut Store) -> Result<Tree> {
-        let mut rows = Rows::new(store);
+        let mut rows = RowBuilder::new(store);
         runs::read(
             source,
             source.lines(self.text).filter_map(cells),

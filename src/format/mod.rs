@@ -1,8 +1,8 @@
 //! Pattern files: one module for each format, and what they share.
 //!
-//! Reading has three steps. [`unpack`] and [`decode`] turn bytes into text. [`Document::parse`] tells the format
-//! from the content and reads the header, so that the rule, and with it the store, is known.
-//! [`Document::build`] then makes the tree.
+//! Reading has three steps. [`unpack`] and [`decode`] turn bytes into text. [`Document::parse`]
+//! tells the format from the content and reads the header, so that the rule, and with it the store,
+//! is known. [`Document::build`] then makes the tree.
 
 mod archive;
 mod atomic;
@@ -36,10 +36,10 @@ use num_bigint::BigInt;
 use crate::rule::{Beside, is_nickname};
 use crate::tree::{Store, Tree};
 use crate::{Error, Result, Rule};
-pub use archive::{Archive, Content};
+pub use archive::{Archive, MemberKind};
 pub use atomic::write_atomically;
 pub use decode::{decode, unpack};
-use detect::Kind;
+use detect::Detected;
 pub use file::{append, asks_for_gzip, read_file, read_rule_file, write_file, write_rule_file};
 pub use header::{Header, Metadata, implied_background};
 use length::Length;
@@ -88,11 +88,13 @@ impl<'a> Document<'a> {
     fn read_header(source: Source<'a>) -> Result<Self> {
         let mut header = Header::default();
         let body = match detect::detect(source)? {
-            Kind::Rle(line) => Body::Rle(rle::parse(source, line, &mut header)?),
-            Kind::Macrocell(line) => Body::Macrocell(macrocell::parse(source, line, &mut header)?),
-            Kind::Life(line) => Body::Life(life::parse(source, line, &mut header)?),
-            Kind::MCell(line) => Body::MCell(mcell::parse(source, line, &mut header)?),
-            Kind::Picture => Body::Picture(picture::parse(source, &mut header)?),
+            Detected::Rle(line) => Body::Rle(rle::parse(source, line, &mut header)?),
+            Detected::Macrocell(line) => {
+                Body::Macrocell(macrocell::parse(source, line, &mut header)?)
+            }
+            Detected::Life(line) => Body::Life(life::parse(source, line, &mut header)?),
+            Detected::MCell(line) => Body::MCell(mcell::parse(source, line, &mut header)?),
+            Detected::Picture => Body::Picture(picture::parse(source, &mut header)?),
         };
         let mut lost_rule = None;
         match (header.length, &body) {
@@ -202,7 +204,7 @@ impl<'a> Document<'a> {
 
 /// A tree as it stands, to be made again in another process.
 #[derive(Clone, Debug)]
-pub struct Packed {
+pub struct PackedTree {
     /// The western column of the root.
     pub x: BigInt,
     /// The northern row of the root.
@@ -211,7 +213,7 @@ pub struct Packed {
     pub nodes: String,
 }
 
-impl Packed {
+impl PackedTree {
     /// Packs `tree`. Unlike macrocell proper, this need not move the nodes to fit the origin.
     pub fn new(store: &Store, rule: &Rule, tree: &Tree) -> Result<Self> {
         let nodes = macrocell::write_nodes(store, rule, tree.root)?;

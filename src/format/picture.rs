@@ -11,7 +11,7 @@ use super::limits::{MAX_LINES, too_many_rows};
 use super::marks::{
     OWN_IN_PLAINTEXT, RULE_FILE, is_counted_row, is_dead, is_fence, is_live, is_offset, is_row,
 };
-use super::rows::Rows;
+use super::rows::RowBuilder;
 use super::source::{Source, is_space, starts_with, trim, trim_start};
 use crate::Result;
 use crate::tree::{Store, Tree};
@@ -192,7 +192,7 @@ fn check_line_spacing(
             .nth(1)
             .is_some_and(|next| trim(next).is_empty())
     };
-    // Whoever draws dead cells would have drawn so many empty rows too.
+    // A picture that draws its dead cells would hardly leave so many empty rows blank.
     let is_unlikely = rows.len() > 3
         && source
             .watched(rows.iter().copied())
@@ -255,7 +255,7 @@ fn check_spaces(source: Source<'_>, rows: &[&str], spaces_are_cells: bool) -> Re
 impl Body<'_> {
     /// Builds the cells.
     pub fn build(&self, header: &Header, store: &mut Store) -> Result<Tree> {
-        let mut rows = Rows::new(store);
+        let mut rows = RowBuilder::new(store);
         for row in &self.rows {
             let mut count = 0;
             let cells = row

@@ -10,7 +10,7 @@ use super::header::{Header, rule_line, tagged};
 use super::limits::check_output;
 use super::marks::{is_data, starts_rule_file};
 use super::output::{Output, Subject, decimal_digits};
-use super::rows::Rows;
+use super::rows::RowBuilder;
 use super::runs::{self, Dialect, LETTERS, States};
 use super::scan::for_each_run;
 use super::source::{Source, fields, integer, is_space, pair, spaces, trim};
@@ -180,7 +180,7 @@ impl<'a> Body<'a> {
     ) -> Result<Tree> {
         let pieces = source.lines(self.data).filter(|line| is_data(line));
         let bytes = || pieces.clone().flat_map(str::bytes);
-        // In mixed company, B and O are more likely the states of a rule that was left out.
+        // Beside other letters, B and O are more likely states 2 and 15 of a rule that was left out.
         let is_capitals = states.count == 2
             && bytes()
                 .all(|byte| byte != b'.' && (!byte.is_ascii_alphabetic() || b"BO".contains(&byte)))
@@ -190,7 +190,7 @@ impl<'a> Body<'a> {
         } else {
             Dialect::Rle
         };
-        let mut rows = Rows::new(store);
+        let mut rows = RowBuilder::new(store);
         runs::read(source, pieces, dialect, states, &mut rows)?;
         let column = rows.column();
         let mut tree = rows.finish(BigInt::ZERO, BigInt::ZERO)?;

@@ -18,42 +18,42 @@ use super::limits::too_deep;
 use crate::tree::{Id, LEAF_LEVEL, Leaf, MAX_LEVEL, Node, Store, Tree};
 use crate::{Result, interrupt};
 use batch::Batch;
-use bitmap::{Bitmap, SIDE};
-use strip::{Runs, Strip, zip};
+use bitmap::{BandBitmap, SIDE};
+use strip::{NodeStrip, RunList, zip};
 
 /// Sixteen cells of a row: 16 bits for each bit plane, with the leftmost cell lowest.
-type Word = u128;
+type RowWord = u128;
 
 /// The word of one cell in each state.
-const CELL: [Word; 256] = {
+const CELL: [RowWord; 256] = {
     let mut words = [0; 256];
     let mut state = 1;
     while state < 256 {
-        words[state] = words[state / 2] << SIDE | (state & 1) as Word;
+        words[state] = words[state / 2] << SIDE | (state & 1) as RowWord;
         state += 1;
     }
     words
 };
 
 /// A tree in the making. The first cell given is its top-left corner.
-pub struct Rows<'s> {
+pub struct RowBuilder<'s> {
     store: &'s mut Store,
-    bitmap: Bitmap,
+    bitmap: BandBitmap,
     /// The column, for as long as the row is on the bitmap.
     x: Option<u64>,
-    band: [Runs<Word>; SIDE],
+    band: [RunList<RowWord>; SIDE],
     row: usize,
-    word: Word,
+    word: RowWord,
     filled: u64,
     /// By height above the leaves, an upper strip that waits for the one below it.
-    waiting: Vec<Option<Strip>>,
+    waiting: Vec<Option<NodeStrip>>,
     calls: u16,
 }
 
-impl<'s> Rows<'s> {
+impl<'s> RowBuilder<'s> {
     pub fn new(store: &'s mut Store) -> Self {
         Self {
-            bitmap: Bitmap::new(store.planes()),
+            bitmap: BandBitmap::new(store.planes()),
             x: Some(0),
             store,
             band: Default::default(),
@@ -94,8 +94,9 @@ impl<'s> Rows<'s> {
     }
 
     fn long_run(&mut self, state: u8, count: Count) -> Result<()> {
-        let cells =
-            |from: u64, to: u64| CELL[usize::from(state)] * Word::from((1u32 << to) - (1 << from));
+        let cells = |from: u64, to: u64| {
+            CELL[usize::from(state)] * RowWord::from((1u32 << to) - (1 << from))
+        };
         let room = SIDE as u64 - self.filled;
         if let Count::Small(count) = count
             && count < room
@@ -134,7 +135,7 @@ impl<'s> Rows<'s> {
         self.end_row()?;
         let mut last = self.take_leaves()?;
         let occupied =
-            |strip: &Option<Strip>| strip.as_ref().is_some_and(|strip| !strip.is_empty());
+            |strip: &Option<NodeStrip>| strip.as_ref().is_some_and(|strip| !strip.is_empty());
         let mut height = self.waiting.len();
         if !self.waiting.iter().any(occupied) && last.is_empty() {
             height = 0;
@@ -150,7 +151,7 @@ impl<'s> Rows<'s> {
             }
             last = match self.waiting.get_mut(above).and_then(Option::take) {
                 Some(upper) => self.join(above, &upper, &last)?,
-                None => self.join(above, &last, &Strip::default())?,
+                None => self.join(above, &last, &NodeStrip::default())?,
             };
         }
         unreachable!("join fails at the greatest level")
@@ -174,14 +175,14 @@ impl<'s> Rows<'s> {
     }
 
     /// The leaves of the last sixteen rows.
-    fn take_leaves(&mut self) -> Result<Strip> {
+    fn take_leaves(&mut self) -> Result<NodeStrip> {
         interrupt::check()?;
         let painted = self.bitmap.take_leaves(self.store)?;
         let listed = self.take_listed_leaves()?;
         if listed.is_empty() {
             return Ok(painted);
         }
-        let mut leaves = Strip::default();
+        let mut leaves = NodeStrip::default();
         zip([&painted, &listed], |[a, b], count| {
             let id = if a == 0 || b == 0 {
                 a | b
@@ -193,7 +194,7 @@ impl<'s> Rows<'s> {
         Ok(leaves)
     }
 
-    fn take_listed_leaves(&mut self) -> Result<Strip> {
+    fn take_listed_leaves(&mut self) -> Result<NodeStrip> {
         let planes = self.store.planes();
         let mut leaves = Batch::new(self.store, LEAF_LEVEL);
         zip(self.band.each_ref(), |words, count| {
@@ -203,11 +204,11 @@ impl<'s> Rows<'s> {
             }
             leaves.leaves(&leaf.planes[..planes], count)
         })?;
-        self.band.iter_mut().for_each(Runs::clear);
+        self.band.iter_mut().for_each(RunList::clear);
         leaves.finish()
     }
 
-    fn slot(&mut self, above: usize) -> &mut Option<Strip> {
+    fn slot(&mut self, above: usize) -> &mut Option<NodeStrip> {
         if self.waiting.len() <= above {
             self.waiting.resize_with(above + 1, || None);
         }
@@ -215,7 +216,7 @@ impl<'s> Rows<'s> {
     }
 
     /// Adds a strip that is `above` levels above the leaves.
-    fn add(&mut self, mut above: usize, mut strip: Strip) -> Result<()> {
+    fn add(&mut self, mut above: usize, mut strip: NodeStrip) -> Result<()> {
         while let Some(upper) = self.slot(above).take() {
             strip = self.join(above, &upper, &strip)?;
             above += 1;
@@ -229,18 +230,18 @@ impl<'s> Rows<'s> {
         let mut above = 0;
         while !count.is_zero() {
             if self.slot(above).is_some() {
-                self.add(above, Strip::default())?;
+                self.add(above, NodeStrip::default())?;
                 count = &count - &Count::ONE;
             }
             let (pairs, odd) = count.split(1);
-            *self.slot(above) = (odd == 1).then(Strip::default);
+            *self.slot(above) = (odd == 1).then(NodeStrip::default);
             (count, above) = (pairs, above + 1);
         }
         Ok(())
     }
 
     /// The strip of the next level that `upper` and `lower` make together.
-    fn join(&mut self, above: usize, upper: &Strip, lower: &Strip) -> Result<Strip> {
+    fn join(&mut self, above: usize, upper: &NodeStrip, lower: &NodeStrip) -> Result<NodeStrip> {
         let level = LEAF_LEVEL + above as u32;
         if level >= MAX_LEVEL {
             return Err(too_deep("the pattern"));

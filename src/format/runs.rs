@@ -9,7 +9,7 @@ use nom::number::complete::u8 as any_byte;
 
 use super::count::Count;
 use super::limits::{MAX_DIGITS, too_deep, too_many_digits};
-use super::rows::Rows;
+use super::rows::RowBuilder;
 use super::source::{Source, is_space};
 use crate::tree::MAX_LEVEL;
 use crate::{Error, Result, Rule};
@@ -63,9 +63,9 @@ pub fn read<'a>(
     pieces: impl Iterator<Item = &'a str>,
     dialect: Dialect,
     states: States<'_>,
-    rows: &mut Rows<'_>,
+    rows: &mut RowBuilder<'_>,
 ) -> Result<()> {
-    let mut reader = Reader {
+    let mut reader = RunReader {
         source,
         dialect,
         states,
@@ -134,11 +134,11 @@ fn plain_symbols(dialect: Dialect, states: u16) -> [u16; 256] {
 }
 
 /// A count and a prefix are held over, because a line may break anywhere.
-struct Reader<'a, 'r, 's> {
+struct RunReader<'a, 'r, 's> {
     source: Source<'a>,
     dialect: Dialect,
     states: States<'a>,
-    rows: &'r mut Rows<'s>,
+    rows: &'r mut RowBuilder<'s>,
     digits: Vec<u8>,
     /// What the prefix adds, and where it stands.
     prefix: Option<(u16, &'a str)>,
@@ -147,7 +147,7 @@ struct Reader<'a, 'r, 's> {
     ends: [usize; WINDOW],
 }
 
-impl<'a> Reader<'a, '_, '_> {
+impl<'a> RunReader<'a, '_, '_> {
     /// Takes the plain, short runs at the start of `bytes`, and gives back the rest. Most of a
     /// large file passes through here.
     fn short_runs<'b>(&mut self, mut bytes: &'b [u8], symbols: &[u16; 256]) -> &'b [u8] {

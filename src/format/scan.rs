@@ -9,7 +9,7 @@ use crate::tree::{LEAF_LEVEL, Node, Rect, Store, Tree};
 use crate::{Result, interrupt};
 
 /// Live cells in one state, side by side. The position counts from the bounding box's corner.
-pub struct Run {
+pub struct CellRun {
     pub x: Count,
     pub y: Count,
     pub length: u64,
@@ -21,7 +21,7 @@ pub fn for_each_run(
     store: &Store,
     tree: &Tree,
     bounds: &Rect,
-    mut visit: impl FnMut(Run) -> Result<()>,
+    mut visit: impl FnMut(CellRun) -> Result<()>,
 ) -> Result<()> {
     if tree.root.id == 0 {
         return Ok(());
@@ -60,7 +60,7 @@ pub fn for_each_run(
             interrupt::check()?;
             let y = &(&y << LEAF_LEVEL) + &Count::Small(row as u64);
             scan_row(strip, &planes.items, row, |x, length, state| {
-                visit(Run {
+                visit(CellRun {
                     x: &x - &left,
                     y: &y - &top,
                     length,

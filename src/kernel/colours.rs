@@ -7,11 +7,11 @@ use super::logic::Logic;
 use super::totalistic::{LIFE, RowSum};
 
 /// One plane's rows above, through and below a cell.
-type Column<S> = [RowSum<S>; 3];
+type RowSums<S> = [RowSum<S>; 3];
 
 /// The ones and twos of a block's count. It is right only up to three, as at a birth.
 #[inline(always)]
-fn tally<S: Simd>([above, middle, below]: Column<S>) -> (Lanes<S>, Lanes<S>) {
+fn tally<S: Simd>([above, middle, below]: RowSums<S>) -> (Lanes<S>, Lanes<S>) {
     let (ones, carry) = add3(above.ones, middle.ones, below.ones);
     (ones, carry | above.twos | middle.twos | below.twos)
 }

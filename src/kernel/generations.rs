@@ -27,7 +27,7 @@ struct Generations {
 
 impl Kernel for Generations {
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
-        self.backend.run(Step {
+        self.backend.run(GenerationsStep {
             rule: self,
             window,
             generations,
@@ -45,13 +45,13 @@ impl Kernel for Generations {
     }
 }
 
-struct Step<'a> {
+struct GenerationsStep<'a> {
     rule: &'a Generations,
     window: &'a mut [Plane],
     generations: Range<u32>,
 }
 
-impl Vectorised for Step<'_> {
+impl Vectorised for GenerationsStep<'_> {
     type Output = ();
 
     #[inline(always)]

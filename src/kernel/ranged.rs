@@ -56,12 +56,12 @@ pub struct Rectangle<'a> {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct CacheLine([u8; 64]);
+struct AlignedBytes([u8; 64]);
 
 /// Working space. Nothing in it outlasts a call.
 #[derive(Default)]
 pub struct Sums {
-    lanes: Vec<CacheLine>,
+    lanes: Vec<AlignedBytes>,
     /// Where the terms of a count are, from the cell's own place.
     offsets: Vec<usize>,
 }
@@ -112,8 +112,8 @@ impl RangedKernel {
     /// The rows of [`Sums`] for a rectangle of this height. Terms may reach into the last.
     fn rows_of_sums(&self, height: usize) -> usize {
         match self.stencil.sheet {
-            stencil::Sheet::Running(_) => MARGIN + height + 2 * self.range + BAND,
-            stencil::Sheet::Grouped(groupings) => (groupings as usize + 1) * BAND + 1,
+            stencil::SheetPlan::Running(_) => MARGIN + height + 2 * self.range + BAND,
+            stencil::SheetPlan::Grouped(groupings) => (groupings as usize + 1) * BAND + 1,
         }
     }
 
@@ -131,7 +131,7 @@ impl RangedKernel {
 
     /// Writes the rectangle's verdicts.
     pub fn judge(&self, cells: Rectangle<'_>, sums: &mut Sums) {
-        self.backend.run(Judge {
+        self.backend.run(ApplyRule {
             rule: self,
             cells,
             sums,
@@ -139,13 +139,13 @@ impl RangedKernel {
     }
 }
 
-struct Judge<'a, 'b> {
+struct ApplyRule<'a, 'b> {
     rule: &'a RangedKernel,
     cells: Rectangle<'b>,
     sums: &'a mut Sums,
 }
 
-impl Vectorised for Judge<'_, '_> {
+impl Vectorised for ApplyRule<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -158,15 +158,15 @@ impl Vectorised for Judge<'_, '_> {
     }
 }
 
-impl Judge<'_, '_> {
+impl ApplyRule<'_, '_> {
     #[inline(always)]
-    fn in_lanes<S: Simd, V: SimdInt<S, Element: Count>>(self, simd: S) {
+    fn in_lanes<S: Simd, V: SimdInt<S, Element: LaneCount>>(self, simd: S) {
         let (rule, mut cells, Sums { lanes, offsets }) = (self.rule, self.cells, self.sums);
         let (range, left) = (rule.range, cells.columns.start / V::LEN * V::LEN);
         let stride = (cells.columns.end + 2 * range - left).next_multiple_of(V::LEN);
         let bytes = rule.rows_of_sums(cells.rows) * stride * rule.lane_bytes;
-        if lanes.len() * size_of::<CacheLine>() < bytes {
-            *lanes = vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())];
+        if lanes.len() * size_of::<AlignedBytes>() < bytes {
+            *lanes = vec![AlignedBytes::zeroed(); bytes.div_ceil(size_of::<AlignedBytes>())];
         }
         let mut sheet = Sheet::<S, V> {
             simd,
@@ -184,7 +184,7 @@ impl Judge<'_, '_> {
                 .iter()
                 .map(|&[x, y]| usize::from(y) * stride + usize::from(x)),
         );
-        if let stencil::Sheet::Running(steps) = rule.stencil.sheet {
+        if let stencil::SheetPlan::Running(steps) = rule.stencil.sheet {
             let later = steps.strip_prefix(&[1]);
             sheet.weigh_cells(&rule.layers, later.is_some());
             for &step in later.unwrap_or(steps) {
@@ -195,7 +195,7 @@ impl Judge<'_, '_> {
         let padded_rows = cells.rows.next_multiple_of(BAND);
         for top in (0..cells.rows).step_by(BAND) {
             let mut first = top * stride;
-            if let stencil::Sheet::Grouped(groupings) = rule.stencil.sheet {
+            if let stencil::SheetPlan::Grouped(groupings) = rule.stencil.sheet {
                 sheet.run_columns(top, 2 * range, rule.layers[0].1);
                 sheet.group_columns(groupings);
                 first = 0;
@@ -212,8 +212,8 @@ impl Judge<'_, '_> {
                 for (verdicts, runs) in cells.verdicts.iter_mut().zip(&rule.runs) {
                     let verdicts = &mut verdicts[x / 64 * padded_rows + top..][..BAND];
                     for &[least, more] in runs {
-                        let least = V::splat(simd, Count::new(least));
-                        let more = V::splat(simd, Count::new(more));
+                        let least = V::splat(simd, LaneCount::new(least));
+                        let more = V::splat(simd, LaneCount::new(more));
                         for y in 0..BAND {
                             verdicts[y] |=
                                 (counts[y] - least).simd_le(more).to_bitmask() << (x % 64);
@@ -236,10 +236,10 @@ struct Sheet<'a, S: Simd, V: SimdBase<S>> {
     left: usize,
 }
 
-impl<'a, S: Simd, V: SimdInt<S, Element: Count>> Sheet<'a, S, V> {
+impl<'a, S: Simd, V: SimdInt<S, Element: LaneCount>> Sheet<'a, S, V> {
     #[inline(always)]
     fn splat(&self, count: u32) -> V {
-        V::splat(self.simd, Count::new(count))
+        V::splat(self.simd, LaneCount::new(count))
     }
 
     #[inline(always)]
@@ -269,7 +269,7 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Count>> Sheet<'a, S, V> {
     /// sums of those down each column.
     #[inline(always)]
     fn weigh_cells(&mut self, layers: &[(Vec<u8>, i32)], is_running: bool) {
-        self.lanes[..MARGIN * self.stride].fill(Count::new(0));
+        self.lanes[..MARGIN * self.stride].fill(LaneCount::new(0));
         let kept = self.splat(u32::from(is_running).wrapping_neg());
         for (layer, &(_, weight)) in layers.iter().enumerate() {
             let (first, weight) = (
@@ -400,13 +400,13 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Count>> Sheet<'a, S, V> {
 }
 
 /// The type of a lane.
-trait Count: Pod {
+trait LaneCount: Pod {
     fn new(count: u32) -> Self;
 }
 
 macro_rules! counts {
     ($($lane:ty),*) => {$(
-        impl Count for $lane {
+        impl LaneCount for $lane {
             #[inline(always)]
             fn new(count: u32) -> Self {
                 count as Self

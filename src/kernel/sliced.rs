@@ -62,7 +62,7 @@ struct Sliced<const P: usize, L> {
 impl<const P: usize, L: Logic<P>> Kernel for Sliced<P, L> {
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
         let window = window.try_into().expect("a window has the rule's planes");
-        self.backend.run(Step::<P, L, false> {
+        self.backend.run(SlicedStep::<P, L, false> {
             logic: &self.logic,
             window,
             generations: generations.len(),
@@ -72,7 +72,7 @@ impl<const P: usize, L: Logic<P>> Kernel for Sliced<P, L> {
 
     fn step_counting(&self, window: &mut [Plane], _first: u32) -> Option<[u16; 8]> {
         let window = window.try_into().expect("a window has the rule's planes");
-        Some(self.backend.run(Step::<P, L, true> {
+        Some(self.backend.run(SlicedStep::<P, L, true> {
             logic: &self.logic,
             window,
             generations: 8,
@@ -86,7 +86,7 @@ impl<const P: usize, L: Logic<P>> Kernel for Sliced<P, L> {
         generations: u32,
         centres: &mut [LeafPlane],
     ) {
-        self.backend.run(StepSquares::<P, L> {
+        self.backend.run(SlicedSquares::<P, L> {
             logic: &self.logic,
             squares,
             generations: generations as usize,
@@ -95,14 +95,14 @@ impl<const P: usize, L: Logic<P>> Kernel for Sliced<P, L> {
     }
 }
 
-struct StepSquares<'a, const P: usize, L> {
+struct SlicedSquares<'a, const P: usize, L> {
     logic: &'a L,
     squares: &'a [[&'a [LeafPlane]; 4]],
     generations: usize,
     centres: &'a mut [LeafPlane],
 }
 
-impl<const P: usize, L: Logic<P>> Vectorised for StepSquares<'_, P, L> {
+impl<const P: usize, L: Logic<P>> Vectorised for SlicedSquares<'_, P, L> {
     type Output = ();
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl<const P: usize, L: Logic<P>> Vectorised for StepSquares<'_, P, L> {
     }
 }
 
-impl<const P: usize, L: Logic<P>> StepSquares<'_, P, L> {
+impl<const P: usize, L: Logic<P>> SlicedSquares<'_, P, L> {
     #[inline(always)]
     fn in_pairs<const V: usize, S: Simd>(self, simd: S) {
         let window = &mut [Plane::zeroed(); P];
@@ -130,14 +130,14 @@ impl<const P: usize, L: Logic<P>> StepSquares<'_, P, L> {
 
 /// Steps a window. If `COUNTS`, that is by 8 generations, and gives the population of the central
 /// 48 x 48 cells after each.
-struct Step<'a, const P: usize, L, const COUNTS: bool> {
+struct SlicedStep<'a, const P: usize, L, const COUNTS: bool> {
     logic: &'a L,
     window: &'a mut [Plane; P],
     generations: usize,
     keeps_empty: bool,
 }
 
-impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised for Step<'_, P, L, COUNTS> {
+impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised for SlicedStep<'_, P, L, COUNTS> {
     type Output = [u16; 8];
 
     #[inline(always)]
@@ -160,7 +160,7 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised for Step<'_, P,
     }
 }
 
-impl<const P: usize, L: Logic<P>, const COUNTS: bool> Step<'_, P, L, COUNTS> {
+impl<const P: usize, L: Logic<P>, const COUNTS: bool> SlicedStep<'_, P, L, COUNTS> {
     /// Tries a band of `V` vectors round the `occupied` rows.
     #[inline(always)]
     fn round<const V: usize, S: Simd>(

@@ -147,8 +147,8 @@ impl Pattern {
     }
 
     /// Each `(x, y, true state)` that differs from the background, in no promised order.
-    pub fn cells(&self) -> Cells {
-        Cells {
+    pub fn cells(&self) -> CellIter {
+        CellIter {
             pattern: self.clone(),
             cursor: LeafCursor::default(),
             ready: Vec::new(),
@@ -157,20 +157,20 @@ impl Pattern {
 }
 
 /// A lazy iterator over a pattern's cells. It holds no lock between calls.
-pub struct Cells {
+pub struct CellIter {
     pattern: Pattern,
     cursor: LeafCursor,
     ready: Vec<(BigInt, BigInt, u8)>,
 }
 
-impl Cells {
+impl CellIter {
     /// The next cell if it can be had without the engine's lock.
     pub fn next_ready(&mut self) -> Option<(BigInt, BigInt, u8)> {
         self.ready.pop()
     }
 }
 
-impl Iterator for Cells {
+impl Iterator for CellIter {
     type Item = Result<(BigInt, BigInt, u8)>;
 
     fn next(&mut self) -> Option<Self::Item> {

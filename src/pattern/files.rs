@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::{Pattern, named};
 use crate::format::{
-    self, Archive, Content, Document, Format, Packed, Subject, Text, implied_background,
+    self, Archive, Document, Format, MemberKind, PackedTree, Subject, Text, implied_background,
 };
 use crate::rule::{Beside, Folder};
 use crate::{Engine, Error, Result, Rule};
@@ -47,7 +47,7 @@ impl Pattern {
             if Archive::is_one(&bytes) {
                 let (name, packed) = archive
                     .insert(Archive::new(bytes, path)?)
-                    .open(Content::Pattern, member)?;
+                    .open(MemberKind::Pattern, member)?;
                 place
                     .get_or_insert_default()
                     .push(name.trim_start_matches('/'));
@@ -152,12 +152,17 @@ impl Pattern {
     }
 
     /// The tree, at a cost that follows its nodes.
-    pub fn pack(&self) -> Result<Packed> {
-        self.inspect(|store, tree| Packed::new(store, self.rule(), tree))
+    pub fn pack(&self) -> Result<PackedTree> {
+        self.inspect(|store, tree| PackedTree::new(store, self.rule(), tree))
     }
 
     /// Undoes [`Pattern::pack`].
-    pub fn unpack(engine: &Engine, packed: &Packed, rule: &Rule, background: u8) -> Result<Self> {
+    pub fn unpack(
+        engine: &Engine,
+        packed: &PackedTree,
+        rule: &Rule,
+        background: u8,
+    ) -> Result<Self> {
         Self::build(engine, rule, background, |store| {
             packed.build(rule, background, store)
         })

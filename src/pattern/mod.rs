@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use num_bigint::{BigInt, BigUint};
 
 pub use crate::format::Metadata;
-pub use cells::Cells;
+pub use cells::CellIter;
 pub use run::Run;
 
 use crate::engine::{Engine, Spare, State};

@@ -139,7 +139,7 @@ impl Pattern {
         let symmetry: Symmetry = symmetry.parse()?;
         symmetry.check(width, height)?;
         let (x, y) = Self::corner_for(rule, width as u64, height as u64)?;
-        let mut sheet = Sheet::new(engine, width, height, rule.planes())?;
+        let mut sheet = SoupLeaves::new(engine, width, height, rule.planes())?;
         sheet.fill(density, seed, rule.states())?;
         sheet.make_symmetric(symmetry.maps)?;
         Self::build(engine, rule, background, |store| {
@@ -186,7 +186,7 @@ fn checked_size([width, height]: &[BigUint; 2]) -> Result<(usize, usize)> {
 }
 
 /// The cells of a soup as leaves, row by row, each with its planes together.
-struct Sheet {
+struct SoupLeaves {
     width: usize,
     height: usize,
     columns: usize,
@@ -195,7 +195,7 @@ struct Sheet {
     _charge: Charge,
 }
 
-impl Sheet {
+impl SoupLeaves {
     fn new(engine: &Engine, width: usize, height: usize, planes: usize) -> Result<Self> {
         let columns = width.div_ceil(16);
         let count = columns * height.div_ceil(16);

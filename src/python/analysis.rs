@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use self::limits::PyLimits;
 use self::results::{PyClassification, PyReplication};
 use super::call::call;
-use super::convert::{Int, Point};
+use super::convert::{Int, PyPoint};
 use super::pattern::PyPattern;
 use crate::analysis::{Components, Orientation};
 use crate::{Rect, Rule};
@@ -72,7 +72,7 @@ impl PyPattern {
         call(py, || self.0.state_counts())
     }
 
-    fn _repeated(&self, py: Python<'_>, places: &Self, pitch: Point) -> PyResult<Self> {
+    fn _repeated(&self, py: Python<'_>, places: &Self, pitch: PyPoint) -> PyResult<Self> {
         call(py, || self.0.repeated(&places.0, &[pitch.0, pitch.1])).map(Self)
     }
 

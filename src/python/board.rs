@@ -5,9 +5,9 @@ mod in_place;
 mod patterns;
 mod pickle;
 mod rows;
-mod shared;
 mod stack;
 mod step;
+mod turns;
 
 use num_bigint::BigUint;
 use numpy::PyArray2;
@@ -15,7 +15,7 @@ use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt};
 
-use self::shared::{Shared, Turn};
+use self::turns::{Turn, TurnLock};
 use super::convert::{Int, type_name};
 use super::rule::PyRule;
 use crate::Rule;
@@ -27,11 +27,11 @@ use crate::dense::Board;
 /// copied. `edges` is "dead" (the default), "wrap", or one of Golly's bounded grids. `stuck`
 /// lists cells that are held on, or maps cells to the state that they are held in.
 #[pyclass(name = "Board", module = "lifeleap", frozen, weakref)]
-pub struct PyBoard(Shared<Board>);
+pub struct PyBoard(TurnLock<Board>);
 
 impl From<Board> for PyBoard {
     fn from(board: Board) -> Self {
-        Self(Shared::new(board))
+        Self(TurnLock::new(board))
     }
 }
 
@@ -64,9 +64,9 @@ impl PyBoard {
 }
 
 /// An `(x, y)` that may be off the board.
-struct Place(Int, Int);
+struct CellIndex(Int, Int);
 
-impl FromPyObject<'_, '_> for Place {
+impl FromPyObject<'_, '_> for CellIndex {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
@@ -79,7 +79,7 @@ impl FromPyObject<'_, '_> for Place {
     }
 }
 
-impl Place {
+impl CellIndex {
     /// The cell, or else a message to say that it is off the board.
     fn on(&self, board: &Board) -> Result<(usize, usize), String> {
         self.inside(board)
@@ -117,7 +117,7 @@ fn stuck_cells(stuck: &Bound<'_, PyAny>, board: &Board) -> PyResult<Vec<(usize, 
     for cell in stuck.try_iter().map_err(wrong)? {
         let cell = cell?;
         let off = |message| PyValueError::new_err(format!("stuck {message}"));
-        let (x, y) = cell.extract::<Place>()?.on(board).map_err(off)?;
+        let (x, y) = cell.extract::<CellIndex>()?.on(board).map_err(off)?;
         let state = match has_states {
             true => rows::state(&stuck.get_item(&cell)?, board.rule(), x, y)?,
             false => 1,
@@ -196,19 +196,24 @@ impl PyBoard {
     #[pyo3(signature = (x, y, default = zero()), text_signature = "($self, x, y, default=0)")]
     fn get(&self, py: Python<'_>, x: Int, y: Int, default: Py<PyAny>) -> PyResult<Py<PyAny>> {
         let board = self.lock(py)?;
-        match Place(x, y).inside(&board) {
+        match CellIndex(x, y).inside(&board) {
             Some((x, y)) => Ok(board.get(x, y).into_pyobject(py)?.unbind()),
             None => Ok(default),
         }
     }
 
-    fn __getitem__(&self, py: Python<'_>, cell: Place) -> PyResult<Option<u8>> {
+    fn __getitem__(&self, py: Python<'_>, cell: CellIndex) -> PyResult<Option<u8>> {
         let board = self.lock(py)?;
         let (x, y) = cell.on(&board).map_err(PyIndexError::new_err)?;
         Ok(board.get(x, y))
     }
 
-    fn __setitem__(&self, py: Python<'_>, cell: Place, state: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn __setitem__(
+        &self,
+        py: Python<'_>,
+        cell: CellIndex,
+        state: &Bound<'_, PyAny>,
+    ) -> PyResult<()> {
         let (x, y) = cell.on(&*self.lock(py)?).map_err(PyIndexError::new_err)?;
         let state = rows::state(state, &self.rule(py)?.0, x, y)?;
         Ok(self.lock(py)?.set(x, y, state)?)

@@ -121,9 +121,9 @@ impl FromPyObject<'_, '_> for FilePath {
 
 /// An `(x, y)` pair.
 #[derive(Default)]
-pub struct Point(pub BigInt, pub BigInt);
+pub struct PyPoint(pub BigInt, pub BigInt);
 
-impl FromPyObject<'_, '_> for Point {
+impl FromPyObject<'_, '_> for PyPoint {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {

@@ -13,14 +13,14 @@ use super::call::{call, engine};
 use super::convert::{FilePath, collect, type_name};
 use super::pattern::PyPattern;
 use crate::Rule;
-use crate::format::{self, Format, Metadata, Packed};
+use crate::format::{self, Format, Metadata, PackedTree};
 use crate::pattern::Pattern;
 
-/// The version of [`State`].
+/// The version of [`PickledPattern`].
 const PICKLE_VERSION: u32 = 1;
 
 /// A pickled pattern: rule and its table, background, generation, tree and metadata.
-type State = (
+type PickledPattern = (
     (String, Option<String>),
     u8,
     BigUint,
@@ -32,12 +32,12 @@ type State = (
 const CHUNK: usize = 1 << 20;
 
 /// An argument for which None is a value, and so differs from leaving it out.
-enum Change<'py> {
+enum Optional<'py> {
     Keep,
     To(Bound<'py, PyAny>),
 }
 
-impl<'py> FromPyObject<'_, 'py> for Change<'py> {
+impl<'py> FromPyObject<'_, 'py> for Optional<'py> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
@@ -48,11 +48,11 @@ impl<'py> FromPyObject<'_, 'py> for Change<'py> {
 #[pymethods]
 impl PyPattern {
     #[new]
-    #[pyo3(signature = (text = Change::Keep, *, rule = None))]
+    #[pyo3(signature = (text = Optional::Keep, *, rule = None))]
     #[pyo3(text_signature = "(text='!', *, rule=None)")]
-    fn new(py: Python<'_>, text: Change<'_>, rule: Option<Rule>) -> PyResult<Self> {
+    fn new(py: Python<'_>, text: Optional<'_>, rule: Option<Rule>) -> PyResult<Self> {
         let rule = rule.as_ref();
-        let Change::To(text) = text else {
+        let Optional::To(text) = text else {
             return call(py, || Pattern::parse(engine(), "!", rule)).map(Self);
         };
         if text.is_instance_of::<PyString>() {
@@ -97,21 +97,21 @@ impl PyPattern {
 
     /// A copy with another name, author or comments. None removes one.
     #[pyo3(name = "with_metadata")]
-    #[pyo3(signature = (*, name = Change::Keep, author = Change::Keep, comments = Change::Keep))]
+    #[pyo3(signature = (*, name = Optional::Keep, author = Optional::Keep, comments = Optional::Keep))]
     fn with_other_metadata(
         &self,
-        name: Change<'_>,
-        author: Change<'_>,
-        comments: Change<'_>,
+        name: Optional<'_>,
+        author: Optional<'_>,
+        comments: Optional<'_>,
     ) -> PyResult<Self> {
         let mut metadata = self.0.metadata().clone();
-        if let Change::To(name) = name {
+        if let Optional::To(name) = name {
             metadata.name = name.extract()?;
         }
-        if let Change::To(author) = author {
+        if let Optional::To(author) = author {
             metadata.author = author.extract()?;
         }
-        if let Change::To(comments) = comments {
+        if let Optional::To(comments) = comments {
             metadata.comments = match comments.extract::<Option<String>>() {
                 Ok(text) => text
                     .iter()
@@ -152,9 +152,11 @@ impl PyPattern {
         call(py, || self.0.save(&path.0, format))
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (u32, State))> {
+    fn __reduce__<'py>(
+        this: &Bound<'py, Self>,
+    ) -> PyResult<(Bound<'py, PyAny>, (u32, PickledPattern))> {
         let pattern = &this.get().0;
-        let Packed { x, y, nodes } = call(this.py(), || pattern.pack())?;
+        let PackedTree { x, y, nodes } = call(this.py(), || pattern.pack())?;
         let Metadata {
             name,
             author,
@@ -186,7 +188,7 @@ impl PyPattern {
                 "this pickle has version {version}, from a newer lifeleap: upgrade to read it"
             )));
         }
-        let ((rule, table), background, generation, (x, y, nodes), words): State =
+        let ((rule, table), background, generation, (x, y, nodes), words): PickledPattern =
             state.extract()?;
         let (name, author, comments) = words;
         let metadata = Metadata {
@@ -196,7 +198,7 @@ impl PyPattern {
         };
         let pattern = call(class.py(), || {
             let rule = Rule::restore(&rule, table.as_deref())?;
-            Pattern::unpack(engine(), &Packed { x, y, nodes }, &rule, background)
+            Pattern::unpack(engine(), &PackedTree { x, y, nodes }, &rule, background)
         })?;
         Ok(Self(
             pattern.with_generation(generation).with_metadata(metadata),

@@ -1,4 +1,4 @@
-//! The Python bindings. They convert and call, and decide nothing.
+//! The Python bindings. They convert arguments and results, and call the engine.
 
 mod analysis;
 mod board;

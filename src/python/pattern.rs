@@ -14,10 +14,10 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::call::{call, engine};
-use super::convert::{Int, Point, collect, some_ints, type_name, wrong_length};
+use super::convert::{Int, PyPoint, collect, some_ints, type_name, wrong_length};
 use super::rule::PyRule;
 use crate::Rule;
-use crate::pattern::{Cells, Pattern};
+use crate::pattern::{CellIter, Pattern};
 use crate::tree::{Mirror, Rect, SetOp};
 use array::states_of;
 
@@ -70,13 +70,13 @@ impl PyPattern {
     /// A pattern from states indexed `[y, x]`, with the top-left cell at `origin`.
     #[staticmethod]
     #[pyo3(signature = (
-        array, *, rule = Rule::life(), origin = Point::default(), background = Int::from(0)
+        array, *, rule = Rule::life(), origin = PyPoint::default(), background = Int::from(0)
     ))]
     #[pyo3(text_signature = "(array, *, rule='B3/S23', origin=(0, 0), background=0)")]
     fn from_array(
         array: &Bound<'_, PyAny>,
         rule: Rule,
-        origin: Point,
+        origin: PyPoint,
         background: Int,
     ) -> PyResult<Self> {
         let (py, background) = (array.py(), background.small("the background")?);
@@ -125,7 +125,7 @@ impl PyPattern {
         self.0.background()
     }
 
-    fn __getitem__(&self, py: Python<'_>, cell: Point) -> PyResult<u8> {
+    fn __getitem__(&self, py: Python<'_>, cell: PyPoint) -> PyResult<u8> {
         call(py, || self.0.get(&cell.0, &cell.1))
     }
 
@@ -186,7 +186,7 @@ impl PyPattern {
             return Err(PyTypeError::new_err(message));
         };
         let edits = collect(&items, "cells", |item| {
-            let (Point(x, y), value) = item.extract::<(Point, Bound<'_, PyAny>)>()?;
+            let (PyPoint(x, y), value) = item.extract::<(PyPoint, Bound<'_, PyAny>)>()?;
             Ok((x, y, state(&value)?))
         })?;
         call(cells.py(), || self.0.with_cells(edits)).map(Self)
@@ -264,7 +264,7 @@ impl PyPattern {
 
 #[pyclass(name = "_Cells", module = "lifeleap._native")]
 struct CellIterator {
-    cells: Cells,
+    cells: CellIter,
     states: bool,
 }
 

@@ -8,7 +8,7 @@ use super::call::call;
 use super::pattern::PyPattern;
 use super::rule::PyRule;
 use crate::Result;
-use crate::render::{Axis, Colour, Raster, Scale, Span};
+use crate::render::{Axis, Colour, PixelSpan, Raster, Scale};
 
 /// The RGB bytes of what `draw` gives.
 fn paint<'py>(
@@ -34,8 +34,8 @@ impl PyPattern {
         size: (u16, u16),
         colours: Vec<Colour>,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let [across, down] =
-            [(corner.0, size.0), (corner.1, size.1)].map(|(start, pixels)| Span { start, pixels });
+        let [across, down] = [(corner.0, size.0), (corner.1, size.1)]
+            .map(|(start, pixels)| PixelSpan { start, pixels });
         let scale = Scale::new(scale.0, scale.1)?;
         paint(py, &colours, || self.0.render(&across, &down, &scale))
     }
@@ -50,7 +50,7 @@ impl PyPattern {
         colours: Vec<Colour>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let axis = if vertical { Axis::Y } else { Axis::X };
-        let (span, scale) = (Span { start, pixels }, Scale::new(scale.0, scale.1)?);
+        let (span, scale) = (PixelSpan { start, pixels }, Scale::new(scale.0, scale.1)?);
         paint(py, &colours, || self.0.render_shadow(axis, &span, &scale))
     }
 }

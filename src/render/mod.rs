@@ -16,7 +16,7 @@ mod tests;
 
 pub use paint::Colour;
 pub use raster::Raster;
-pub use ruler::{Scale, Span};
+pub use ruler::{PixelSpan, Scale};
 pub use shadow::Axis;
 
 use crate::Result;
@@ -24,12 +24,12 @@ use crate::pattern::Pattern;
 
 impl Pattern {
     /// The picture of the cells in the columns `across` and the rows `down`.
-    pub fn render(&self, across: &Span, down: &Span, scale: &Scale) -> Result<Raster> {
+    pub fn render(&self, across: &PixelSpan, down: &PixelSpan, scale: &Scale) -> Result<Raster> {
         self.inspect(|store, tree| picture::render(store, tree, across, down, scale))
     }
 
     /// One row of pixels: all the cells, projected onto `axis`. The fullest pixel has density 1.
-    pub fn render_shadow(&self, axis: Axis, span: &Span, scale: &Scale) -> Result<Raster> {
+    pub fn render_shadow(&self, axis: Axis, span: &PixelSpan, scale: &Scale) -> Result<Raster> {
         self.inspect(|store, tree| shadow::render(store, tree, axis, span, scale))
     }
 }

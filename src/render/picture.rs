@@ -3,8 +3,8 @@
 use num_traits::ToPrimitive;
 
 use super::gauge::{Gauge, quarter_to_the};
-use super::ruler::Ruler;
-use super::{Raster, Scale, Span};
+use super::ruler::PixelRuler;
+use super::{PixelSpan, Raster, Scale};
 use crate::Result;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, leaf, side};
 
@@ -20,16 +20,16 @@ const HALO_FROM: u32 = 2;
 pub(super) fn render(
     store: &mut Store,
     tree: &Tree,
-    across: &Span,
-    down: &Span,
+    across: &PixelSpan,
+    down: &PixelSpan,
     scale: &Scale,
 ) -> Result<Raster> {
     let counted_levels = (HIGHEST_COUNTED - LEAF_LEVEL + 1) as usize;
-    let mut walk = Walk {
+    let mut walk = Rasteriser {
         raster: Raster::new(across.pixels, down.pixels)?,
         gauge: Gauge::new(store),
-        columns: Ruler::new(across, scale, &tree.x),
-        rows: Ruler::new(down, scale, &tree.y),
+        columns: PixelRuler::new(across, scale, &tree.x),
+        rows: PixelRuler::new(down, scale, &tree.y),
         block_level: scale.block_level(),
         recent: vec![(EMPTY, 0); counted_levels * RECENT],
     };
@@ -41,17 +41,17 @@ pub(super) fn render(
 }
 
 /// Positions are in blocks, from the first one in view.
-struct Walk<'a> {
+struct Rasteriser<'a> {
     gauge: Gauge<'a>,
     raster: Raster,
-    columns: Ruler,
-    rows: Ruler,
+    columns: PixelRuler,
+    rows: PixelRuler,
     block_level: u32,
     /// Ids and their populations, by level and then by the low bits of the id.
     recent: Vec<(Id, u32)>,
 }
 
-impl Walk<'_> {
+impl Rasteriser<'_> {
     /// The few nodes that cover the view and are small enough to have small positions.
     fn approach(&self, root: Node) -> Vec<(Node, i64, i64)> {
         let (x, y) = (&self.columns.tree_start, &self.rows.tree_start);

@@ -37,7 +37,7 @@ impl Scale {
 
 /// A row or column of pixels on the plane.
 #[derive(Clone, Debug)]
-pub struct Span {
+pub struct PixelSpan {
     /// The first cell.
     pub start: BigInt,
     /// The number of pixels.
@@ -45,7 +45,7 @@ pub struct Span {
 }
 
 /// The blocks that touch a span, counted from the first of them.
-pub(super) struct Ruler {
+pub(super) struct PixelRuler {
     /// Where the tree starts.
     pub tree_start: BigInt,
     pixel_of_block: Vec<u16>,
@@ -53,8 +53,8 @@ pub(super) struct Ruler {
     shares: Vec<f64>,
 }
 
-impl Ruler {
-    pub fn new(span: &Span, scale: &Scale, tree_corner: &BigInt) -> Self {
+impl PixelRuler {
+    pub fn new(span: &PixelSpan, scale: &Scale, tree_corner: &BigInt) -> Self {
         let level = scale.block_level();
         let side = BigInt::from(1) << level;
         let start = &span.start - tree_corner;

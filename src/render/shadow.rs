@@ -6,8 +6,8 @@
 use num_traits::ToPrimitive;
 
 use super::gauge::Gauge;
-use super::ruler::Ruler;
-use super::{Raster, Scale, Span};
+use super::ruler::PixelRuler;
+use super::{PixelSpan, Raster, Scale};
 use crate::Result;
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, side};
 
@@ -24,20 +24,20 @@ pub enum Axis {
 }
 
 /// Nodes of one level that start at one place on the axis, each with its number of copies.
-type Strip = Vec<(Id, f64)>;
+type NodeColumn = Vec<(Id, f64)>;
 
 pub(super) fn render(
     store: &mut Store,
     tree: &Tree,
     axis: Axis,
-    span: &Span,
+    span: &PixelSpan,
     scale: &Scale,
 ) -> Result<Raster> {
     let (corner, halves) = match axis {
         Axis::X => (&tree.x, [[0, 2], [1, 3]]),
         Axis::Y => (&tree.y, [[0, 1], [2, 3]]),
     };
-    let ruler = Ruler::new(span, scale, corner);
+    let ruler = PixelRuler::new(span, scale, corner);
     let block_level = scale.block_level();
     let mut gauge = Gauge::new(store);
     let mut raster = Raster::new(span.pixels, 1)?;
@@ -79,8 +79,13 @@ pub(super) fn render(
 }
 
 /// The half of a strip that is made of these two quarters of each node.
-fn split(store: &Store, level: u32, strip: &Strip, quarters: &[usize; 2]) -> Result<Strip> {
-    let mut half = Strip::with_capacity(2 * strip.len());
+fn split(
+    store: &Store,
+    level: u32,
+    strip: &NodeColumn,
+    quarters: &[usize; 2],
+) -> Result<NodeColumn> {
+    let mut half = NodeColumn::with_capacity(2 * strip.len());
     for &(id, copies) in strip {
         store.tick()?;
         let children = store.child_ids(level, id);
@@ -89,7 +94,7 @@ fn split(store: &Store, level: u32, strip: &Strip, quarters: &[usize; 2]) -> Res
     Ok(merged(half))
 }
 
-fn merged(mut strip: Strip) -> Strip {
+fn merged(mut strip: NodeColumn) -> NodeColumn {
     strip.retain(|&(id, _)| id != EMPTY);
     strip.sort_unstable_by_key(|&(id, _)| id);
     strip.dedup_by(|(id, copies), (kept, total)| {

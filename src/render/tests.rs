@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 
-use super::{Axis, Raster, Scale, Span, picture, shadow};
+use super::{Axis, PixelSpan, Raster, Scale, picture, shadow};
 use crate::engine::Engine;
 use crate::tree::{Builder, LEAF_LEVEL, Leaf, Space, Store, Tree, side};
 use crate::{Result, Rule};
@@ -56,9 +56,9 @@ impl Case {
             .unwrap()
     }
 
-    fn span(&self, start: i64, pixels: u16) -> Span {
+    fn span(&self, start: i64, pixels: u16) -> PixelSpan {
         let start = start + &self.offset;
-        Span { start, pixels }
+        PixelSpan { start, pixels }
     }
 }
 
@@ -175,7 +175,7 @@ fn an_even_field_is_even_at_every_scale() {
             let (x, y) = (BigInt::ZERO, BigInt::ZERO);
             let tree = Tree { root, x, y };
             let (start, pixels) = (side(level - 3), 50);
-            let span = Span { start, pixels };
+            let span = PixelSpan { start, pixels };
             let scale = Scale::new(side(level).into_parts().1, 77u8.into())?;
             Ok((
                 picture::render(store, &tree, &span, &span, &scale)?,

@@ -28,7 +28,7 @@ pub(crate) enum Topology {
         down: i32,
     },
     Klein {
-        twisted: Edges,
+        twisted: EdgePair,
         shifted: bool,
     },
     CrossSurface,
@@ -36,7 +36,7 @@ pub(crate) enum Topology {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Edges {
+pub(crate) enum EdgePair {
     TopAndBottom,
     LeftAndRight,
 }
@@ -127,8 +127,8 @@ impl Grid {
             }
             // The shift goes the way that Golly runs it. The figures in its help go the other way.
             Topology::Klein { twisted, shifted } => match twisted {
-                Edges::TopAndBottom if laps_y != 0 => (-1 - x - i64::from(shifted), y),
-                Edges::LeftAndRight if laps_x != 0 => (x, -1 - y - i64::from(shifted)),
+                EdgePair::TopAndBottom if laps_y != 0 => (-1 - x - i64::from(shifted), y),
+                EdgePair::LeftAndRight if laps_x != 0 => (x, -1 - y - i64::from(shifted)),
                 _ => (x, y),
             },
             // Each corner cell is its own diagonal neighbour.
@@ -216,8 +216,8 @@ fn parse(text: &str) -> Result<Grid, &'static str> {
         }
         'K' => {
             let (twisted, length, other_shift) = match first.twisted {
-                true => (Edges::TopAndBottom, width, down),
-                false => (Edges::LeftAndRight, height, across),
+                true => (EdgePair::TopAndBottom, width, down),
+                false => (EdgePair::LeftAndRight, height, across),
             };
             if other_shift != 0 {
                 return Err("a Klein bottle's shift goes on the twisted edges");
@@ -257,8 +257,8 @@ impl fmt::Display for Grid {
             Topology::Klein { twisted, shifted } => {
                 let twist = if shifted { "*+1" } else { "*" };
                 match twisted {
-                    Edges::TopAndBottom => write!(out, "K{width}{twist},{height}"),
-                    Edges::LeftAndRight => write!(out, "K{width},{height}{twist}"),
+                    EdgePair::TopAndBottom => write!(out, "K{width}{twist},{height}"),
+                    EdgePair::LeftAndRight => write!(out, "K{width},{height}{twist}"),
                 }
             }
             Topology::CrossSurface => write!(out, "C{width},{height}"),

@@ -143,7 +143,8 @@ impl Marked {
 /// The state that is born of this set of live states, in a place with no mark.
 fn newborn(parents: u32) -> u8 {
     let highest = parents.checked_ilog2().unwrap_or(0) as u8;
-    // A parent on a mark has no say, if that mark is the one that would take the colour away.
+    // One marked state does not count against the colour: 3 beside a colour without a trail, and
+    // 7 beside one with.
     let silent = match highest {
         FIRST_WITHOUT_TRAIL.. => 1 << 3,
         _ => 1 << 7,

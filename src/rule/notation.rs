@@ -180,13 +180,13 @@ fn split_at_labels(field: &str) -> Vec<&str> {
 }
 
 /// A digit with its letters, such as `3`, `2ce` or `2-a`.
-struct Condition<'a> {
+struct CountTerm<'a> {
     count: u32,
     letters: &'a str,
     all_but: bool,
 }
 
-impl Condition<'_> {
+impl CountTerm<'_> {
     fn holds(&self, neighbourhood: Neighbourhood, neighbours: Block) -> bool {
         let letter = match neighbourhood {
             Neighbourhood::Hexagonal => hexagonal::letter,
@@ -198,7 +198,7 @@ impl Condition<'_> {
     }
 }
 
-fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Condition<'_>>, Fault> {
+fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Vec<CountTerm<'_>>, Fault> {
     let most = neighbourhood.neighbours().len() as u32;
     let mut conditions = Vec::new();
     while let Some(first) = text.chars().next() {
@@ -224,7 +224,7 @@ fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Vec<Condit
                 false => format!("{stray:?} cannot follow {count}, whose letters are {known}"),
             });
         }
-        conditions.push(Condition {
+        conditions.push(CountTerm {
             count,
             letters,
             all_but,

@@ -11,7 +11,7 @@ pub use notation::is_attempt;
 pub use shape::{Shape, Tiling};
 
 /// Runs of counts, in order and with gaps between them.
-pub type Runs = Vec<RangeInclusive<i64>>;
+pub type CountRanges = Vec<RangeInclusive<i64>>;
 
 /// Which cells are alive next. A cell's *count* is the sum, over its neighbourhood, of each
 /// place's weight times the weight of the state there.
@@ -21,7 +21,7 @@ pub struct Ranged {
     /// One for each state.
     state_weights: Vec<u8>,
     /// The counts that give birth, and those that give survival.
-    counts: [Runs; 2],
+    counts: [CountRanges; 2],
 }
 
 /// A rule as it acts on stored states, which are the true ones XOR the background. Stored 0
@@ -32,7 +32,7 @@ pub struct Stored {
     /// The counts that can occur.
     pub bounds: RangeInclusive<i64>,
     /// The counts at which a stored 0 is 1 next, and those at which a stored 1 is.
-    pub counts: [Runs; 2],
+    pub counts: [CountRanges; 2],
 }
 
 /// All that [`crate::Rule::from_weights`] needs.
@@ -46,7 +46,7 @@ pub struct Weighted {
     /// One for each state. Without them, only state 1 counts.
     pub state_weights: Option<Vec<u8>>,
     /// The counts that give birth, and those that give survival, in any order.
-    pub counts: [Runs; 2],
+    pub counts: [CountRanges; 2],
 }
 
 /// The weights that count the cells in state 1.
@@ -59,7 +59,7 @@ impl Ranged {
     fn new(
         mut shape: Shape,
         state_weights: Vec<u8>,
-        mut counts: [Runs; 2],
+        mut counts: [CountRanges; 2],
     ) -> Result<Self, String> {
         if state_weights == live_cells_only(state_weights.len() as u16) {
             let own_weight;
@@ -181,16 +181,16 @@ fn most(shape: &Shape, state_weights: &[u8]) -> i64 {
     shape.sums()[0] * i64::from(state_weights.iter().copied().max().unwrap_or(0))
 }
 
-fn shifted(runs: &Runs, by: i64) -> Runs {
+fn shifted(runs: &CountRanges, by: i64) -> CountRanges {
     let shift =
         |run: &RangeInclusive<i64>| run.start().saturating_add(by)..=run.end().saturating_add(by);
     runs.iter().map(shift).collect()
 }
 
 /// The counts of `runs` that are `within` bounds, in order and with the runs that touch joined.
-fn tidied(mut runs: Runs, within: &RangeInclusive<i64>) -> Runs {
+fn tidied(mut runs: CountRanges, within: &RangeInclusive<i64>) -> CountRanges {
     runs.sort_unstable_by_key(|run| *run.start());
-    let mut tidy = Runs::new();
+    let mut tidy = CountRanges::new();
     for run in runs {
         let (start, end) = (
             *run.start().max(within.start()),
@@ -206,7 +206,7 @@ fn tidied(mut runs: Runs, within: &RangeInclusive<i64>) -> Runs {
 }
 
 /// The counts `within` bounds that are in none of `runs`.
-fn gaps(runs: &Runs, within: &RangeInclusive<i64>) -> Runs {
+fn gaps(runs: &CountRanges, within: &RangeInclusive<i64>) -> CountRanges {
     let starts = [*within.start()]
         .into_iter()
         .chain(runs.iter().map(|run| run.end() + 1));

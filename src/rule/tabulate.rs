@@ -1,7 +1,7 @@
 //! The decision diagram of a built-in rule with too many blocks to ask about each.
 
 use super::neighbourhood::{CENTRE, Neighbourhood};
-use super::table::{Diagram, Effort, Nodes};
+use super::table::{Diagram, Nodes, WorkLimit};
 
 /// The diagram of `next_state`. `appearance(centre, place, state)` is what a neighbour looks like
 /// to the centre: of states that look alike, only one is asked about.
@@ -31,7 +31,7 @@ pub fn tabulate<A: PartialEq>(
         states.into(),
         places,
         levels,
-        &mut Effort::uninterruptible(),
+        &mut WorkLimit::uninterruptible(),
     )
     .expect("a built-in rule is within the limits")
 }

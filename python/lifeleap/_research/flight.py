@@ -25,7 +25,7 @@ class Flight:
         self._displacement, self._generation = displacement, generation
 
     @cached_property
-    def _landmark(self) -> tuple[int, int, int]:
+    def _reference(self) -> tuple[int, int, int]:
         """The x and y of the bounding box in one chosen phase, and a generation that has it.
 
         The choice goes by the phases' shapes, so it is the same whichever of them was found.
@@ -43,14 +43,14 @@ class Flight:
         return x, y, self._generation + wait
 
     def lane(self, dx: int, dy: int) -> int:
-        x, y, _ = self._landmark
+        x, y, _ = self._reference
         across, down = self._displacement
         # Ships that fly in opposite directions share a formula.
         unit = math.gcd(across, down) * (1 if (down, -across) > (0, 0) else -1)
         return (down * (x + dx) - across * (y + dy)) // unit
 
     def time(self, dx: int, dy: int) -> int:
-        x, y, generation = self._landmark
+        x, y, generation = self._reference
         across, down = self._displacement
         place, speed = (x + dx, across) if across else (y + dy, down)
         return generation - self._period * place // speed

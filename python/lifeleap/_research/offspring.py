@@ -40,7 +40,7 @@ def stages(found: Replication, replicator: Pattern, period: int) -> list[Pattern
     shapes = first_phases(replicator, period - max(found.phases))
     late = [phase for phase in found.phases if phase < 0]
     if len(late) == 1:
-        # The parent is not yet herself again: she is all that is not her children.
+        # The parent has yet to become an exact copy, so it is what is left without its children.
         for wait in range(-late[0]):
             rest = replicator.advance(period + wait)
             for phase, orientation, offset in children:

@@ -119,7 +119,7 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
 
 
 class Description:
-    """Each variable is a part of its own, so that a change can be laid to it.
+    """Each variable is a part of its own, so that an error can name the one that changed.
 
     `variables` are those in modules that another process would import for itself. `for_file` is
     for a results file: it imports what the code will import, and refuses what has no description.

@@ -118,7 +118,7 @@ class Earlier:
                 self._wanted[indexes[record["key"]]] = number, record["result"], record["exact"]
 
     def _upgrade(self, number: int, record: Record) -> Record | None:
-        """None for a line of version 2 whose input is not among ours. It waits for its own."""
+        """The columns of the present version. A line whose input we lack stays as it is: None."""
         if record["version"] == 1:
             inputs, index = self._version_1_inputs[record["sweep"]], record["index"]
             if not 0 <= index < len(inputs.keys):

@@ -11,6 +11,7 @@ from collections.abc import Generator
 from .._native import Pattern
 from .._pictures.arguments import Bounds
 from .._research.cycles import at_origin
+from .._research.fates import cycle_of
 from .job import Progress
 
 _PERIOD = 12
@@ -44,7 +45,7 @@ def _restless_pieces(pattern: Pattern) -> Generator[Progress, None, Pattern]:
         yield Progress(_LOOKING, index / len(shapes))
         if shape not in comes_back and len(comes_back) < _MOST_KINDS:
             is_small = shape.population <= _MOST_CELLS
-            comes_back[shape] = is_small and shape.classify(max_generations=_LONGEST).onset == 0
+            comes_back[shape] = is_small and cycle_of(shape, _LONGEST).onset == 0
         if not comes_back.get(shape):
             restless.add(index)
     return pieces.selected(restless)

@@ -27,7 +27,8 @@ class Playhead:
         self.start = start
         self._run: _Run | None = None
         self._moved_at = 0.0
-        # The latest whole pattern. It is the present, unless that is where `_followed` has got to.
+        # The latest whole pattern. While `_followed` is set, that run's generation is the present
+        # instead, and no whole pattern has been made of it yet.
         self._whole = start
         self._followed: _Run | None = None
 

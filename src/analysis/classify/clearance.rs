@@ -2,8 +2,8 @@
 //!
 //! Seen from the engine, most cells stand where others stood a cycle ago, and where others will
 //! stand a cycle on. They only repeat what has been seen to be harmless. So anything new must start
-//! with a *stray*: the head of a stream, its tail, or an object on its own. Each stray is held
-//! against the engine, all that moves otherwise, and the output that is yet to be made.
+//! with a *stray*: the head of a stream, its tail, or an object on its own. Each stray's path is
+//! checked against the engine, all that has another velocity, and the output that is yet to be made.
 //!
 //! The bounds are generous, so a near miss counts as a hit.
 
@@ -12,7 +12,7 @@ use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
 use super::Shift;
-use super::parts::Parts;
+use super::parts::Decomposition;
 use crate::Result;
 use crate::objects::{Octagon, Point, Track};
 use crate::pattern::Pattern;
@@ -26,7 +26,7 @@ const MOST_LOOKS: u32 = 1 << 21;
 const DISTANCE_BITS: u64 = 56;
 
 /// Cells that move as one. Each envelope is what they cover in a cycle, as seen moving with them.
-struct Body {
+struct MovingGroup {
     displacement: Shift,
     envelope: Pattern,
     strays: Pattern,
@@ -34,7 +34,12 @@ struct Body {
 
 /// Whether nothing will disturb an engine that moves by `displacement` in each `cycle`, or its
 /// output. `now` is a cycle after `before`.
-pub fn stays_clear(before: &Parts, now: &Parts, cycle: u64, displacement: &Shift) -> Result<bool> {
+pub fn stays_clear(
+    before: &Decomposition,
+    now: &Decomposition,
+    cycle: u64,
+    displacement: &Shift,
+) -> Result<bool> {
     let (rule, background) = (now.whole.rule(), now.whole.background());
     let blinks = rule.next_background(background) != background;
     let stride = cycle
@@ -69,7 +74,8 @@ pub fn stays_clear(before: &Parts, now: &Parts, cycle: u64, displacement: &Shift
                     return Ok(false);
                 }
             }
-            // Output to come first travels as the engine does, and then on its own.
+            // Future output starts wherever the engine then is, and goes on at its own velocity. So
+            // it covers the wedge between those two directions.
             let is_in_the_lane = |(output, moved): &(Rect, &Shift)| {
                 let offset = (&stray.x - &output.x, &stray.y - &output.y);
                 lies_between(&offset, &relative(displacement), &relative(moved))
@@ -85,14 +91,14 @@ pub fn stays_clear(before: &Parts, now: &Parts, cycle: u64, displacement: &Shift
 
 /// The free pieces of each velocity, and then the engine, from every `stride`th phase of a cycle.
 fn bodies(
-    before: &Parts,
-    parts: &Parts,
+    before: &Decomposition,
+    parts: &Decomposition,
     cycle: u64,
     stride: u64,
     engine_moves: &Shift,
-) -> Result<Vec<Body>> {
+) -> Result<Vec<MovingGroup>> {
     let nothing = parts.whole.emptied()?;
-    let body = |displacement: &Shift| Body {
+    let body = |displacement: &Shift| MovingGroup {
         displacement: displacement.clone(),
         envelope: nothing.clone(),
         strays: nothing.clone(),

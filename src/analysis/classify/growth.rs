@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::clearance::stays_clear;
-use super::parts::Parts;
+use super::parts::Decomposition;
 use super::timeline::Timeline;
 use super::{Fate, Kind, Shift, prime_factors};
 use crate::Result;
@@ -25,7 +25,7 @@ const LARGEST_MULTIPLE: u64 = 12;
 const BYTES_PER_GENERATION: usize = 160;
 
 /// A cycle of steady growth.
-struct Growth {
+struct SteadyGrowth {
     fate: Fate,
     /// Whether nothing can ever disturb it.
     is_clear: bool,
@@ -98,16 +98,17 @@ fn missing(part: &Pattern, (dx, dy): &Shift, whole: &Pattern) -> Result<BigUint>
     (part.shift(dx, dy)?.without(whole)?).population()
 }
 
-fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {
+/// The growth of `pattern`, if it has an engine that comes back after `cycle` generations.
+fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<SteadyGrowth>> {
     let next = pattern.advance(cycle)?;
     if next.background() != pattern.background() {
         return Ok(None);
     }
-    let before = Parts::new(pattern.clone(), &next, cycle)?;
-    let after = Parts::new(next.clone(), &next.advance(cycle)?, cycle)?;
+    let before = Decomposition::new(pattern.clone(), &next, cycle)?;
+    let after = Decomposition::new(next.clone(), &next.advance(cycle)?, cycle)?;
     let comes_back = |period: u64, shift: &Shift| -> Result<bool> {
         let mut left_over = Vec::new();
-        for Parts { whole, engine, .. } in [&before, &after] {
+        for Decomposition { whole, engine, .. } in [&before, &after] {
             let later = whole.advance(period)?;
             if later.background() != whole.background()
                 || missing(engine, shift, &later)? != BigUint::ZERO
@@ -123,7 +124,8 @@ fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {
     else {
         return Ok(None);
     };
-    // Output in several pieces may be taken for engine, but one corner of the box is the front.
+    // The engine's box may take in some of its output, and then only the leading corner moves as
+    // the engine does. So each corner is tried.
     let moves = |near: BigInt, [from, to]: [BigUint; 2]| {
         [&near + BigInt::from(to) - BigInt::from(from), near]
     };
@@ -153,7 +155,8 @@ fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {
             // The output is not free over this cycle, or is all of a piece with the engine.
             _ => return Ok(None),
         };
-        // Output that is taken for engine has no known course. A longer cycle may set it free.
+        // If the engine has gained cells, some output was counted as part of it, and its motion is
+        // not known. Over a longer cycle it may prove to be free.
         let back = (-&in_a_cycle.0, -&in_a_cycle.1);
         if missing(&after.engine, &back, &before.whole)? != BigUint::ZERO {
             return Ok(None);
@@ -165,7 +168,7 @@ fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<Growth>> {
             onset: 0,
         };
         let is_clear = stays_clear(&before, &after, cycle, &in_a_cycle)?;
-        return Ok(Some(Growth { fate, is_clear }));
+        return Ok(Some(SteadyGrowth { fate, is_clear }));
     }
     Ok(None)
 }

@@ -120,6 +120,7 @@ impl Pattern {
     }
 }
 
+/// The least period and the earliest onset, from any two generations that are alike.
 fn cycle(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Fate, Reason>> {
     let (inside, mut period, mut displacement) = match first_repeat(timeline, limits)? {
         Ok(repeat) => repeat,
@@ -201,7 +202,7 @@ fn first_repeat(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Repea
     }
 }
 
-/// With repeats.
+/// Each prime as often as it divides `number`.
 fn prime_factors(mut number: u64) -> Vec<u64> {
     let (mut factors, mut factor) = (Vec::new(), 2);
     while factor * factor <= number {

@@ -18,14 +18,14 @@ use crate::pattern::Pattern;
 const REACHES: [u32; 3] = [2, 4, 8];
 
 /// One generation, taken apart.
-pub struct Parts {
+pub struct Decomposition {
     pub whole: Pattern,
     pub engine: Pattern,
     /// The cells of the free pieces, by their displacement in a cycle.
     pub free: BTreeMap<Shift, Pattern>,
 }
 
-impl Parts {
+impl Decomposition {
     /// `later` is `whole` after `cycle` generations.
     pub fn new(whole: Pattern, later: &Pattern, cycle: u64) -> Result<Self> {
         let mut parts = Self {

@@ -19,8 +19,8 @@ use crate::{Control, Error, Method, Result, Run};
 
 /// Below this, hashing is cheap enough.
 const MIN_POPULATION: u32 = 2000;
-/// The scout sets out when the full search has got this far, and keeps `LEAD` times as far ahead.
-const SETS_OUT_AT: u64 = 256;
+/// The scout starts when the full search has got this far, and looks `LEAD` times as far as that.
+const STARTS_AT: u64 = 256;
 const LEAD: u64 = 1 << 18;
 /// The counting starts here. One jump of this length lets the run settle on its best method, and
 /// leaves behind a start that is not yet periodic.
@@ -32,23 +32,23 @@ const STRIDE_COST: u64 = 64;
 const SAMPLES: usize = 8;
 const SPACING: usize = 7;
 const SPAN: usize = (SAMPLES - 1) * SPACING;
-/// Populations that more generations share say too little.
+/// A key that more generations than this share is ambiguous, and is passed over.
 const MOST_CANDIDATES: usize = 4;
-/// The scout turns back after this many such in a row, or this many periods that prove false.
+/// The scout gives up after this many ambiguous keys in a row, or periods that prove false.
 const MOST_DOUBTS: u32 = 16;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 type Key = [u64; SAMPLES];
 
 /// What came of a stretch of scouting.
-enum Report {
+enum Sighting {
     Found(Repeat),
     NotYet,
-    TurnedBack,
+    GaveUp,
 }
 
 #[derive(Default)]
-pub struct Scout(Option<Search>);
+pub struct Scout(Option<PeriodSearch>);
 
 impl Scout {
     /// Goes on, now that the full search has got to `horizon`.
@@ -59,27 +59,27 @@ impl Scout {
         limits: &Limits,
     ) -> Result<Option<Repeat>> {
         let mut go_on = || {
-            if horizon == SETS_OUT_AT {
-                self.0 = Search::start(timeline, limits)?;
+            if horizon == STARTS_AT {
+                self.0 = PeriodSearch::start(timeline, limits)?;
             }
             let end = horizon.saturating_mul(LEAD).min(limits.generations);
             let search = self.0.as_mut();
-            search.map_or(Ok(Report::NotYet), |search| {
+            search.map_or(Ok(Sighting::NotYet), |search| {
                 search.go_to(end, timeline, limits)
             })
         };
         match go_on() {
-            Ok(Report::Found(repeat)) => return Ok(Some(repeat)),
-            Ok(Report::NotYet) => {}
+            Ok(Sighting::Found(repeat)) => return Ok(Some(repeat)),
+            Ok(Sighting::NotYet) => {}
             // The full search needs less room.
-            Ok(Report::TurnedBack) | Err(Error::Memory(_) | Error::Limit(_)) => self.0 = None,
+            Ok(Sighting::GaveUp) | Err(Error::Memory(_) | Error::Limit(_)) => self.0 = None,
             Err(error) => return Err(error),
         }
         Ok(None)
     }
 }
 
-struct Search {
+struct PeriodSearch {
     striding: Run,
     /// Every period below this has been looked for.
     gone: u64,
@@ -94,7 +94,7 @@ struct Search {
     disproved: u32,
 }
 
-impl Search {
+impl PeriodSearch {
     fn start(timeline: &mut Timeline, limits: &Limits) -> Result<Option<Self>> {
         let start = timeline.at(0)?;
         let (rule, cells) = (start.rule(), start.population()?);
@@ -102,8 +102,8 @@ impl Search {
         if !is_plain || limits.generations <= ORIGIN || cells < MIN_POPULATION.into() {
             return Ok(None);
         }
-        // What has already grown or shrunk by a quarter is no machine at work.
-        let later = timeline.at(SETS_OUT_AT)?.population()? * 4u8;
+        // A machine's population is steady. One that has changed by a quarter is not worth scouting.
+        let later = timeline.at(STARTS_AT)?.population()? * 4u8;
         if later < &cells * 3u8 || later > &cells * 5u8 {
             return Ok(None);
         }
@@ -129,12 +129,12 @@ impl Search {
     }
 
     /// Looks for the periods up to `end`.
-    fn go_to(&mut self, end: u64, timeline: &mut Timeline, limits: &Limits) -> Result<Report> {
+    fn go_to(&mut self, end: u64, timeline: &mut Timeline, limits: &Limits) -> Result<Sighting> {
         while self.gone <= end {
             let balanced = self.gone.saturating_mul(STRIDE_COST).isqrt();
             self.count_to(1 << balanced.clamp(*STRIDES.start(), *STRIDES.end()).ilog2())?;
             let Some(key) = self.stride(limits)? else {
-                return Ok(Report::TurnedBack);
+                return Ok(Sighting::GaveUp);
             };
             let mut candidates = self.early.get(&key).map_or(&[][..], Vec::as_slice);
             if candidates.len() > MOST_CANDIDATES {
@@ -146,16 +146,16 @@ impl Search {
                 let period = self.gone - then;
                 if (1..=limits.generations).contains(&period) {
                     if let Some(repeat) = confirm(period, ORIGIN + then, timeline)? {
-                        return Ok(Report::Found(repeat));
+                        return Ok(Sighting::Found(repeat));
                     }
                     self.disproved += 1;
                 }
             }
             if self.ambiguous.max(self.disproved) >= MOST_DOUBTS {
-                return Ok(Report::TurnedBack);
+                return Ok(Sighting::GaveUp);
             }
         }
-        Ok(Report::NotYet)
+        Ok(Sighting::NotYet)
     }
 
     /// Makes the first `count` generations known.

@@ -10,7 +10,7 @@ use crate::{Result, interrupt};
 type Corner = [BigInt; 2];
 
 /// The pieces that lie within a node.
-struct Entry {
+struct NodePieces {
     level: u32,
     count: BigUint,
     /// Those that no child holds, by place in the list of placements.
@@ -25,7 +25,7 @@ pub struct Inventory {
     /// A shape, and its shift from the corner of the node that owns it.
     pub placements: Vec<(usize, Corner)>,
     /// Children come first, and the root last.
-    entries: Vec<Entry>,
+    entries: Vec<NodePieces>,
     corner: Corner,
     charge: Charge,
 }
@@ -47,7 +47,7 @@ impl Inventory {
         for &child in children.iter().flatten() {
             count += &self.entries[child].count;
         }
-        self.entries.push(Entry {
+        self.entries.push(NodePieces {
             level,
             count,
             own,
@@ -58,7 +58,7 @@ impl Inventory {
 
     /// Charges the budget for this inventory, and for `more` bytes of the caller's.
     pub fn charge_with(&mut self, more: usize) -> Result<()> {
-        let own = self.entries.capacity() * size_of::<Entry>() + self.placements.len() * 192
+        let own = self.entries.capacity() * size_of::<NodePieces>() + self.placements.len() * 192
             // Callers make a pattern of each shape, and note a few things of it.
             + self.shapes.len() * 512;
         self.charge.resize(own + more)
@@ -176,12 +176,17 @@ impl Inventory {
         Ok((nodes.pop()).map_or_else(Tree::empty, |root| Tree { root, x, y }))
     }
 
-    fn root(&self) -> Vec<(&Entry, Corner)> {
+    fn root(&self) -> Vec<(&NodePieces, Corner)> {
         Vec::from_iter(self.entries.last().map(|root| (root, self.corner.clone())))
     }
 
     /// Adds the children of `entry` to a stack, the first on top.
-    fn descend<'a>(&'a self, entry: &Entry, [x, y]: &Corner, stack: &mut Vec<(&'a Entry, Corner)>) {
+    fn descend<'a>(
+        &'a self,
+        entry: &NodePieces,
+        [x, y]: &Corner,
+        stack: &mut Vec<(&'a NodePieces, Corner)>,
+    ) {
         for (corner, child) in entry.children.iter().enumerate().rev() {
             if let Some(child) = child.map(|child| &self.entries[child]) {
                 let past = |at: &BigInt, half| match half {

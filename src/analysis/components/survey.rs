@@ -37,8 +37,8 @@ pub fn survey(store: &mut Store, mask: &Tree, cells: &Tree) -> Result<Inventory>
 }
 
 /// A distance along the side of a node.
-trait Distance: Clone + Ord + From<u8> + Add<Output = Self> + Shl<u32, Output = Self> {}
-impl<T: Clone + Ord + From<u8> + Add<Output = T> + Shl<u32, Output = T>> Distance for T {}
+trait SideOffset: Clone + Ord + From<u8> + Add<Output = Self> + Shl<u32, Output = Self> {}
+impl<T: Clone + Ord + From<u8> + Add<Output = T> + Shl<u32, Output = T>> SideOffset for T {}
 
 /// What a node's parent needs to know of it.
 struct Summary<D> {
@@ -62,7 +62,7 @@ struct Surveyor<'a, D> {
     words: Vec<Word>,
 }
 
-impl<'a, D: Distance> Surveyor<'a, D> {
+impl<'a, D: SideOffset> Surveyor<'a, D> {
     fn survey(store: &'a mut Store, mask: &Tree, cells: Node) -> Result<Inventory> {
         let nothing = Rc::new(Summary {
             closed: None,
@@ -244,7 +244,7 @@ impl<'a, D: Distance> Surveyor<'a, D> {
 }
 
 /// Joins the pieces whose cells touch across the line between two sides.
-fn join_touching<D: Distance>(
+fn join_touching<D: SideOffset>(
     ours: &[(D, usize)],
     mut theirs: &[(D, usize)],
     groups: &mut UnionFind,

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use ahash::AHashMap;
 
 use super::quadtree::Quadtree;
-use super::template::{Places, Template, is_nowhere, with_cell};
+use super::template::{MatchMask, Template, is_nowhere, with_cell};
 use crate::Result;
 use crate::kernel::MAX_PLANES;
 use crate::memory::Charge;
@@ -21,14 +21,14 @@ use crate::tree::{EMPTY, Id, LEAF_LEVEL, Store, block, deep, leaf};
 pub const FIRST_CELL: [u32; 2] = [7, 1];
 
 /// A 2 x 2 block of nodes: NW, NE, SW, SE.
-pub type Block = [Id; 4];
+pub type FourNodes = [Id; 4];
 
 /// In one leaf, up to this many squares are compared, each at one place, before the quadtree is used.
 const DIRECT_COMPARISONS: u32 = 32;
 
 /// A cell of the window, and the state that it must have.
 #[derive(Default)]
-struct Probe {
+struct TrieNode {
     cell: [u32; 3],
     next: Vec<u32>,
     /// The templates that demand no more of the window.
@@ -43,7 +43,7 @@ pub struct Matcher {
     quadtrees: Vec<OnceLock<Quadtree>>,
     window: [u64; 2],
     /// The trie. Its root, the first, tests nothing.
-    probes: Vec<Probe>,
+    probes: Vec<TrieNode>,
     _charge: Charge,
 }
 
@@ -54,7 +54,7 @@ impl Matcher {
         window: [u64; 2],
         mut charge: Charge,
     ) -> Result<Self> {
-        let mut probes = vec![Probe::default()];
+        let mut probes = vec![TrieNode::default()];
         for (index, template) in templates.iter().enumerate() {
             let square = template.squares().find(|square| square.at == window);
             let square = square.expect("the window holds the first cell");
@@ -69,15 +69,15 @@ impl Matcher {
                     .unwrap_or_else(|| {
                         let new = probes.len();
                         probes[at].next.push(new as u32);
-                        probes.push(Probe {
+                        probes.push(TrieNode {
                             cell,
-                            ..Probe::default()
+                            ..TrieNode::default()
                         });
                         new
                     });
             }
             probes[at].ends.push(index);
-            charge.resize(probes.capacity() * 2 * size_of::<Probe>())?;
+            charge.resize(probes.capacity() * 2 * size_of::<TrieNode>())?;
         }
         Ok(Self {
             level,
@@ -94,7 +94,7 @@ impl Matcher {
     pub fn match_in(
         &self,
         store: &Store,
-        nodes: Block,
+        nodes: FourNodes,
         answers: &mut Answers,
         found: &mut dyn FnMut(usize, [u64; 2]) -> Result<()>,
     ) -> Result<()> {
@@ -103,7 +103,7 @@ impl Matcher {
             [nodes[2], nodes[3], EMPTY],
             [EMPTY; 3],
         ];
-        let mut visit = Visit {
+        let mut visit = BlockSearch {
             matcher: self,
             store,
             grid,
@@ -124,14 +124,14 @@ struct Question {
     template: usize,
     level: u32,
     part: u32,
-    nodes: Block,
+    nodes: FourNodes,
     /// From the block's corner to the part's, in whole leaves.
     offset: [u64; 2],
 }
 
 /// The places that each question allows. It holds ids, so it must not outlive the store's lock.
 pub struct Answers {
-    places: AHashMap<Question, Places>,
+    places: AHashMap<Question, MatchMask>,
     charge: Charge,
 }
 
@@ -144,10 +144,10 @@ impl Answers {
     }
 
     /// Answers only save time, so they are forgotten rather than take half of the room left.
-    fn remember(&mut self, question: Question, places: Places) {
+    fn remember(&mut self, question: Question, places: MatchMask) {
         if self.places.len() == self.places.capacity() {
             // A table that doubles stands beside the old one for a moment.
-            let bytes = 4 * self.places.capacity() * size_of::<(Question, Places)>();
+            let bytes = 4 * self.places.capacity() * size_of::<(Question, MatchMask)>();
             if bytes > self.charge.budget().room() / 2 || self.charge.resize(bytes).is_err() {
                 self.places.clear();
             }
@@ -157,7 +157,7 @@ impl Answers {
 }
 
 /// A search of one block of the templates' level. Positions count from the block's corner.
-struct Visit<'a> {
+struct BlockSearch<'a> {
     matcher: &'a Matcher,
     store: &'a Store,
     /// The block, with room to read past it.
@@ -166,9 +166,9 @@ struct Visit<'a> {
     answers: &'a mut Answers,
 }
 
-impl Visit<'_> {
+impl BlockSearch<'_> {
     /// Tries the window at each cell of the first node of `nodes`, which is at `at`.
-    fn nodes(&mut self, level: u32, nodes: Block, at: [u64; 2]) -> Result<()> {
+    fn nodes(&mut self, level: u32, nodes: FourNodes, at: [u64; 2]) -> Result<()> {
         let (window, side) = (self.matcher.window, 1 << self.matcher.level);
         let in_range =
             |axis: usize| at[axis] + (1 << level) > window[axis] && at[axis] < window[axis] + side;
@@ -197,7 +197,7 @@ impl Visit<'_> {
     }
 
     /// A block of leaves as planes of 32 x 32 cells.
-    fn widened(&self, leaves: Block) -> [[u32; 32]; MAX_PLANES] {
+    fn widened(&self, leaves: FourNodes) -> [[u32; 32]; MAX_PLANES] {
         let mut wide = [[0; 32]; MAX_PLANES];
         for (corner, id) in leaves.into_iter().enumerate() {
             for (wide, plane) in wide.iter_mut().zip(self.store.leaf_planes(id)) {
@@ -213,7 +213,7 @@ impl Visit<'_> {
     fn follow(
         &mut self,
         probe: usize,
-        places: Places,
+        places: MatchMask,
         wide: &[[u32; 32]],
         corner: [u64; 2],
     ) -> Result<()> {
@@ -237,9 +237,9 @@ impl Visit<'_> {
     fn with_the_rest(
         &mut self,
         template: usize,
-        mut places: Places,
+        mut places: MatchMask,
         corner: [u64; 2],
-    ) -> Result<Places> {
+    ) -> Result<MatchMask> {
         let (matcher, planes) = (self.matcher, self.store.planes());
         let (squares, mut compared) = (matcher.templates[template].squares(), 0);
         for square in squares.filter(|square| square.at != matcher.window) {
@@ -263,9 +263,9 @@ impl Visit<'_> {
     fn with_the_quadtree(
         &mut self,
         template: usize,
-        places: Places,
+        places: MatchMask,
         corner: [u64; 2],
-    ) -> Result<Places> {
+    ) -> Result<MatchMask> {
         let (level, cell) = (self.matcher.level, &self.matcher.quadtrees[template]);
         if cell.get().is_none() {
             let tree = Quadtree::new(
@@ -286,7 +286,7 @@ impl Visit<'_> {
     }
 
     /// Those of `places` by which the part can be shifted, and match.
-    fn allowed_among(&mut self, mut places: Places, question: Question) -> Result<Places> {
+    fn allowed_among(&mut self, mut places: MatchMask, question: Question) -> Result<MatchMask> {
         let (
             matcher,
             Question {
@@ -339,7 +339,7 @@ impl Visit<'_> {
     }
 
     /// The block of leaves whose first has its corner at `(x, y)`.
-    fn leaves_at(&self, x: u64, y: u64) -> Block {
+    fn leaves_at(&self, x: u64, y: u64) -> FourNodes {
         let half = |at: u64, level: u32| (at >> level & 1) as usize;
         let top = self.matcher.level;
         let mut nodes = block(&self.grid, half(x, top), half(y, top));

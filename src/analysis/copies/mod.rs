@@ -13,7 +13,7 @@ use ahash::AHashSet;
 use num_bigint::{BigInt, BigUint};
 
 use self::matcher::{FIRST_CELL, Matcher};
-use self::paint::{Canvas, paint};
+use self::paint::{Backdrop, paint};
 use self::scan::Cursor;
 use self::template::{Template, level_for};
 use super::Orientation;
@@ -89,7 +89,7 @@ impl Image {
 /// A copy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
-    /// The place of its shape in [`Search::images`].
+    /// The place of its shape in [`CopySearch::images`].
     pub image: usize,
     /// The shift that takes that shape to it.
     pub shift: [BigInt; 2],
@@ -97,7 +97,7 @@ pub struct Found {
 
 /// Patterns made ready to be looked for. Cloning is cheap.
 #[derive(Clone)]
-pub struct Search {
+pub struct CopySearch {
     images: Arc<[Image]>,
     isolated: bool,
     /// From a template's corner to its first cell.
@@ -105,7 +105,7 @@ pub struct Search {
     matcher: Arc<Matcher>,
 }
 
-impl Search {
+impl CopySearch {
     /// A search for each of `phases` in patterns with the rule and background of `haystack`.
     /// `replacements` is empty, or has what [`Self::replace`] puts in place of each phase.
     pub fn new(
@@ -250,7 +250,7 @@ impl Search {
         let live = haystack.to_base_rule()?;
         let matched = match Seams::of(haystack.rule()) {
             Some(seams) => self.draw_on_grid(&live, &seams, None)?,
-            None => paint(&live, &self.matcher, None, Canvas::Blank)?,
+            None => paint(&live, &self.matcher, None, Backdrop::Blank)?,
         };
         haystack.intersection(&matched.with_rule(haystack.rule())?)
     }
@@ -269,7 +269,7 @@ impl Search {
             let rest = live.without(&self.matched(&live)?)?;
             rest.union(&new)?
         } else {
-            paint(&live, &self.matcher, Some(&templates), Canvas::Haystack)?
+            paint(&live, &self.matcher, Some(&templates), Backdrop::Haystack)?
         };
         if live.rule() == haystack.rule() {
             return Ok(replaced);
@@ -283,7 +283,7 @@ impl Search {
 
 /// The copies of a search that have not been listed yet. It holds no lock between calls.
 pub struct Copies {
-    search: Search,
+    search: CopySearch,
     haystack: Pattern,
     /// The grid's joined edges, until the copies at them have been listed.
     seams: Option<Seams>,
@@ -294,7 +294,7 @@ pub struct Copies {
 impl Copies {
     /// Some more copies, and none when all were given. After an error it can be asked again.
     pub fn next_batch(&mut self) -> Result<Vec<Found>> {
-        let Search { images, inset, .. } = &self.search;
+        let CopySearch { images, inset, .. } = &self.search;
         while !self.cursor.finished {
             let hits = (self.cursor).next(&self.haystack, &self.search.matcher, self.wanted)?;
             self.wanted = (self.wanted * 4).min(4096);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::matcher::{Answers, Block, Matcher};
+use super::matcher::{Answers, FourNodes, Matcher};
 use super::scan::with_room;
 use super::template::Template;
 use crate::kernel::LeafPlane;
@@ -17,11 +17,11 @@ use crate::tree::{EMPTY, Id, LEAF_LEVEL, Leaf, Node, Store, Tree, block, deep};
 use crate::{Result, interrupt};
 
 /// A template, and the corner of a copy of it.
-type Placed = (usize, [u64; 2]);
+type PlacedCopy = (usize, [u64; 2]);
 
 /// What is drawn on.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Canvas {
+pub enum Backdrop {
     Blank,
     Haystack,
 }
@@ -31,7 +31,7 @@ pub fn paint(
     haystack: &Pattern,
     matcher: &Matcher,
     replacements: Option<&[Template]>,
-    canvas: Canvas,
+    canvas: Backdrop,
 ) -> Result<Pattern> {
     haystack.derive(|store, tree| {
         let Tree { root, x, y } = with_room(store, tree, matcher)?;
@@ -57,25 +57,25 @@ pub fn paint(
     })
 }
 
-type Around = [[Id; 3]; 3];
+type NineNodes = [[Id; 3]; 3];
 
 /// What is to be done to the leaves of one node. It takes room for each leaf, and not for each copy.
-struct Changes {
+struct LeafChanges {
     side: i64,
     /// By the corner of the leaf, its place in `leaves`.
     places: AHashMap<[i64; 2], usize>,
-    leaves: Vec<Change>,
+    leaves: Vec<LeafChange>,
     charge: Charge,
 }
 
 /// The cells of one leaf that are cleared, and those that are then drawn.
-struct Change {
+struct LeafChange {
     corner: [i64; 2],
     cleared: LeafPlane,
     drawn: Leaf,
 }
 
-impl Changes {
+impl LeafChanges {
     /// Clears, or draws, the live cells of a template at `corner` that fall in the node.
     fn add(&mut self, template: &Template, corner: [i64; 2], clears: bool) -> Result<()> {
         let [dx, dy] = corner.map(|at| (at & 15) as usize);
@@ -112,13 +112,14 @@ impl Changes {
         Ok(())
     }
 
-    fn leaf(&mut self, corner: [i64; 2]) -> Result<&mut Change> {
+    fn leaf(&mut self, corner: [i64; 2]) -> Result<&mut LeafChange> {
         let place = *self.places.entry(corner).or_insert(self.leaves.len());
         if place == self.leaves.len() {
             if place == self.leaves.capacity() {
-                self.charge.resize(2 * place * (size_of::<Change>() + 64))?;
+                self.charge
+                    .resize(2 * place * (size_of::<LeafChange>() + 64))?;
             }
-            self.leaves.push(Change {
+            self.leaves.push(LeafChange {
                 corner,
                 cleared: [0; 16],
                 drawn: Leaf::default(),
@@ -132,19 +133,19 @@ struct Painter<'a> {
     store: &'a mut Store,
     matcher: &'a Matcher,
     replacements: Option<&'a [Template]>,
-    canvas: Canvas,
+    canvas: Backdrop,
     answers: Answers,
     /// The template and the corner of each copy in a block of the templates' level.
-    copies: AHashMap<Block, Option<Rc<[Placed]>>>,
+    copies: AHashMap<FourNodes, Option<Rc<[PlacedCopy]>>>,
     /// How many those are in all.
     copy_count: usize,
-    memo: AHashMap<(u32, Around), Id>,
+    memo: AHashMap<(u32, NineNodes), Id>,
     charge: Charge,
 }
 
 impl Painter<'_> {
     /// What the middle one of `nodes` becomes.
-    fn paint(&mut self, level: u32, nodes: Around) -> Result<Id> {
+    fn paint(&mut self, level: u32, nodes: NineNodes) -> Result<Id> {
         if nodes == [[EMPTY; 3]; 3] {
             return Ok(EMPTY);
         }
@@ -174,10 +175,11 @@ impl Painter<'_> {
     }
 
     fn bytes(&self) -> usize {
-        96 * (self.memo.capacity() + self.copies.capacity()) + self.copy_count * size_of::<Placed>()
+        96 * (self.memo.capacity() + self.copies.capacity())
+            + self.copy_count * size_of::<PlacedCopy>()
     }
 
-    fn copies_in(&mut self, nodes: Block) -> Result<Option<Rc<[Placed]>>> {
+    fn copies_in(&mut self, nodes: FourNodes) -> Result<Option<Rc<[PlacedCopy]>>> {
         if nodes == [EMPTY; 4] {
             return Ok(None);
         }
@@ -188,7 +190,7 @@ impl Painter<'_> {
         self.matcher
             .match_in(self.store, nodes, &mut self.answers, &mut |template, at| {
                 found.push((template, at));
-                (self.charge).resize(bytes + 2 * found.capacity() * size_of::<Placed>())
+                (self.charge).resize(bytes + 2 * found.capacity() * size_of::<PlacedCopy>())
             })?;
         self.copy_count += found.len();
         let found = (!found.is_empty()).then(|| Rc::from(found));
@@ -197,9 +199,9 @@ impl Painter<'_> {
     }
 
     /// [`Self::paint`] at the templates' level.
-    fn draw(&mut self, nodes: Around) -> Result<Id> {
+    fn draw(&mut self, nodes: NineNodes) -> Result<Id> {
         let (matcher, side) = (self.matcher, 1 << self.matcher.level);
-        let mut changes = Changes {
+        let mut changes = LeafChanges {
             side,
             places: AHashMap::new(),
             leaves: Vec::new(),
@@ -223,14 +225,14 @@ impl Painter<'_> {
             }
         }
         let canvas = match self.canvas {
-            Canvas::Blank => EMPTY,
-            Canvas::Haystack => nodes[1][1],
+            Backdrop::Blank => EMPTY,
+            Backdrop::Haystack => nodes[1][1],
         };
         self.apply(matcher.level, canvas, &mut Vec::from_iter(&changes.leaves))
     }
 
-    fn apply(&mut self, level: u32, id: Id, changes: &mut [&Change]) -> Result<Id> {
-        let Some(Change { cleared, drawn, .. }) = changes.first() else {
+    fn apply(&mut self, level: u32, id: Id, changes: &mut [&LeafChange]) -> Result<Id> {
+        let Some(LeafChange { cleared, drawn, .. }) = changes.first() else {
             return Ok(id);
         };
         if level == LEAF_LEVEL {
@@ -241,7 +243,7 @@ impl Painter<'_> {
             return Ok(self.store.add_leaf(&leaf)?.id);
         }
         self.store.tick()?;
-        let quarter = |change: &&Change| {
+        let quarter = |change: &&LeafChange| {
             let [x, y] = change.corner.map(|at| (at >> (level - 1) & 1) as usize);
             2 * y + x
         };

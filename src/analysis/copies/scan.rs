@@ -8,7 +8,7 @@ use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 
 use super::BYTES_PER_COPY;
-use super::matcher::{Answers, Block, Matcher};
+use super::matcher::{Answers, FourNodes, Matcher};
 use crate::Result;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
@@ -43,12 +43,12 @@ struct Counter<'a> {
     store: &'a Store,
     matcher: &'a Matcher,
     answers: Answers,
-    memo: AHashMap<(u32, Block), BigUint>,
+    memo: AHashMap<(u32, FourNodes), BigUint>,
     charge: Charge,
 }
 
 impl Counter<'_> {
-    fn count(&mut self, level: u32, nodes: Block) -> Result<BigUint> {
+    fn count(&mut self, level: u32, nodes: FourNodes) -> Result<BigUint> {
         if nodes == [EMPTY; 4] {
             return Ok(BigUint::ZERO);
         }
@@ -74,7 +74,7 @@ impl Counter<'_> {
         if level > LEAF_LEVEL {
             self.memo.insert((level, nodes), total.clone());
             self.charge
-                .resize(self.memo.capacity() * 2 * size_of::<((u32, Block), BigUint)>())?;
+                .resize(self.memo.capacity() * 2 * size_of::<((u32, FourNodes), BigUint)>())?;
         }
         Ok(total)
     }
@@ -131,7 +131,7 @@ struct Scan<'a> {
     origin: [BigInt; 2],
     /// The current block, from the root's corner.
     at: [BigUint; 2],
-    without_copies: AHashSet<(u32, Block)>,
+    without_copies: AHashSet<(u32, FourNodes)>,
     charge: Charge,
     found: Vec<Hit>,
     found_charge: Charge,
@@ -140,7 +140,7 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     /// While `resuming`, the block holds `at`, and all up to and including that is skipped.
-    fn visit(&mut self, level: u32, nodes: Block, resuming: bool) -> Result<()> {
+    fn visit(&mut self, level: u32, nodes: FourNodes, resuming: bool) -> Result<()> {
         let is_remembered = level > LEAF_LEVEL;
         if nodes == [EMPTY; 4] || (is_remembered && self.without_copies.contains(&(level, nodes))) {
             return Ok(());
@@ -178,7 +178,7 @@ impl Scan<'_> {
         if is_remembered && !resuming && self.found.len() == found_before {
             self.without_copies.insert((level, nodes));
             self.charge
-                .resize(self.without_copies.capacity() * 2 * size_of::<(u32, Block)>())?;
+                .resize(self.without_copies.capacity() * 2 * size_of::<(u32, FourNodes)>())?;
         }
         Ok(())
     }

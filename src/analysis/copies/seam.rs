@@ -4,15 +4,15 @@ use ahash::AHashSet;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::paint::{Canvas, paint};
+use super::paint::{Backdrop, paint};
 use super::template::Template;
-use super::{BYTES_PER_COPY, Found, Search};
+use super::{BYTES_PER_COPY, CopySearch, Found};
 use crate::analysis::edges::Seams;
 use crate::pattern::Pattern;
 use crate::tree::Rect;
 use crate::{Result, interrupt};
 
-impl Search {
+impl CopySearch {
     /// The width and height of each image that fits on the grid. A larger one has no copies.
     fn sizes(&self, haystack: &Pattern) -> Vec<Option<[i128; 2]>> {
         let sides = haystack.finite_sides();
@@ -110,7 +110,12 @@ impl Search {
         let plane = haystack.on_the_plane()?;
         let (mut drawn, listed) = match self.fenced(haystack, seams)? {
             Some(fenced) => (
-                vec![paint(&fenced, &self.matcher, replacements, Canvas::Blank)?],
+                vec![paint(
+                    &fenced,
+                    &self.matcher,
+                    replacements,
+                    Backdrop::Blank,
+                )?],
                 self.at_edges(haystack, seams)?,
             ),
             None => (Vec::new(), self.find(haystack)?.all()?),
@@ -127,8 +132,9 @@ impl Search {
         plane.union_of(&drawn)?.wrapped_onto(haystack.rule())
     }
 
-    /// The grid on the plane, with no copy that is not one on the grid. Whatever touches an edge is
-    /// joined to a block outside that is too large for any copy, and so is not isolated.
+    /// The cells on the plane, made safe to search there, or `None` if an image is larger than the
+    /// grid. A cell at an edge may have a neighbour across it, so it is joined to a solid block
+    /// outside, and no copy that has it counts as isolated.
     fn fenced(&self, haystack: &Pattern, seams: &Seams) -> Result<Option<Pattern>> {
         let (plane, depth) = (haystack.on_the_plane()?, self.depth(haystack));
         let all_fit = self.sizes(haystack).iter().all(Option::is_some);

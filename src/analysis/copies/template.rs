@@ -17,7 +17,7 @@ const SORTING_BYTES: usize = 128;
 const OVERHEAD: usize = 1024;
 
 /// A 16 x 16 square of a template.
-pub struct Square<'a> {
+pub struct TemplateSquare<'a> {
     pub at: [u64; 2],
     /// The cells that must be as in `planes`.
     pub mask: &'a LeafPlane,
@@ -112,13 +112,13 @@ impl Template {
         (&self.places, &self.planes)
     }
 
-    pub fn squares(&self) -> impl ExactSizeIterator<Item = Square<'_>> {
+    pub fn squares(&self) -> impl ExactSizeIterator<Item = TemplateSquare<'_>> {
         (0..self.places.len()).map(|place| self.square(place))
     }
 
-    pub fn square(&self, place: usize) -> Square<'_> {
+    pub fn square(&self, place: usize) -> TemplateSquare<'_> {
         let planes = &self.planes[place * self.stride..][..self.stride];
-        Square {
+        TemplateSquare {
             at: self.places[place],
             mask: &planes[0],
             planes: &planes[1..],
@@ -127,11 +127,11 @@ impl Template {
 }
 
 /// For each row of a leaf, the columns at which a template still matches.
-pub type Places = [u32; 16];
+pub type MatchMask = [u32; 16];
 
 /// Those of `places` from which the cell `[x, y, state]` is found in the 32 x 32 cells `wide`.
 #[inline]
-pub fn with_cell(mut places: Places, [x, y, state]: [u32; 3], wide: &[[u32; 32]]) -> Places {
+pub fn with_cell(mut places: MatchMask, [x, y, state]: [u32; 3], wide: &[[u32; 32]]) -> MatchMask {
     for (p, rows) in wide.iter().enumerate() {
         let invert = (state >> p & 1).wrapping_sub(1);
         for (left, row) in places.iter_mut().zip(&rows[y as usize..][..16]) {
@@ -145,11 +145,11 @@ pub fn with_cell(mut places: Places, [x, y, state]: [u32; 3], wide: &[[u32; 32]]
     }
 }
 
-pub fn is_nowhere(places: &Places) -> bool {
+pub fn is_nowhere(places: &MatchMask) -> bool {
     places.iter().fold(0, |any, row| any | row) == 0
 }
 
-impl Square<'_> {
+impl TemplateSquare<'_> {
     /// Its live cells.
     pub fn live(&self) -> LeafPlane {
         let add = |live: LeafPlane, plane: &LeafPlane| std::array::from_fn(|y| live[y] | plane[y]);

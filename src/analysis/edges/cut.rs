@@ -9,16 +9,16 @@ use std::cmp::{Ordering, Reverse};
 use super::Seams;
 use crate::analysis::flat::Cell;
 use crate::pattern::Pattern;
-use crate::rule::grid::{Edges, Topology};
+use crate::rule::grid::{EdgePair, Topology};
 use crate::{Result, interrupt};
 
 /// An infinite side counts as this long, so that its widest gap is the one outside the cells.
 const ENDLESS: i64 = 1 << 62;
 /// The cells stand in up to eight lists at once.
-const BYTES_PER_CELL: usize = 8 * size_of::<Entry>();
+const BYTES_PER_CELL: usize = 8 * size_of::<LineCell>();
 
 /// A cell's line, its place along that line, and its state.
-type Entry = (i64, i64, u8);
+type LineCell = (i64, i64, u8);
 
 impl Pattern {
     /// The cells, laid out in a way that does not depend on where on a grid they are. They may
@@ -33,7 +33,7 @@ impl Pattern {
             Topology::Torus { across: 0, .. } => &[0],
             Topology::Torus { .. } => &[1],
             Topology::Klein {
-                twisted: Edges::LeftAndRight,
+                twisted: EdgePair::LeftAndRight,
                 ..
             } => &[0],
             Topology::Klein { .. } => &[1],
@@ -73,7 +73,7 @@ impl Seams {
     }
 
     /// The cells of the grid and of the next tile along `axis`, sorted by their place on that axis.
-    fn two_laps(&self, cells: &[(Cell, u8)], axis: usize) -> Vec<Entry> {
+    fn two_laps(&self, cells: &[(Cell, u8)], axis: usize) -> Vec<LineCell> {
         let mut beyond = self.corner;
         beyond[axis] += self.sides[axis];
         let mut to_next_tile = self.tile(beyond).inverse();
@@ -92,7 +92,7 @@ impl Seams {
 }
 
 /// Tries each best first cut of `laps`, whose lines are rings of `length`. An empty `least` is none.
-fn keep_least_layout(laps: &[Entry], length: i64, least: &mut Vec<Entry>) -> Result<()> {
+fn keep_least_layout(laps: &[LineCell], length: i64, least: &mut Vec<LineCell>) -> Result<()> {
     let count = laps.len() / 2;
     let starts: Vec<_> = (0..count)
         .filter(|&at| at == 0 || laps[at].0 != laps[at - 1].0)
@@ -123,8 +123,8 @@ fn keep_least_layout(laps: &[Entry], length: i64, least: &mut Vec<Entry>) -> Res
 
 /// The cells of `lap` from the origin, with its rings read in `direction` and cut at the best place.
 /// Lines and places swap roles.
-fn second_cut(lap: &[Entry], length: i64, direction: i64) -> Vec<Entry> {
-    let swap = |&(line, along, state): &Entry| {
+fn second_cut(lap: &[LineCell], length: i64, direction: i64) -> Vec<LineCell> {
+    let swap = |&(line, along, state): &LineCell| {
         let along = (direction * along).rem_euclid(length);
         (along, line - lap[0].0, state)
     };

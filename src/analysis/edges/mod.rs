@@ -17,7 +17,7 @@ use super::orientation::{Motion, Orientation};
 use crate::memory::Charge;
 use crate::pattern::Pattern;
 use crate::rule::Grid;
-use crate::rule::grid::{Edges, Topology};
+use crate::rule::grid::{EdgePair, Topology};
 use crate::tree::Rect;
 use crate::{Result, Rule, interrupt};
 
@@ -65,8 +65,8 @@ impl Seams {
                 Motion::by(laps_y * i128::from(across), laps_x * i128::from(down))
             }
             Topology::Klein { twisted, shifted } => match twisted {
-                Edges::TopAndBottom => flip_x(laps_y, -1 - i128::from(shifted)),
-                Edges::LeftAndRight => flip_y(laps_x, -1 - i128::from(shifted)),
+                EdgePair::TopAndBottom => flip_x(laps_y, -1 - i128::from(shifted)),
+                EdgePair::LeftAndRight => flip_y(laps_x, -1 - i128::from(shifted)),
             },
             Topology::CrossSurface => flip_x(laps_y, -1).then(flip_y(laps_x, -1)),
             Topology::Sphere => match (laps_x % 2 != 0, laps_y % 2 != 0) {

@@ -5,7 +5,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use num_bigint::{BigInt, BigUint};
 
 use crate::analysis::edges::Seams;
-use crate::analysis::{Found, Options, Search};
+use crate::analysis::{CopySearch, Found, Options};
 use crate::{Pattern, Rect, Result, Rule};
 
 /// Counts those copies in the whole pattern that have all their cells in a box.
@@ -14,7 +14,7 @@ pub struct CopyCounter {
     options: Options,
     rect: Option<Rect>,
     /// One for each background that the run has had.
-    searches: BTreeMap<u8, Search>,
+    searches: BTreeMap<u8, CopySearch>,
 }
 
 impl CopyCounter {
@@ -39,7 +39,7 @@ impl CopyCounter {
         let search = match self.searches.entry(cells.background()) {
             Entry::Occupied(search) => search.into_mut(),
             Entry::Vacant(room) => {
-                room.insert(Search::new(cells, &self.shapes, &[], self.options)?)
+                room.insert(CopySearch::new(cells, &self.shapes, &[], self.options)?)
             }
         };
         let Some(rect) = &self.rect else {
@@ -63,7 +63,7 @@ impl CopyCounter {
 }
 
 fn count_where(
-    search: &Search,
+    search: &CopySearch,
     cells: &Pattern,
     is_counted: impl Fn(&Found) -> Result<bool>,
 ) -> Result<BigUint> {

@@ -31,12 +31,12 @@ pub fn difference(one: &Pattern, other: &Pattern) -> Result<Pattern> {
 }
 
 /// One period of a difference, on the plane.
-struct Orbit {
+struct DifferenceOrbit {
     phases: Vec<Pattern>,
     displacement: [BigInt; 2],
 }
 
-impl Orbit {
+impl DifferenceOrbit {
     /// The phase, and its shift, after so many `generations`.
     fn place(&self, generations: &BigUint) -> (&Pattern, [BigInt; 2]) {
         let (periods, phase) = generations.div_rem(&self.phases.len().into());
@@ -48,8 +48,8 @@ impl Orbit {
         )
     }
 
-    /// The shortest orbit that the difference keeps for two of the longest periods, with `true`.
-    /// Failing that, the shortest that it completes once.
+    /// The shortest orbit that the difference keeps for `2 * max_period` generations, with `true`.
+    /// Failing that, the shortest that it completes once, with `false`.
     fn learn(one: &Pattern, other: &Pattern, max_period: usize) -> Result<Option<(Self, bool)>> {
         let seen = first_differences(one, other, 2 * max_period)?;
         let (mut phases, mut shortest) = (vec![seen[0].unrolled()?], None);
@@ -58,7 +58,7 @@ impl Orbit {
             let Some((from, to)) = phases[0].bounding_box()?.zip(next.bounding_box()?) else {
                 break;
             };
-            let course = Course(vec![Self {
+            let course = ExpectedCourse(vec![Self {
                 phases: phases.clone(),
                 displacement: [to.x - from.x, to.y - from.y],
             }]);
@@ -86,7 +86,7 @@ fn followed(before: &Pattern, difference: &Pattern) -> Result<Pattern> {
         return difference.on_the_plane();
     };
     let near = bounds.grown(difference.rule().range());
-    // The grid lies round the origin.
+    // The grid is centred on the origin, so this is as far as `near` can lie beyond its edges.
     let reaches = [
         near.x.magnitude() + &near.width,
         near.y.magnitude() + &near.height,
@@ -107,7 +107,8 @@ fn surroundings(one: &Pattern, other: &Pattern, generations: usize) -> Result<[P
     let Some(bounds) = bounds.filter(|_| Seams::of(one.rule()).is_none()) else {
         return Ok([one.clone(), other.clone()]);
     };
-    // The difference may spread as fast as the damage at the cut does.
+    // The difference may spread outward at the speed of light, while the effect of the cropping
+    // spreads inward as fast.
     let near = bounds.grown(2 * generations as u128 * u128::from(one.rule().range()));
     Ok([one.crop(&near)?, other.crop(&near)?])
 }
@@ -131,16 +132,16 @@ fn first_differences(one: &Pattern, other: &Pattern, last: usize) -> Result<Vec<
 }
 
 /// The orbits of a difference's parts, of which no two have the same period and displacement.
-pub struct Course(Vec<Orbit>);
+pub struct ExpectedCourse(Vec<DifferenceOrbit>);
 
-impl Course {
+impl ExpectedCourse {
     /// For two patterns that differ. A difference that has no orbit is expected to stand still,
     /// so it leaves its course at once.
     pub fn learn(one: &Pattern, other: &Pattern, max_period: usize) -> Result<Self> {
-        let whole = match Orbit::learn(one, other, max_period)? {
+        let whole = match DifferenceOrbit::learn(one, other, max_period)? {
             Some((orbit, true)) => return Ok(Self(vec![orbit])),
             Some((orbit, false)) => orbit,
-            None => Orbit {
+            None => DifferenceOrbit {
                 phases: vec![difference(one, other)?.unrolled()?],
                 displacement: Default::default(),
             },
@@ -159,8 +160,8 @@ impl Course {
         }
         while let Some((part, _)) = parts.some(&done, 1).pop() {
             let changed = other.intersection(&part)?;
-            let mutant = (one.without(&part)?).union(&changed)?;
-            let Some((orbit, _)) = Orbit::learn(&one, &mutant, max_period)? else {
+            let mutant = one.without(&part)?.union(&changed)?;
+            let Some((orbit, _)) = DifferenceOrbit::learn(&one, &mutant, max_period)? else {
                 return Ok(None);
             };
             course.add(orbit)?;
@@ -169,8 +170,8 @@ impl Course {
         Ok(Some(course))
     }
 
-    fn add(&mut self, orbit: Orbit) -> Result<()> {
-        let is_alike = |known: &&mut Orbit| {
+    fn add(&mut self, orbit: DifferenceOrbit) -> Result<()> {
+        let is_alike = |known: &&mut DifferenceOrbit| {
             known.phases.len() == orbit.phases.len() && known.displacement == orbit.displacement
         };
         let Some(known) = self.0.iter_mut().find(is_alike) else {

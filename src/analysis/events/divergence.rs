@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::course::{Course, difference};
+use super::course::{ExpectedCourse, difference};
 use super::first::{MANY_PARTS, first, refine};
 use crate::analysis::edges::Seams;
 use crate::{Control, Error, Rect, Result, Run};
@@ -20,7 +20,7 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Takes both runs to the generation, up to `last`, at which their difference leaves its
-    /// [`Course`], and returns the box round the cells that do. A deviation that dies away between
+    /// [`ExpectedCourse`], and returns the box round the cells that do. A deviation that dies away between
     /// two samples, and leaves the difference back on its course, is passed over.
     pub fn find_divergence(
         &mut self,
@@ -41,7 +41,7 @@ impl Comparison<'_> {
         if difference(&one, &other)?.is_empty() {
             return Ok(None);
         }
-        let course = Course::learn(&one, &other, max_period)?;
+        let course = ExpectedCourse::learn(&one, &other, max_period)?;
         self.runs.iter_mut().for_each(|run| run.keep_states());
 
         // The cells near the difference are cheap to look at, and show most deviations.
@@ -68,7 +68,7 @@ impl Comparison<'_> {
     /// The box round the cells in `view` that are off the course after so many `generations`.
     fn deviation(
         &mut self,
-        course: &Course,
+        course: &ExpectedCourse,
         generations: &BigUint,
         view: Option<&Rect>,
     ) -> Result<Option<Rect>> {

@@ -9,7 +9,7 @@ use crate::{Error, Pattern, Result, interrupt};
 const PERIODS_TO_SEE: u64 = 4;
 
 /// What a short stretch of a run proves.
-pub enum Verdict {
+pub enum HaltProof {
     /// It has halted after so many generations, and not before.
     HaltsIn(BigUint),
     /// It holds a gun, a puffer or a rake that nothing will disturb.
@@ -36,7 +36,7 @@ impl Halting {
         generations.clone().max(self.stretch.into())
     }
 
-    pub fn verdict(&self, pattern: &Pattern) -> Result<Verdict> {
+    pub fn verdict(&self, pattern: &Pattern) -> Result<HaltProof> {
         if pattern.population()? > self.most_cells {
             return Err(Error::Limit(format!(
                 "by generation {} the pattern has more than {} cells, and may grow for ever: to \
@@ -50,12 +50,12 @@ impl Halting {
             // Under a rule that has no census, the pattern must repeat as a whole.
             Err(Error::Value(_)) => pattern.cycle(&limits)?.ok().map(|cycle| cycle.onset.into()),
             Ok(end) if !end.has_settled() && !end.outcome.census().is_empty() => {
-                return Ok(Verdict::NeverHalts);
+                return Ok(HaltProof::NeverHalts);
             }
             end => (end?.ash()?).map(|ash| ash.generation() - pattern.generation()),
         };
-        // To those searches a deadline is only one more limit, which must not pass for a "no".
+        // Those searches give up quietly at a deadline. Here that must be an error, and not a "no".
         interrupt::check()?;
-        Ok(delay.map_or(Verdict::Unknown, Verdict::HaltsIn))
+        Ok(delay.map_or(HaltProof::Unknown, HaltProof::HaltsIn))
     }
 }

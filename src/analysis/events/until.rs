@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 
 use super::CopyCounter;
 use super::first::{MANY_PARTS, first};
-use super::halting::{Halting, Verdict};
+use super::halting::{HaltProof, Halting};
 use crate::analysis::Options;
 use crate::{Control, Error, Pattern, Rect, Result, Run, interrupt};
 
@@ -45,7 +45,7 @@ pub fn advance_until(
     control: &Control,
 ) -> Result<bool> {
     run.expect(last);
-    let mut search = Search {
+    let mut search = EventSearch {
         run,
         control,
         last,
@@ -63,7 +63,7 @@ pub fn advance_until(
     outcome
 }
 
-struct Search<'a> {
+struct EventSearch<'a> {
     run: &'a mut Run,
     control: &'a Control,
     last: &'a BigUint,
@@ -74,7 +74,7 @@ struct Search<'a> {
     may_be_past: bool,
 }
 
-impl Search<'_> {
+impl EventSearch<'_> {
     fn find(&mut self, condition: Condition, rect: Option<&Rect>) -> Result<Option<BigUint>> {
         let start = self.run.pattern()?;
         match condition {
@@ -226,10 +226,10 @@ impl Search<'_> {
                 if onset.is_none() {
                     run.work(generations, control, None)?;
                     onset = match halting.verdict(&run.frame()?)? {
-                        Verdict::Unknown => return Ok(false),
-                        Verdict::HaltsIn(delay) if delay == BigUint::ZERO => return Ok(true),
-                        Verdict::HaltsIn(delay) => Some(generations + delay),
-                        Verdict::NeverHalts => Some(last + 1u8),
+                        HaltProof::Unknown => return Ok(false),
+                        HaltProof::HaltsIn(delay) if delay == BigUint::ZERO => return Ok(true),
+                        HaltProof::HaltsIn(delay) => Some(generations + delay),
+                        HaltProof::NeverHalts => Some(last + 1u8),
                     };
                 }
                 Ok(Some(generations) >= onset.as_ref())
@@ -243,7 +243,7 @@ fn show_the_same(one: &Pattern, other: &Pattern, rect: Option<&Rect>) -> Result<
     let Some(rect) = rect.filter(|_| one.background() != other.background()) else {
         return one.same_cells(other);
     };
-    // Each cell would have to differ from one of the two backgrounds.
+    // Where the two agree, one differs from its background. So too few cells rule it out at once.
     Ok(
         one.population()? + other.population()? >= &rect.width * &rect.height
             && one.to_array(rect)? == other.to_array(rect)?,

@@ -44,7 +44,8 @@ fn search_within(
         }
         (family, now) = (family.advance(generation - now)?, generation);
         let piece = largest_piece(&family)?;
-        // A piece of much the same size that takes a whole birth is only a copy of what was found.
+        // A piece that is not much smaller than the replicator found so far is only another copy
+        // of it, unless it grows into the family sooner than that one gives birth.
         let oldest = match piece.population()? * 2u8 <= to_beat.1 {
             true => limits.generations,
             false => first_birth.saturating_sub(1),

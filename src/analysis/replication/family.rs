@@ -14,9 +14,9 @@ use crate::analysis::Found;
 use crate::analysis::orientation::Motion;
 use crate::tree::Rect;
 
-/// The family is followed for this many of its generations: at least the one, at most the other.
+/// The least and the greatest depth to which the family is followed. Children are at depth 1.
 const DEPTHS: [u64; 2] = [8, 32];
-/// A generation of the family that is this large is proof enough.
+/// So many descendants at one depth are proof enough.
 const PLENTY: usize = 1024;
 
 /// The first and last cell of a box, counted from the corner of the parent's.
@@ -40,9 +40,11 @@ impl Parent<'_> {
         }
     }
 
-    /// The replication that starts with `births`, if it lasts. Its period ends with the first copy
-    /// other than the parent herself. She is the copy whose line travels least, or else the
-    /// earliest: unlike the distance between boxes, that is the same in every phase.
+    /// The replication that starts with `births`, if it lasts.
+    ///
+    /// One of the copies is the parent itself, and the period ends with the first of the others.
+    /// The parent is taken to be the copy that drifts least when its birth is repeated, or else the
+    /// earliest. The nearest bounding box would not do, as that changes with the phase.
     pub fn after_births(&self, births: &[(u64, Found)]) -> Result<Option<Replication>> {
         if !self.family_grows(births)? {
             return Ok(None);
@@ -64,7 +66,8 @@ impl Parent<'_> {
         Ok(period.map(|period| self.replication(period, births)))
     }
 
-    /// Whether each doubling of the family's depth brings a generation larger than any before.
+    /// Follows the family from parents to children, to grandchildren and so on. It grows if each
+    /// doubling of that depth brings a larger brood than any before.
     pub fn family_grows(&self, births: &[(u64, Found)]) -> Result<bool> {
         let steps = births
             .iter()
@@ -149,7 +152,7 @@ impl Parent<'_> {
         ])
     }
 
-    /// What takes the parent to a copy, both counted from the corner of her box.
+    /// What takes the parent to a copy, both counted from the corner of its box.
     fn motion(&self, copy: &Found) -> Option<Motion> {
         let images = self.search.images();
         let turn = Motion {

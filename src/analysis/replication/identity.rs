@@ -67,7 +67,7 @@ impl Replication {
         };
         let mut stage = self.first_moment(parent)?;
         if !stage.is_stage()? && start.finite_sides().contains(&0) {
-            // It goes right round a strip, and replicates only there.
+            // It reaches right round a tube, and does not replicate on the plane.
             stage = self.first_moment(start.advance(self.onset)?)?;
         }
         let gap = self.births().map(|birth| birth.0).max().unwrap_or(0);
@@ -97,7 +97,8 @@ fn next_stage<'a>(stage: &Moment<'a>, gap: u64) -> Result<Option<Moment<'a>>> {
     Ok(None)
 }
 
-/// Stages come in runs. This gallops from one to a later one that ends a run.
+/// A later stage whose next generation is not one. Stages come many in a row, so the stride
+/// doubles while it lands on them, and halves when it does not.
 fn end_of_run(mut stage: Moment<'_>) -> Result<Moment<'_>> {
     let mut stride = 1;
     while stride > 0 {

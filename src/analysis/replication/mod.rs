@@ -11,7 +11,7 @@ use num_bigint::BigInt;
 
 pub use self::species::SpeciesCache;
 use super::limits::unless_timed_out;
-use super::{Found, Limits, Options, Orientation, Reason, Search};
+use super::{CopySearch, Found, Limits, Options, Orientation, Reason};
 use crate::pattern::Pattern;
 use crate::{Error, Result};
 
@@ -89,7 +89,8 @@ fn as_a_whole(
     let found = match seen {
         Some(found) if is_staggered(&found) => return Ok(Ok(found)),
         Some(found) if found.onset == 0 => found,
-        // What is a replicator as it stands is not called a seed, even if its period is longer.
+        // If the start itself replicates, that is the answer, even with a longer period than the
+        // later generation that the watch found.
         seen => match (clean::search(start, limits)?, seen) {
             (Ok(found), _) | (_, Some(found)) => found,
             (failure, None) => return Ok(failure),
@@ -126,7 +127,7 @@ fn unturned_form(
 fn on_a_grid(start: &Pattern, limits: &Limits) -> Result<Result<Replicator, Reason>> {
     let unrolled = with_more_room(start, limits)?;
     let is_family = unrolled.as_ref().is_ok_and(|found| found.member.is_some());
-    // What goes right round a strip replicates nowhere else.
+    // A pattern that reaches right round a tube may replicate there, and not on the plane.
     if start.finite_sides().contains(&0)
         && !is_family
         && let Ok(found) = clean::search(start, limits)?
@@ -136,7 +137,8 @@ fn on_a_grid(start: &Pattern, limits: &Limits) -> Result<Result<Replicator, Reas
     Ok(unrolled)
 }
 
-/// A finite grid soon fills, so what counts is that the pattern would go on with more room.
+/// How `start` replicates on the plane, if its first copies fit on its grid. Any replicator soon
+/// fills a finite grid, so its growth cannot be tested there.
 fn with_more_room(start: &Pattern, limits: &Limits) -> Result<Result<Replicator, Reason>> {
     let plane = start.unrolled()?;
     let found = match ancestor::search(&plane, limits)? {
@@ -159,14 +161,14 @@ fn with_more_room(start: &Pattern, limits: &Limits) -> Result<Result<Replicator,
 struct Parent<'a> {
     pattern: Pattern,
     onset: u64,
-    search: Search,
+    search: CopySearch,
     limits: &'a Limits,
 }
 
 impl<'a> Parent<'a> {
     fn new(pattern: Pattern, onset: u64, limits: &'a Limits) -> Result<Self> {
         Ok(Self {
-            search: Search::new(
+            search: CopySearch::new(
                 &pattern,
                 std::slice::from_ref(&pattern),
                 &[],

@@ -29,7 +29,7 @@ const SHORT_LIFE: u64 = 256;
 const PATIENCE: u64 = 8;
 /// A piece whose line fails is searched itself, for this fraction of the limit of generations.
 const SHORT_SEARCH: u64 = 8;
-/// What the memory of one shape takes. All of them take at most a sixteenth of the budget.
+/// What one remembered shape takes. All of them take at most a sixteenth of the budget.
 const BYTES_PER_SHAPE: usize = 160;
 const MOST_SHAPES: usize = 1 << 20;
 
@@ -43,16 +43,16 @@ pub struct Species {
     pub replicator: Replicator,
 }
 
-type Verdict = Option<Arc<Species>>;
+type MaybeSpecies = Option<Arc<Species>>;
 
 /// What has been learnt of shapes, under one rule and one set of limits.
 #[derive(Default)]
 pub struct SpeciesCache {
     question: Option<(Rule, u32, u64, BigUint)>,
     /// For each piece that was asked about.
-    pieces: AHashMap<ShapeId, Verdict>,
+    pieces: AHashMap<ShapeId, MaybeSpecies>,
     /// For each shape on a line, how the line ends, and after how many generations that is known.
-    lines: AHashMap<ShapeId, (Verdict, u64)>,
+    lines: AHashMap<ShapeId, (MaybeSpecies, u64)>,
 }
 
 /// How many pieces of a pattern there are of each species.
@@ -77,7 +77,7 @@ impl Pattern {
         let rule = self.rule().unbounded();
         let question = Some((rule, reach, limits.generations, most_cells.clone()));
         let most_shapes = MOST_SHAPES.min(self.engine().budget().limit() / 16 / BYTES_PER_SHAPE);
-        let mut judge = Judge {
+        let mut judge = SpeciesFinder {
             cache,
             reach,
             limits,
@@ -106,7 +106,7 @@ impl Pattern {
 }
 
 /// Decides the species of one piece after another.
-struct Judge<'a> {
+struct SpeciesFinder<'a> {
     cache: &'a mut SpeciesCache,
     reach: u32,
     limits: &'a Limits,
@@ -122,8 +122,8 @@ struct Waypoint {
     is_part: bool,
 }
 
-impl Judge<'_> {
-    fn piece(&mut self, piece: &Pattern) -> Result<Verdict> {
+impl SpeciesFinder<'_> {
+    fn piece(&mut self, piece: &Pattern) -> Result<MaybeSpecies> {
         let id = piece.shape_id()?;
         if let Some(known) = self.cache.pieces.get(&id) {
             return Ok(known.clone());
@@ -153,7 +153,7 @@ impl Judge<'_> {
         Ok(false)
     }
 
-    fn search(&self, shape: &Pattern, generations: u64) -> Result<Verdict> {
+    fn search(&self, shape: &Pattern, generations: u64) -> Result<MaybeSpecies> {
         let bounds = shape.bounding_box()?.expect("a piece has cells");
         let example = shape
             .shift(&-bounds.x, &-bounds.y)?
@@ -171,7 +171,7 @@ impl Judge<'_> {
     }
 
     /// The species that the line from `piece` ends in.
-    fn end_of_line(&mut self, piece: &Pattern) -> Result<Verdict> {
+    fn end_of_line(&mut self, piece: &Pattern) -> Result<MaybeSpecies> {
         let patience = self.limits.generations * PATIENCE;
         let (mut line, mut places) = (Vec::<Waypoint>::new(), AHashMap::new());
         let mut space = piece.engine().budget().empty_charge();
@@ -223,7 +223,7 @@ impl Judge<'_> {
     }
 
     /// The species of a cycle's smallest part. A cycle without parts is an oscillator or a ship.
-    fn search_cycle(&self, cycle: &[Waypoint], length: u64) -> Result<Verdict> {
+    fn search_cycle(&self, cycle: &[Waypoint], length: u64) -> Result<MaybeSpecies> {
         let mut parts = Vec::new();
         for waypoint in cycle.iter().filter(|waypoint| waypoint.is_part) {
             parts.push(((waypoint.cells.population()?, waypoint.id), &waypoint.cells));
@@ -231,8 +231,8 @@ impl Judge<'_> {
         let Some((_, part)) = parts.iter().min_by(|a, b| a.0.cmp(&b.0)) else {
             return Ok(None);
         };
-        // A search that fails is slow. So it is spared a parent whose children are unlike her, and
-        // it gets only the time that a few births take.
+        // A search that fails is slow. So a parent whose children are unlike it is ruled out first,
+        // and the search gets only the time that a few births take.
         let digests = parts.iter().map(|(_, part)| part.digest());
         if !self.breeds_true(part, &digests.collect::<Result<Vec<_>>>()?, length)? {
             return Ok(None);

@@ -53,7 +53,7 @@ fn count(cells: &BigUint) -> usize {
 
 pub fn search(start: &Pattern, limits: &Limits) -> Result<Seen> {
     let most_cells = most_cells(&start.population()?, limits);
-    let mut watch = Watch {
+    let mut watch = PieceLog {
         start,
         limits,
         earlier: Vec::new(),
@@ -94,7 +94,7 @@ pub fn search(start: &Pattern, limits: &Limits) -> Result<Seen> {
     })
 }
 
-struct Watch<'a> {
+struct PieceLog<'a> {
     start: &'a Pattern,
     limits: &'a Limits,
     /// The pieces of each generation so far.
@@ -109,7 +109,7 @@ struct Watch<'a> {
     space: Charge,
 }
 
-impl Watch<'_> {
+impl PieceLog<'_> {
     fn note(&mut self, pattern: &Pattern, now: u64) -> Result<Option<Replication>> {
         let pieces = pieces_of(pattern)?;
         let bytes = self.space.bytes() + 256 + pieces.capacity() * size_of::<(usize, u64)>();
@@ -146,7 +146,8 @@ impl Watch<'_> {
         Ok(None)
     }
 
-    /// Follows the hint that generation `onset` has a copy after `first`, and one in `brood`.
+    /// Checks the hint that generation `onset` has one copy of itself `first` generations later,
+    /// and another in `brood`, which is generation `now`.
     fn follow(
         &mut self,
         onset: usize,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
-pub struct Axis {
+pub struct TileAxis {
     /// The cells run from 0 up to this, or without end both ways.
     pub side: Option<i64>,
     wraps: bool,
@@ -20,7 +20,7 @@ pub struct Piece {
     pub offset: usize,
 }
 
-impl Axis {
+impl TileAxis {
     /// A `side` of 0 is infinite.
     pub fn new(side: u32, wraps: bool, range: u32) -> Self {
         // Shorter tiles would spend most of their work on the neighbours beyond them.

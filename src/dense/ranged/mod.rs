@@ -21,11 +21,11 @@ use crate::kernel::{BAND, Backend, RangedKernel};
 use crate::rule::{Grid, Tiling};
 use crate::threads::Threads;
 use crate::{Result, Rule, interrupt};
-use axis::Axis;
+use axis::TileAxis;
 pub use repeats::Repeats;
 pub use tiles::Strip;
-use tiles::{Place, Tiles};
-use update::{Area, Change, Generation, Scratch, Update, widen, words_of};
+use tiles::{TileMap, TilePlace};
+use update::{Area, Generation, TileChange, Update, Workspace, widen, words_of};
 
 /// Work is counted as [`RangedKernel::cost`] is. Under this much, waking threads is a loss.
 const WORTH_THREADS: usize = 1 << 17;
@@ -36,9 +36,9 @@ const WAVE: usize = 1 << 23;
 /// Cells under a Larger than Life rule. On a grid, the top-left one is at the origin. On the plane,
 /// the rule is the one that is [seen from](Rule::seen_from) the origin.
 pub struct Field {
-    tiles: Tiles,
+    tiles: TileMap,
     /// The parts of tiles that may change in the next generation.
-    awake: AHashMap<Place, Area>,
+    awake: AHashMap<TilePlace, Area>,
     range: usize,
     is_triangular: bool,
     oldest: u8,
@@ -53,7 +53,7 @@ pub struct Field {
     stuck: Vec<(i64, i64, u8)>,
     /// How far jumps over cycles have moved the cells, which stay where they were in the tiles.
     drift: [BigInt; 2],
-    scratch: Mutex<Vec<Scratch>>,
+    scratch: Mutex<Vec<Workspace>>,
 }
 
 impl Field {
@@ -73,10 +73,10 @@ impl Field {
         let ranged = rule.ranged().expect("the rule is Larger than Life");
         let grid = rule.grid().copied().unwrap_or(Grid::plane(0, 0));
         let sides = [grid.width(), grid.height()];
-        let axes = sides.map(|side| Axis::new(side, !grid.is_plane(), ranged.shape.reach()));
+        let axes = sides.map(|side| TileAxis::new(side, !grid.is_plane(), ranged.shape.reach()));
         let backgrounds = [0, 1].map(|state| [state == 1, next_backgrounds[state] == 1]);
         Self {
-            tiles: Tiles::new(axes, rule.planes()),
+            tiles: TileMap::new(axes, rule.planes()),
             awake: AHashMap::new(),
             range: ranged.shape.reach() as usize,
             is_triangular: ranged.shape.tiling == Tiling::Triangular,
@@ -246,7 +246,11 @@ impl Field {
     }
 
     /// Works out the change in each area, on threads if there is enough to do.
-    fn update(&self, jobs: &mut [(Place, Area, Option<Change>)], is_turning: bool) -> Result<()> {
+    fn update(
+        &self,
+        jobs: &mut [(TilePlace, Area, Option<TileChange>)],
+        is_turning: bool,
+    ) -> Result<()> {
         let generation = Generation {
             tiles: &self.tiles,
             kernel: &self.kernels[usize::from(self.background)],
@@ -254,7 +258,7 @@ impl Field {
             oldest: self.oldest,
             is_turning,
         };
-        let update_all = |jobs: &mut [(Place, Area, Option<Change>)]| {
+        let update_all = |jobs: &mut [(TilePlace, Area, Option<TileChange>)]| {
             let spare = || self.scratch.lock();
             let mut scratch = spare().pop().unwrap_or_default();
             for (place, area, change) in jobs {
@@ -290,7 +294,7 @@ impl Field {
         Ok(())
     }
 
-    fn apply(&mut self, place: Place, [columns, rows]: &Area, change: &Change) {
+    fn apply(&mut self, place: TilePlace, [columns, rows]: &Area, change: &TileChange) {
         let (axes, layer_words) = (self.tiles.axes, self.tiles.layer_words());
         self.tiles.change(place, change.gain, |words| {
             let mut new = change.words.chunks(rows.len());

@@ -1,6 +1,6 @@
 //! Noticing that all the cells have come round, in place or further along.
 
-use super::tiles::Tiles;
+use super::tiles::TileMap;
 use crate::Result;
 use crate::cycle::{CycleSearch, Lap};
 
@@ -15,7 +15,7 @@ impl Default for Repeats {
 }
 
 struct Kept {
-    tiles: Tiles,
+    tiles: TileMap,
     background: u8,
     /// Comparing takes time for every tile, and stepping only for those awake.
     compare_every: u64,
@@ -28,7 +28,7 @@ impl Repeats {
     }
 
     /// Counts the generation that gave `tiles`, and returns the lap that it ends, if any.
-    pub fn lap(&mut self, tiles: &Tiles, background: u8, awake: usize) -> Result<Option<Lap>> {
+    pub fn lap(&mut self, tiles: &TileMap, background: u8, awake: usize) -> Result<Option<Lap>> {
         let moved = |kept: &Kept, age: u64| {
             let may_match = age.is_multiple_of(kept.compare_every)
                 && (kept.background, kept.tiles.population) == (background, tiles.population);
@@ -49,7 +49,7 @@ impl Repeats {
 }
 
 /// How far `then` must be moved to be `now`, which has as many cells. Nothing moves on a grid.
-fn distance(then: &Tiles, now: &Tiles) -> Option<[i64; 2]> {
+fn distance(then: &TileMap, now: &TileMap) -> Option<[i64; 2]> {
     let (Some([y, x]), Some([now_y, now_x]), None) = (first(then), first(now), now.axes[0].side)
     else {
         return (then.all() == now.all()).then_some([0, 0]);
@@ -72,7 +72,7 @@ fn distance(then: &Tiles, now: &Tiles) -> Option<[i64; 2]> {
 }
 
 /// The `[y, x]` of the first cell in reading order.
-fn first(tiles: &Tiles) -> Option<[i64; 2]> {
+fn first(tiles: &TileMap) -> Option<[i64; 2]> {
     let top = tiles.all().keys().map(|place| place[1]).min()?;
     let [width, height] = tiles.axes.map(|axis| axis.length());
     let uppermost = tiles.all().iter().filter(|(place, _)| place[1] == top);

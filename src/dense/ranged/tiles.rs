@@ -8,31 +8,31 @@ use std::ops::Range;
 
 use ahash::AHashMap;
 
-use super::axis::Axis;
+use super::axis::TileAxis;
 use crate::kernel::MAX_PLANES;
 
 /// A tile's column and row.
-pub type Place = [i64; 2];
+pub type TilePlace = [i64; 2];
 
 /// The bit planes of 64 x 16 cells.
 pub type Strip = [[u64; 16]; MAX_PLANES];
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Tile {
+pub struct LayeredTile {
     pub words: Box<[u64]>,
     pub population: u64,
 }
 
 #[derive(Clone)]
-pub struct Tiles {
-    pub axes: [Axis; 2],
+pub struct TileMap {
+    pub axes: [TileAxis; 2],
     pub layers: usize,
     pub population: u64,
-    map: AHashMap<Place, Tile>,
+    map: AHashMap<TilePlace, LayeredTile>,
 }
 
-impl Tiles {
-    pub fn new(axes: [Axis; 2], planes: usize) -> Self {
+impl TileMap {
+    pub fn new(axes: [TileAxis; 2], planes: usize) -> Self {
         Self {
             axes,
             layers: planes + usize::from(planes > 1),
@@ -41,7 +41,7 @@ impl Tiles {
         }
     }
 
-    pub fn all(&self) -> &AHashMap<Place, Tile> {
+    pub fn all(&self) -> &AHashMap<TilePlace, LayeredTile> {
         &self.map
     }
 
@@ -57,9 +57,9 @@ impl Tiles {
     }
 
     /// Lets `write` change a tile's words, so that it has `gain` more cells.
-    pub fn change(&mut self, place: Place, gain: i64, write: impl FnOnce(&mut [u64])) {
+    pub fn change(&mut self, place: TilePlace, gain: i64, write: impl FnOnce(&mut [u64])) {
         let words = self.layers * self.layer_words();
-        let tile = self.map.entry(place).or_insert_with(|| Tile {
+        let tile = self.map.entry(place).or_insert_with(|| LayeredTile {
             words: vec![0; words].into(),
             population: 0,
         });

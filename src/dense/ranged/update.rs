@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::tiles::{Place, Tiles};
+use super::tiles::{TileMap, TilePlace};
 use crate::kernel::{BAND, MAX_PLANES, RangedKernel, Rectangle, Sums, Vectorised};
 
 /// Some columns and rows of a tile.
@@ -24,7 +24,7 @@ pub fn words_of(columns: &Range<usize>) -> Range<usize> {
 
 /// Working space. Nothing in it outlasts an update.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Workspace {
     layers: Vec<u64>,
     dying: [Vec<u64>; MAX_PLANES],
     verdicts: Vec<u64>,
@@ -34,7 +34,7 @@ pub struct Scratch {
 /// What is the same for every tile in a generation.
 #[derive(Clone, Copy)]
 pub struct Generation<'a> {
-    pub tiles: &'a Tiles,
+    pub tiles: &'a TileMap,
     pub kernel: &'a RangedKernel,
     pub range: usize,
     /// The last state before a dying cell is gone.
@@ -46,14 +46,14 @@ pub struct Generation<'a> {
 
 pub struct Update<'a> {
     pub generation: Generation<'a>,
-    pub place: Place,
+    pub place: TilePlace,
     /// The cells that may change.
     pub area: &'a Area,
-    pub scratch: &'a mut Scratch,
+    pub scratch: &'a mut Workspace,
 }
 
 /// What an update found.
-pub struct Change {
+pub struct TileChange {
     /// The new words of the area: every layer of its first 64 columns, then of the next.
     pub words: Vec<u64>,
     /// The cells gained.
@@ -63,10 +63,10 @@ pub struct Change {
 }
 
 impl Vectorised for Update<'_> {
-    type Output = Option<Change>;
+    type Output = Option<TileChange>;
 
     #[inline(always)]
-    fn run<S: Simd>(self, _: S) -> Option<Change> {
+    fn run<S: Simd>(self, _: S) -> Option<TileChange> {
         let (Generation { tiles, range, .. }, [columns, rows]) = (self.generation, self.area);
         let (words, scratch) = (words_of(columns), &mut *self.scratch);
         let surroundings = [
@@ -102,7 +102,7 @@ impl Vectorised for Update<'_> {
 
 impl Update<'_> {
     #[inline(always)]
-    fn change(self) -> Option<Change> {
+    fn change(self) -> Option<TileChange> {
         let (Generation { tiles, oldest, .. }, [columns, rows]) = (self.generation, self.area);
         let (tile, words, height) = (tiles.all().get(&self.place), words_of(columns), rows.len());
         // The verdicts end in zeros, which stand for a tile that is not there.
@@ -157,7 +157,7 @@ impl Update<'_> {
                 }
             }
         }
-        stirred.map(|stirred| Change {
+        stirred.map(|stirred| TileChange {
             words: changed,
             gain,
             stirred,

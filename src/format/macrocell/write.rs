@@ -48,15 +48,15 @@ fn nodes_about_origin(subject: &Subject<'_>, store: &mut Store, tree: &Tree) -> 
     let root = store.window(tree, &corner, &(&corner + 1), level)?;
     // Golly runs a rule table in its multi-state algorithm, even if it has two states.
     let rasters = subject.rule.states() == 2 && subject.rule.source().is_none();
-    Writer::new(store, rasters).write(root)
+    NodeWriter::new(store, rasters).write(root)
 }
 
 /// The node lines alone, for the tree as it stands.
 pub fn write_nodes(store: &Store, rule: &Rule, root: Node) -> Result<String> {
-    Writer::new(store, rule.states() == 2).write(root)
+    NodeWriter::new(store, rule.states() == 2).write(root)
 }
 
-struct Writer<'s> {
+struct NodeWriter<'s> {
     store: &'s Store,
     out: Output,
     /// Whether leaves are written as 8 x 8 rasters.
@@ -85,7 +85,7 @@ impl<K: Eq + Hash> Lines<K> {
     }
 }
 
-impl<'s> Writer<'s> {
+impl<'s> NodeWriter<'s> {
     fn new(store: &'s Store, rasters: bool) -> Self {
         Self {
             store,

@@ -1,6 +1,6 @@
 //! Makes the nodes of a strip many at a time, so that the store's cache misses overlap.
 
-use super::strip::Strip;
+use super::strip::NodeStrip;
 use crate::Result;
 use crate::format::count::Count;
 use crate::kernel::LeafPlane;
@@ -15,7 +15,7 @@ pub struct Batch<'s> {
     /// The contents of the nodes that wait, end to end.
     keys: Vec<u32>,
     counts: Vec<Count>,
-    strip: Strip,
+    strip: NodeStrip,
 }
 
 impl<'s> Batch<'s> {
@@ -49,7 +49,7 @@ impl<'s> Batch<'s> {
         self.added(count)
     }
 
-    pub fn finish(mut self) -> Result<Strip> {
+    pub fn finish(mut self) -> Result<NodeStrip> {
         self.flush()?;
         Ok(self.strip)
     }

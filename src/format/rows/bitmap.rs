@@ -1,7 +1,7 @@
 //! Sixteen rows as plain bits, which is far quicker than run lists for the usual short runs.
 
 use super::batch::Batch;
-use super::strip::Strip;
+use super::strip::NodeStrip;
 use crate::Result;
 use crate::format::count::Count;
 use crate::kernel::MAX_PLANES;
@@ -16,7 +16,7 @@ const WIDTH: u64 = 1 << 20;
 /// The cells in a word, and so the longest live run that is painted.
 const BLOCK: u64 = 64;
 
-pub struct Bitmap {
+pub struct BandBitmap {
     planes: usize,
     /// For each block of columns and each plane in turn, a word for each row.
     words: Vec<[u64; SIDE]>,
@@ -24,7 +24,7 @@ pub struct Bitmap {
     touched: Vec<u64>,
 }
 
-impl Bitmap {
+impl BandBitmap {
     pub fn new(planes: usize) -> Self {
         Self {
             planes,
@@ -85,7 +85,7 @@ impl Bitmap {
     }
 
     /// The leaves, which leave the bitmap blank.
-    pub fn take_leaves(&mut self, store: &mut Store) -> Result<Strip> {
+    pub fn take_leaves(&mut self, store: &mut Store) -> Result<NodeStrip> {
         const LEAVES: usize = BLOCK as usize / SIDE;
         let mut leaves = Batch::new(store, LEAF_LEVEL);
         let mut leaf = [[0; SIDE]; MAX_PLANES];

@@ -8,16 +8,16 @@ use crate::tree::Id;
 use crate::{Result, interrupt};
 
 /// The ids of the nodes of one level that lie side by side.
-pub type Strip = Runs<Id>;
+pub type NodeStrip = RunList<Id>;
 
 /// Items with their repeat counts. The default item is empty, and follows for ever.
 #[derive(Default)]
-pub struct Runs<T> {
+pub struct RunList<T> {
     runs: Vec<(T, Count)>,
     charge: Option<Charge>,
 }
 
-impl<T: Copy + Default + PartialEq> Runs<T> {
+impl<T: Copy + Default + PartialEq> RunList<T> {
     /// Shorter lists are not worth charging to the budget.
     const FREE: usize = 1 << 12;
 
@@ -74,7 +74,7 @@ impl<T: Copy + Default + PartialEq> Runs<T> {
 
 /// Gives `visit` each stretch over which none of the lists changes, and the stretch's length.
 pub fn zip<T: Copy + Default + PartialEq, const N: usize>(
-    lists: [&Runs<T>; N],
+    lists: [&RunList<T>; N],
     mut visit: impl FnMut([T; N], Count) -> Result<()>,
 ) -> Result<()> {
     let mut lists = lists.map(|list| list.occupied().iter());

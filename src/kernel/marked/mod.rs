@@ -78,7 +78,7 @@ where
     Self: Circuit<P>,
 {
     fn step(&self, window: &mut [Plane], generations: Range<u32>) {
-        self.backend.run(Step {
+        self.backend.run(MarkedStep {
             rule: self,
             window: window.try_into().expect("a window has the rule's planes"),
             generations,
@@ -101,13 +101,13 @@ where
     }
 }
 
-struct Step<'a, const P: usize> {
+struct MarkedStep<'a, const P: usize> {
     rule: &'a Marking<P>,
     window: &'a mut [Plane; P],
     generations: Range<u32>,
 }
 
-impl<const P: usize> Vectorised for Step<'_, P>
+impl<const P: usize> Vectorised for MarkedStep<'_, P>
 where
     Marking<P>: Circuit<P>,
 {

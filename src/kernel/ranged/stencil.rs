@@ -25,7 +25,7 @@ const PASS: usize = 3;
 
 /// How a sheet is made from the cells.
 #[derive(Clone, Copy)]
-pub enum Sheet {
+pub enum SheetPlan {
     /// For a square: a band of its columns' sums, then so many bands of sums of groups in the band
     /// before.
     Grouped(u32),
@@ -42,7 +42,7 @@ pub struct Terms {
 }
 
 pub struct Stencil {
-    pub sheet: Sheet,
+    pub sheet: SheetPlan,
     /// The `[column, row]` of each term, from the top-left corner of the neighbourhood's sheet.
     pub entries: Vec<[u16; 2]>,
     /// The sum, which starts with the terms of factor 1. Triangles have a second, for odd cells.
@@ -59,7 +59,7 @@ impl Stencil {
         let choices: [&[usize]; 4] = [&[], &[1], &[2], &[1, 1]];
         let steps = choices.into_iter().min_by_key(cost).unwrap_or_default();
         let mut stencil = Self {
-            sheet: Sheet::Running(steps),
+            sheet: SheetPlan::Running(steps),
             entries: Vec::new(),
             sums: Vec::new(),
         };
@@ -81,7 +81,7 @@ impl Stencil {
             }
         }
         let mut stencil = Self {
-            sheet: Sheet::Grouped(groupings),
+            sheet: SheetPlan::Grouped(groupings),
             entries: Vec::new(),
             sums: Vec::new(),
         };
@@ -113,8 +113,8 @@ impl Stencil {
     pub fn cost(&self) -> usize {
         let factors: usize = self.sums.iter().map(Vec::len).sum();
         let sheet = match self.sheet {
-            Sheet::Grouped(groupings) => GROUP * groupings as usize,
-            Sheet::Running(steps) => PASS * steps.len(),
+            SheetPlan::Grouped(groupings) => GROUP * groupings as usize,
+            SheetPlan::Running(steps) => PASS * steps.len(),
         };
         self.entries.len() + 2 * factors + sheet
     }

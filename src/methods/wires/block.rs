@@ -4,19 +4,19 @@ use std::collections::VecDeque;
 
 use super::grid::{PartId, beside};
 use super::net::{Net, Status};
-use super::site::Site;
+use super::site::BuildingSite;
 use crate::rule::gate::{Response, Wave};
 
 /// What it costs to evaluate a part by its gate, and to take it on.
 pub const BY_GATE: u64 = 4;
 
 #[derive(Default)]
-pub struct Block {
+pub struct BlockSolver {
     /// The parts that have been evaluated.
     touched: Vec<PartId>,
     /// Those that need the rule. That is dear, so they wait until the gates have settled.
     waiting: VecDeque<PartId>,
-    site: Site,
+    site: BuildingSite,
     /// Parts that wait for a source, each for the one after it.
     path: Vec<PartId>,
 }
@@ -34,14 +34,14 @@ fn input([east, north, west, south]: [Wave; 4]) -> Wave {
     east | north | west | south
 }
 
-impl Block {
+impl BlockSolver {
     pub fn bytes(&self) -> usize {
         self.site.bytes()
     }
 
     /// Whether nothing will ever change.
     pub fn is_idle(&self, net: &Net) -> bool {
-        self.touched.is_empty() && net.agenda.is_empty()
+        self.touched.is_empty() && net.worklist.is_empty()
     }
 
     /// Evaluates parts until all agree, and returns true, or until the cost has reached `enough`.
@@ -58,14 +58,14 @@ impl Block {
         false
     }
 
-    /// A part that is awake, and has no source that is, as far as loops allow. The agenda keeps the
+    /// A part that is awake, and has no source that is, as far as loops allow. The worklist keeps the
     /// order of the last block, so there is seldom far to look.
     #[inline]
     fn next_in_order(&mut self, net: &mut Net) -> Option<PartId> {
         let mut id = match self.path.pop() {
             Some(id) => id,
             None => loop {
-                let id = net.agenda.pop_front()?;
+                let id = net.worklist.pop_front()?;
                 if net[id].status == Status::Awake {
                     break id;
                 }
@@ -126,7 +126,7 @@ impl Block {
         } else if !self.site.run(net, id) {
             return self.waiting.push_front(id);
         }
-        for (id, states) in self.site.stories() {
+        for (id, states) in self.site.traces() {
             Self::touch(&mut self.touched, net, id);
             let (part, response) = (&mut net[id], Response::of(states));
             part.is_waiting = false;
@@ -175,7 +175,7 @@ impl Block {
         for &id in &self.touched {
             if net[id].is_touched && net[id].line.is_none() {
                 self.site.run(net, id);
-                for (id, states) in self.site.stories() {
+                for (id, states) in self.site.traces() {
                     (net[id].response.next, net[id].is_touched) = (states[generations], false);
                 }
             }

@@ -6,10 +6,10 @@ use ahash::{AHashMap, AHashSet};
 
 use crate::Result;
 use crate::methods::account::Afford;
+use crate::objects::Point;
 use crate::rule::gate::Cross;
 use crate::tree::{LEAF_LEVEL, Leaf, Node, Store, Tree};
 
-pub type Point = [i64; 2];
 pub type PartId = u32;
 
 /// What ground belongs to until it can be built on. It sends nothing.
@@ -23,19 +23,19 @@ pub fn beside([x, y]: Point, side: usize) -> Point {
 }
 
 /// The cells of a leaf.
-struct Tile {
+struct LeafCells {
     place: Point,
     states: [u8; 256],
     parts: [PartId; 256],
 }
 
 #[derive(Default)]
-pub struct Grid {
+pub struct CellGrid {
     #[allow(
         clippy::vec_box,
         reason = "a list of whole tiles would need their room twice to grow"
     )]
-    tiles: Vec<Box<Tile>>,
+    tiles: Vec<Box<LeafCells>>,
     places: AHashMap<Point, usize>,
     /// The tile that was last found.
     recent: Cell<usize>,
@@ -47,7 +47,7 @@ fn locate([x, y]: Point) -> (Point, usize) {
     ([x >> 4, y >> 4], (16 * (y & 15) + (x & 15)) as usize)
 }
 
-impl Grid {
+impl CellGrid {
     /// The cells of `root`, with its corner at the origin.
     pub fn of(store: &Store, root: Node, afford: Afford<'_>) -> Result<Self> {
         let mut grid = Self::default();
@@ -98,7 +98,7 @@ impl Grid {
     pub fn bytes(&self) -> usize {
         /// For its entries in the list and the map.
         const OVERHEAD: usize = 80;
-        self.tiles.len() * (size_of::<Tile>() + OVERHEAD)
+        self.tiles.len() * (size_of::<LeafCells>() + OVERHEAD)
     }
 
     pub fn tile_count(&self) -> usize {
@@ -107,7 +107,7 @@ impl Grid {
 
     /// The cells of one tile that are not ground.
     pub fn cells_of(&self, tile: usize) -> impl Iterator<Item = Point> + use<> {
-        let Tile { place, states, .. } = *self.tiles[tile];
+        let LeafCells { place, states, .. } = *self.tiles[tile];
         let cells = (0..256).filter(move |&at| states[at as usize] != 0);
         cells.map(move |at: i64| [16 * place[0] + at % 16, 16 * place[1] + at / 16])
     }
@@ -121,10 +121,10 @@ impl Grid {
     }
 
     #[inline]
-    fn tile_mut(&mut self, place: Point) -> &mut Tile {
+    fn tile_mut(&mut self, place: Point) -> &mut LeafCells {
         let index = self.find(place).unwrap_or_else(|| {
             self.places.insert(place, self.tiles.len());
-            self.tiles.push(Box::new(Tile {
+            self.tiles.push(Box::new(LeafCells {
                 place,
                 states: [0; 256],
                 parts: [NO_PART; 256],

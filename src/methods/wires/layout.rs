@@ -1,17 +1,18 @@
 //! Dividing a grid into parts.
 
-use super::grid::{Grid, PartId, Point, beside};
+use super::grid::{CellGrid, PartId, beside};
 use super::net::{LONGEST_WIRE, Net};
 use crate::Result;
 use crate::methods::account::Afford;
+use crate::objects::Point;
 use crate::rule::{Variant, gate};
 
-/// Until a plain arrow has its part, the grid holds this, plus the set of the side that feeds it.
+/// Marks a plain arrow that has no part yet. The low four bits say which side feeds it, if any.
 const PLAIN: PartId = !0b1111;
 
 impl Net {
     /// The net of `grid`, with every part awake.
-    pub fn new(variant: Variant, grid: Grid, afford: Afford<'_>) -> Result<Self> {
+    pub fn new(variant: Variant, grid: CellGrid, afford: Afford<'_>) -> Result<Self> {
         let mut net = Self::bare(variant, grid);
         net.make_parts(afford)?;
         Ok(net)

@@ -13,9 +13,9 @@
 //! rule itself, a generation at a time. The wires that pass there are cut up, and joined again later.
 
 mod block;
+mod delay_line;
 mod grid;
 mod layout;
-mod line;
 mod net;
 mod run;
 mod site;

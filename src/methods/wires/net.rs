@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
-use super::grid::{Grid, NO_PART, PartId, Point, beside};
-use super::line::Line;
+use super::delay_line::DelayLine;
+use super::grid::{CellGrid, NO_PART, PartId, beside};
+use crate::objects::Point;
 use crate::rule::Variant;
 use crate::rule::gate::{self, Cross, Gate, Response};
 
@@ -16,7 +17,7 @@ pub enum Status {
     /// Its response holds for what its sources send now.
     #[default]
     Asleep,
-    /// It is on the agenda.
+    /// It is on the worklist.
     Awake,
     /// It is evaluated as soon as its sources have been.
     Next,
@@ -24,10 +25,10 @@ pub enum Status {
 
 /// One cell, or a run of plain arrows.
 #[derive(Default)]
-pub struct Part {
+pub struct NetPart {
     /// What it does in the present block, as far as is known.
     pub response: Response,
-    /// By side, of its first cell and of its last.
+    /// By side, the parts that feed its first cell, and those that its last cell feeds.
     pub sources: [PartId; 4],
     pub listeners: [PartId; 4],
     pub gate: Gate,
@@ -39,14 +40,14 @@ pub struct Part {
     pub is_waiting: bool,
     /// Whether it or a neighbour may change shape in this block, so that its gate does not hold.
     pub is_disturbed: bool,
-    pub line: Option<Line>,
+    pub line: Option<DelayLine>,
     /// How often it has been evaluated since it was linked.
     pub uses: u32,
     pub first: Point,
     last: Point,
 }
 
-impl Part {
+impl NetPart {
     #[inline]
     pub fn length(&self) -> usize {
         self.line.as_ref().map_or(1, |line| line.length)
@@ -59,10 +60,10 @@ impl Part {
     }
 }
 
-/// The answers of a function of crosses, as far as they fit.
-struct Memo<T>(Box<[(u32, T)]>);
+/// A direct-mapped cache for a function of a cell and its four neighbours.
+struct CrossCache<T>(Box<[(u32, T)]>);
 
-impl<T: Copy + Default> Memo<T> {
+impl<T: Copy + Default> CrossCache<T> {
     const BITS: u32 = 12;
 
     fn new() -> Self {
@@ -84,47 +85,47 @@ impl<T: Copy + Default> Memo<T> {
 
 pub struct Net {
     variant: Variant,
-    /// The shapes at the start of the block. The signals are in the parts.
-    pub grid: Grid,
+    /// The cells at the start of the block. Their signals are stale: the parts have the true ones.
+    pub grid: CellGrid,
     /// The first stands for [`NO_PART`].
-    pub parts: Vec<Part>,
+    pub parts: Vec<NetPart>,
     unused: Vec<PartId>,
     /// Every part that is awake, and some that no longer are.
-    pub agenda: VecDeque<PartId>,
+    pub worklist: VecDeque<PartId>,
     /// The work that has been done, in units of about one step from a cell to the next.
     pub cost: u64,
-    next_states: Memo<u8>,
-    gates: Memo<Gate>,
+    next_states: CrossCache<u8>,
+    gates: CrossCache<Gate>,
 }
 
 impl Index<PartId> for Net {
-    type Output = Part;
+    type Output = NetPart;
 
     #[inline]
-    fn index(&self, id: PartId) -> &Part {
+    fn index(&self, id: PartId) -> &NetPart {
         &self.parts[id as usize]
     }
 }
 
 impl IndexMut<PartId> for Net {
     #[inline]
-    fn index_mut(&mut self, id: PartId) -> &mut Part {
+    fn index_mut(&mut self, id: PartId) -> &mut NetPart {
         &mut self.parts[id as usize]
     }
 }
 
 impl Net {
     /// A net whose cells have no parts yet.
-    pub fn bare(variant: Variant, grid: Grid) -> Self {
+    pub fn bare(variant: Variant, grid: CellGrid) -> Self {
         Self {
             variant,
             grid,
-            parts: vec![Part::default()],
+            parts: vec![NetPart::default()],
             unused: Vec::new(),
-            agenda: VecDeque::new(),
+            worklist: VecDeque::new(),
             cost: 0,
-            next_states: Memo::new(),
-            gates: Memo::new(),
+            next_states: CrossCache::new(),
+            gates: CrossCache::new(),
         }
     }
 
@@ -132,7 +133,7 @@ impl Net {
         /// For a part's entries in lists, and a short line.
         const EXTRA: usize = 64;
         let long_lines = self.grid.tile_count() * 256 / 4;
-        self.grid.bytes() + long_lines + self.parts.capacity() * (size_of::<Part>() + EXTRA)
+        self.grid.bytes() + long_lines + self.parts.capacity() * (size_of::<NetPart>() + EXTRA)
     }
 
     #[inline]
@@ -147,26 +148,26 @@ impl Net {
         })
     }
 
-    /// Puts a part on the agenda.
+    /// Puts a part on the worklist.
     #[inline]
     pub fn wake(&mut self, id: PartId) {
         if id != NO_PART && self[id].status == Status::Asleep {
             self[id].status = Status::Awake;
-            self.agenda.push_back(id);
+            self.worklist.push_back(id);
         }
     }
 
     /// A part with no cells yet.
     pub fn add_part(&mut self) -> PartId {
         self.unused.pop().unwrap_or_else(|| {
-            self.parts.push(Part::default());
+            self.parts.push(NetPart::default());
             self.parts.len() as PartId - 1
         })
     }
 
     /// Gives up a part that has no cells any more.
     pub fn remove_part(&mut self, id: PartId) {
-        self[id] = Part::default();
+        self[id] = NetPart::default();
         self.unused.push(id);
     }
 
@@ -181,7 +182,7 @@ impl Net {
 
     /// Gives a part `length` cells of the grid from `first` on, with their signals.
     pub fn lay(&mut self, id: PartId, first: Point, length: usize) {
-        let (mut line, mut last) = ((length > 1).then(|| Line::quiet(length)), first);
+        let (mut line, mut last) = ((length > 1).then(|| DelayLine::quiet(length)), first);
         for cell in 0..length {
             last = if cell > 0 { self.ahead(last) } else { first };
             self.grid.set_part(last, id);
@@ -245,7 +246,7 @@ impl Net {
         if id == NO_PART {
             return;
         }
-        let Part { first, last, .. } = self[id];
+        let NetPart { first, last, .. } = self[id];
         let (gate, listening) = (self.gate_at(first), self.gate_at(last).listeners);
         let mut parts_on = |sides: u8, cell| {
             [0, 1, 2, 3].map(|side| match sides >> side & 1 {

@@ -3,8 +3,8 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::block::Block;
-use super::grid::Grid;
+use super::block::BlockSolver;
+use super::grid::CellGrid;
 use super::net::Net;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
@@ -40,7 +40,7 @@ pub const WIRES: Entrant = Entrant {
 /// Wires as a method.
 struct WireRun {
     net: Net,
-    block: Block,
+    block: BlockSolver,
     engine: Engine,
     space: Space,
     origin: (BigInt, BigInt),
@@ -62,8 +62,8 @@ fn signal_count(store: &Store, root: Node) -> Result<BigUint> {
 }
 
 impl WireRun {
-    /// The cells as a circuit, and the number of tiles that they cover. With `most_tiles` this is
-    /// only an option, and refuses more than that many, or too few signals.
+    /// The cells as a circuit, and the number of tiles that they cover. `most_tiles` is given in a
+    /// race, where it refuses more than that many, or too few signals to gain on Hashlife.
     fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         let Some(variant) = state.space.wiring() else {
             return Err(refusal(
@@ -83,13 +83,13 @@ impl WireRun {
             if most_tiles.is_some() && signal_count(store, tree.root)? < FEWEST_SIGNALS.into() {
                 return Err(refusal("gains nothing on so few signals"));
             }
-            let grid = Grid::of(store, tree.root, &mut |bytes| account.afford(bytes))?;
+            let grid = CellGrid::of(store, tree.root, &mut |bytes| account.afford(bytes))?;
             Ok((grid, tiles, (tree.x.clone(), tree.y.clone())))
         })?;
         let net = Net::new(variant, grid, &mut |bytes| account.afford_in(engine, bytes))?;
         let run = Self {
             net,
-            block: Block::default(),
+            block: BlockSolver::default(),
             engine: engine.clone(),
             space: state.space.clone(),
             origin,

@@ -1,10 +1,11 @@
 //! Cutting wires where cells are built, and joining them again.
 
 use super::block::BY_GATE;
-use super::grid::{NO_PART, PartId, Point};
+use super::grid::{NO_PART, PartId};
 use super::net::{LONGEST_WIRE, Net};
+use crate::objects::Point;
 
-/// What it costs to join two wires, for each of their cells and besides.
+/// What it costs to join two wires: so much for each of their cells, and a fixed amount.
 const JOINING: [u64; 2] = [3, 64];
 
 impl Net {
@@ -38,7 +39,8 @@ impl Net {
         }
     }
 
-    /// Joins a plain part to the plain one that feeds it, if their being apart has cost as much.
+    /// Joins a plain part to the plain one that feeds it, once evaluating the two apart has cost
+    /// as much as joining them would.
     #[inline]
     pub fn join_if_due(&mut self, back: PartId) {
         let (front, cost) = (self[back].feeder(), BY_GATE * u64::from(self[back].uses));

@@ -12,12 +12,12 @@ use crate::{Error, Pattern, Result};
 /// A box and its blocks are at most 2 to this power across, so that offsets fit in an `i128`.
 const MAX_BITS: u64 = 120;
 
-type Offset = [i128; 2];
+type BoxOffset = [i128; 2];
 
 /// Blocks that tile a box from its top-left corner. The box cuts off the last of each row and column.
 struct Lattice {
     rect: Rect,
-    pitch: Offset,
+    pitch: BoxOffset,
     /// The number of columns and of rows.
     shape: [BigUint; 2],
 }
@@ -45,7 +45,7 @@ impl Lattice {
     }
 
     /// The place, row by row, of the block that holds a cell of the box.
-    fn block(&self, [x, y]: Offset) -> usize {
+    fn block(&self, [x, y]: BoxOffset) -> usize {
         let columns = self.shape[0].to_i128().expect("the array exists");
         (y / self.pitch[1] * columns + x / self.pitch[0]) as usize
     }
@@ -56,8 +56,8 @@ impl Lattice {
         &self,
         pattern: &Pattern,
         blank: T,
-        mut enters: impl FnMut(&mut Store, Node, Offset, &mut [T]) -> Result<bool>,
-        cell: impl Fn(Offset, u8, &mut [T]),
+        mut enters: impl FnMut(&mut Store, Node, BoxOffset, &mut [T]) -> Result<bool>,
+        cell: impl Fn(BoxOffset, u8, &mut [T]),
     ) -> Result<Vec<T>> {
         pattern.crop(&self.rect)?.inspect(|store, tree| {
             let mut values = filled_array(&self.shape, blank)?;
@@ -85,8 +85,8 @@ impl Lattice {
 fn quarters(
     store: &Store,
     node: Node,
-    [x, y]: Offset,
-) -> impl Iterator<Item = (Node, Offset)> + use<> {
+    [x, y]: BoxOffset,
+) -> impl Iterator<Item = (Node, BoxOffset)> + use<> {
     let half = 1 << (node.level - 1);
     let corners = [[x, y], [x + half, y], [x, y + half], [x + half, y + half]];
     store.children(node).into_iter().zip(corners)
@@ -97,8 +97,8 @@ fn quarters(
 fn population_before(
     store: &mut Store,
     node: Node,
-    cut: Offset,
-    known: &mut AHashMap<(Node, Offset), u64>,
+    cut: BoxOffset,
+    known: &mut AHashMap<(Node, BoxOffset), u64>,
 ) -> Result<u64> {
     let side = 1 << node.level;
     let cut = cut.map(|at| at.min(side));
@@ -142,7 +142,7 @@ impl Pattern {
     pub fn block_corners(&self, rect: &Rect, pitch: &[BigUint; 2]) -> Result<Vec<u8>> {
         let lattice = Lattice::new(rect, pitch)?;
         let (background, pitch) = (self.background(), lattice.pitch);
-        let to_next_corner = |at: Offset, axis: usize| (-at[axis]).rem_euclid(pitch[axis]);
+        let to_next_corner = |at: BoxOffset, axis: usize| (-at[axis]).rem_euclid(pitch[axis]);
         lattice.walk(
             self,
             background,
@@ -160,7 +160,7 @@ impl Pattern {
         let lattice = Lattice::new(rect, pitch)?;
         let (pitch, mut known) = (lattice.pitch, AHashMap::new());
         // A node that is no larger than a block lies in at most four, which meet at one point.
-        let share_out = |store: &mut Store, node: Node, at: Offset, populations: &mut [i64]| {
+        let share_out = |store: &mut Store, node: Node, at: BoxOffset, populations: &mut [i64]| {
             let side = 1 << node.level;
             let [x, y] = [0, 1].map(|axis| pitch[axis] - at[axis].rem_euclid(pitch[axis]));
             if side > x + pitch[0] || side > y + pitch[1] {

@@ -26,7 +26,7 @@ impl Pattern {
     /// after `generations`. On a bounded grid, so must the way that `advance` picks, which is
     /// the only one for Larger than Life.
     pub fn check(&self, generations: &BigUint) -> Result<()> {
-        let plain = Window::after(self, generations)?;
+        let plain = PlainPlane::after(self, generations)?;
         if self.rule.range() == 1 {
             let hashlife = self.advance_with(generations.clone(), Method::Hashlife)?;
             plain.compare("Hashlife", &hashlife)?;
@@ -39,14 +39,14 @@ impl Pattern {
 }
 
 /// A rectangle of true states, with the background all round it.
-pub(super) struct Window {
+pub(super) struct PlainPlane {
     x: BigInt,
     y: BigInt,
     cells: Bytes,
     background: u8,
 }
 
-impl Window {
+impl PlainPlane {
     /// `start` after `generations` of the plain stepper.
     pub fn after(start: &Pattern, generations: &BigUint) -> Result<Self> {
         let grid = reachable_grid(start, generations)?;

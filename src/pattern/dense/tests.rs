@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use num_bigint::{BigInt, BigUint};
 
-use super::check::Window;
+use super::check::PlainPlane;
 use crate::dense::Method;
 use crate::dense::tests::{random_rule, soup};
 use crate::methods;
@@ -173,7 +173,7 @@ fn a_check_names_the_first_differing_cell() {
         (0.into(), 0.into()),
     )
     .unwrap();
-    let plain = Window::after(&blinker, &1u8.into()).unwrap();
+    let plain = PlainPlane::after(&blinker, &1u8.into()).unwrap();
     let right = blinker.advance(1u8).unwrap();
     plain.compare("Hashlife", &right).unwrap();
     for (faults, expected) in [

@@ -5,14 +5,14 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use crate::Pattern;
-use crate::analysis::{Copies, Image, Options, Search};
+use crate::analysis::{Copies, CopySearch, Image, Options};
 use crate::python::call::call;
 use crate::python::convert::Int;
 use crate::python::pattern::PyPattern;
 
 /// Patterns made ready to be looked for, in those with the rule and background of `haystack`.
 #[pyclass(name = "_Search", module = "lifeleap._native", frozen)]
-pub struct PySearch(Search);
+pub struct PySearch(CopySearch);
 
 #[pymethods]
 impl PySearch {
@@ -30,7 +30,7 @@ impl PySearch {
             isolated,
         };
         call(py, || {
-            Search::new(&haystack, &phases, &replacements, options)
+            CopySearch::new(&haystack, &phases, &replacements, options)
         })
         .map(Self)
     }

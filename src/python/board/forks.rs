@@ -25,7 +25,8 @@ pub fn ancestors() -> usize {
     ANCESTORS.load(Relaxed)
 }
 
-/// Whether a fork is waiting, and would not have to wait for this thread anyway.
+/// Whether this thread should give way to a waiting fork. If it is already busy, it must not: the
+/// fork is waiting for it.
 pub fn is_waiting() -> bool {
     FORKING.load(Relaxed) > 0 && OWN.get() == 0
 }

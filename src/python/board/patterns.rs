@@ -4,15 +4,15 @@ use pyo3::prelude::*;
 
 use super::PyBoard;
 use crate::python::call::{call, engine};
-use crate::python::convert::{Int, Point};
+use crate::python::convert::{Int, PyPoint};
 use crate::python::pattern::PyPattern;
 use crate::tree::Rect;
 
 #[pymethods]
 impl PyBoard {
     /// The cells on the infinite plane, with the top-left one at `origin`.
-    #[pyo3(signature = (origin = Point::default()), text_signature = "($self, origin=(0, 0))")]
-    fn to_pattern(&self, py: Python<'_>, origin: Point) -> PyResult<PyPattern> {
+    #[pyo3(signature = (origin = PyPoint::default()), text_signature = "($self, origin=(0, 0))")]
+    fn to_pattern(&self, py: Python<'_>, origin: PyPoint) -> PyResult<PyPattern> {
         // Holding the board while waiting for the engine could hold up a fork for ever.
         let board = self.snapshot(py)?;
         call(py, || board.to_pattern(engine(), &origin.0, &origin.1)).map(PyPattern)

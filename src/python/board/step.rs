@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBool;
 
 use super::PyBoard;
-use super::shared::Turn;
+use super::turns::Turn;
 use crate::dense::{Board, Steps};
 use crate::python::call::{PyControl, engine};
 use crate::python::convert::Int;

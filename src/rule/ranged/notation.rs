@@ -8,7 +8,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::shape::{MAX_RANGE, Shape, Tiling};
-use super::{Ranged, Runs, live_cells_only, most, shifted};
+use super::{CountRanges, Ranged, live_cells_only, most, shifted};
 
 const FORMS: &str = "expected a form such as R5,C0,M1,S34..58,B34..45,NM or R2,C2,S6-9,B7-8";
 
@@ -243,7 +243,7 @@ impl<'a> Fields<'a> {
 }
 
 /// Reads a list such as `2,5-7` or `34..58`. A count may be one too high, for the middle cell.
-fn runs(list: &str, shape: &Shape, state_weights: &[u8]) -> Result<Runs, String> {
+fn runs(list: &str, shape: &Shape, state_weights: &[u8]) -> Result<CountRanges, String> {
     let most = most(shape, state_weights);
     let count = |text: &str| match text.parse::<u32>().map(i64::from) {
         Ok(count) if count <= most + 1 => Ok(count),

@@ -6,10 +6,10 @@
 use ahash::RandomState;
 use indexmap::IndexSet;
 
-use super::diagram::{Diagram, Level, READING_ORDER};
-use super::effort::{Effort, too_large};
-use super::symmetry::Symmetry;
-use super::transitions::{MAX_TRANSITIONS, SetId, StateSet, Transition, Transitions};
+use super::diagram::{Diagram, NodeLevel, READING_ORDER};
+use super::effort::{WorkLimit, too_large};
+use super::symmetry::RingSymmetry;
+use super::transitions::{MAX_TRANSITIONS, SetId, StateSet, Transition, TransitionTable};
 use crate::Result;
 use crate::rule::neighbourhood::CENTRE;
 
@@ -26,7 +26,7 @@ struct Demand {
 type Numbering<T> = IndexSet<T, RandomState>;
 
 /// The nodes of one level.
-struct Frontier {
+struct OpenLevel {
     every_state: SetId,
     demands: Numbering<Demand>,
     /// Lists of demands, the most urgent first. Each ends with one that is always met.
@@ -37,7 +37,7 @@ struct Frontier {
 /// What it costs to hash something and store it, in steps and in entries.
 const OVERHEAD: usize = 8;
 
-impl Frontier {
+impl OpenLevel {
     fn new(every_state: SetId) -> Self {
         Self {
             every_state,
@@ -84,7 +84,7 @@ impl Frontier {
 }
 
 /// Builds the diagram of a table.
-pub fn compile(table: &Transitions, effort: &mut Effort) -> Result<Diagram> {
+pub fn compile(table: &TransitionTable, effort: &mut WorkLimit) -> Result<Diagram> {
     let choices = table.list.iter().map(Transition::choices);
     let choices = choices.fold(0, usize::saturating_add);
     if choices > MAX_TRANSITIONS {
@@ -113,10 +113,10 @@ pub fn compile(table: &Transitions, effort: &mut Effort) -> Result<Diagram> {
 }
 
 fn read_centre(
-    table: &Transitions,
+    table: &TransitionTable,
     places: &[usize],
-    effort: &mut Effort,
-) -> Result<(Level, Frontier)> {
+    effort: &mut WorkLimit,
+) -> Result<(NodeLevel, OpenLevel)> {
     let (ring, every_state) = (table.neighbourhood.neighbours(), table.states as SetId);
     let mut images = table.symmetry.images(ring.len());
     for image in &mut images {
@@ -127,7 +127,7 @@ fn read_centre(
             .map(|at| image[at])
             .collect();
     }
-    let mut frontier = Frontier::new(every_state);
+    let mut frontier = OpenLevel::new(every_state);
     let mut lists = vec![Vec::new(); table.states];
     let mut listed = 0;
     for transition in table.list.iter().flat_map(Transition::written_out) {
@@ -135,7 +135,7 @@ fn read_centre(
         let numbers = images.iter().map(|image| {
             let neighbour = |at| image.get(at).map(|from| transition.inputs[1 + from]);
             let mut sets = std::array::from_fn(|at| neighbour(at).unwrap_or(every_state));
-            if table.symmetry == Symmetry::Permute {
+            if table.symmetry == RingSymmetry::Permute {
                 sets[..ring.len()].sort_unstable();
             }
             let output = transition.output;
@@ -163,14 +163,14 @@ fn read_centre(
 
 /// Reads the first of `unread` neighbours. Earlier levels hold `held` entries.
 fn read_neighbour(
-    table: &Transitions,
-    frontier: &Frontier,
+    table: &TransitionTable,
+    frontier: &OpenLevel,
     unread: usize,
     held: usize,
-    effort: &mut Effort,
-) -> Result<(Level, Frontier)> {
+    effort: &mut WorkLimit,
+) -> Result<(NodeLevel, OpenLevel)> {
     // The sets that the neighbour may be matched against.
-    let open = if table.symmetry == Symmetry::Permute {
+    let open = if table.symmetry == RingSymmetry::Permute {
         unread
     } else {
         1
@@ -179,7 +179,7 @@ fn read_neighbour(
     let in_use = demands.iter().flat_map(|demand| &demand.sets[..open]);
     let (class_of, examples) = classes(table, in_use.copied());
 
-    let mut next = Frontier::new(frontier.every_state);
+    let mut next = OpenLevel::new(frontier.every_state);
     // For each demand, what is left of it after each class of state that it allows.
     let mut moves: Vec<Vec<(u32, u32)>> = Vec::with_capacity(demands.len());
     let mut move_count = 0;
@@ -201,7 +201,7 @@ fn read_neighbour(
         moves.push(own);
     }
 
-    let mut level = Level::new();
+    let mut level = NodeLevel::new();
     let mut lists = vec![Vec::new(); examples.len()];
     for node in &frontier.nodes {
         lists.iter_mut().for_each(Vec::clear);
@@ -218,7 +218,7 @@ fn read_neighbour(
 }
 
 /// Groups the states that no set in use tells apart: each state's class, and a state of each.
-fn classes(table: &Transitions, in_use: impl Iterator<Item = SetId>) -> (Vec<u32>, Vec<u8>) {
+fn classes(table: &TransitionTable, in_use: impl Iterator<Item = SetId>) -> (Vec<u32>, Vec<u8>) {
     let mut used = vec![false; table.sets.len()];
     in_use.for_each(|set| used[set as usize] = true);
     let sets = || table.sets.iter().zip(&used).filter(|(_, used)| **used);

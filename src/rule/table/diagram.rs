@@ -3,7 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 use sha2::{Digest, Sha256};
 
-use super::effort::Effort;
+use super::effort::WorkLimit;
 use crate::Result;
 use crate::rule::neighbourhood::{
     CENTRE, E, N, NE, NW, Neighbourhood, S, SE, SW, TURN_AND_MIRROR, W,
@@ -14,7 +14,7 @@ pub const READING_ORDER: [usize; 9] = [CENTRE, W, E, NW, N, NE, SW, S, SE];
 
 /// A level's nodes, each with one entry for each state. An entry is a node of the next level,
 /// or on the last level the next state.
-pub type Level = Vec<u32>;
+pub type NodeLevel = Vec<u32>;
 
 /// Two diagrams are equal exactly when their rules do the same.
 #[derive(Clone, PartialEq, Eq)]
@@ -23,13 +23,13 @@ pub struct Diagram {
     /// The place that each level reads.
     places: Vec<usize>,
     /// The first has one node.
-    levels: Vec<Level>,
+    levels: Vec<NodeLevel>,
 }
 
 /// Builds a level in which no two nodes are alike.
 #[derive(Default)]
 pub struct Nodes {
-    pub level: Level,
+    pub level: NodeLevel,
     numbers: AHashMap<Box<[u32]>, u32>,
 }
 
@@ -51,14 +51,14 @@ impl Diagram {
     pub fn new(
         states: usize,
         places: Vec<usize>,
-        levels: Vec<Level>,
-        effort: &mut Effort,
+        levels: Vec<NodeLevel>,
+        effort: &mut WorkLimit,
     ) -> Result<Self> {
         Self::unsorted(states, places, levels).sorted(effort)
     }
 
     /// The same, with its places still in their order. It may differ from one that does the same.
-    pub fn unsorted(states: usize, places: Vec<usize>, levels: Vec<Level>) -> Self {
+    pub fn unsorted(states: usize, places: Vec<usize>, levels: Vec<NodeLevel>) -> Self {
         let mut diagram = Self {
             states,
             places,
@@ -71,7 +71,7 @@ impl Diagram {
     }
 
     /// The diagram with its places in reading order, which can make it far larger.
-    pub fn sorted(mut self, effort: &mut Effort) -> Result<Self> {
+    pub fn sorted(mut self, effort: &mut WorkLimit) -> Result<Self> {
         self.sort_levels(effort)?;
         self.renumber();
         Ok(self)
@@ -85,7 +85,7 @@ impl Diagram {
         &self.places
     }
 
-    pub fn levels(&self) -> &[Level] {
+    pub fn levels(&self) -> &[NodeLevel] {
         &self.levels
     }
 
@@ -129,7 +129,7 @@ impl Diagram {
     pub fn is_isotropic(&self) -> bool {
         TURN_AND_MIRROR.into_iter().all(|sources| {
             let places = self.places.iter().map(|&place| sources[place]).collect();
-            let effort = &mut Effort::uninterruptible();
+            let effort = &mut WorkLimit::uninterruptible();
             let turned = Self::new(self.states, places, self.levels.clone(), effort);
             turned.is_ok_and(|turned| turned == *self)
         })
@@ -165,7 +165,7 @@ impl Diagram {
         for depth in 1..self.levels.len() {
             let old = std::mem::take(&mut self.levels[depth]);
             let mut numbers = vec![None; old.len() / self.states];
-            let mut new = Level::new();
+            let mut new = NodeLevel::new();
             for entry in &mut self.levels[depth - 1] {
                 let node = *entry as usize;
                 *entry = *numbers[node].get_or_insert_with(|| {
@@ -208,7 +208,7 @@ impl Diagram {
         }
     }
 
-    fn sort_levels(&mut self, effort: &mut Effort) -> Result<()> {
+    fn sort_levels(&mut self, effort: &mut WorkLimit) -> Result<()> {
         let wanted = READING_ORDER.map(|place| self.places.contains(&place).then_some(place));
         for (depth, place) in wanted.into_iter().flatten().enumerate() {
             for lower in (depth + 1..self.places.len()).rev() {
@@ -220,9 +220,9 @@ impl Diagram {
         Ok(())
     }
 
-    fn swap_with_level_above(&mut self, lower: usize, effort: &mut Effort) -> Result<()> {
+    fn swap_with_level_above(&mut self, lower: usize, effort: &mut WorkLimit) -> Result<()> {
         let (upper, states) = (lower - 1, self.states);
-        let (mut new_upper, mut new_lower) = (Level::new(), Nodes::default());
+        let (mut new_upper, mut new_lower) = (NodeLevel::new(), Nodes::default());
         let mut entries = Vec::new();
         for children in self.levels[upper].chunks(states) {
             for state in 0..states {

@@ -5,7 +5,7 @@ use crate::{Error, Result, interrupt};
 const STEPS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// The work done so far on one table.
-pub struct Effort {
+pub struct WorkLimit {
     steps: usize,
     next_check: usize,
     /// The most entries that may be worked out in all, and held at once.
@@ -13,7 +13,7 @@ pub struct Effort {
     max_size: usize,
 }
 
-impl Effort {
+impl WorkLimit {
     /// Some hundredths of a second: all that is worth spending before a table runs.
     pub fn brief() -> Self {
         Self {

@@ -4,7 +4,7 @@ use ahash::AHashMap;
 use sha2::{Digest, Sha256};
 
 use super::diagram::Nodes;
-use super::effort::Effort;
+use super::effort::WorkLimit;
 use super::tree;
 use crate::rule::names::{self, quote};
 use crate::rule::neighbourhood::{CENTRE, Neighbourhood};
@@ -85,14 +85,14 @@ pub fn source_of(
         places,
         levels: places.iter().map(|_| Nodes::default()).collect(),
         known: AHashMap::new(),
-        effort: Effort::utmost(),
+        effort: WorkLimit::utmost(),
         answers: Vec::new(),
         asked: 0,
     };
     survey.node(0, [0; 9])?;
     for _ in 0..LEAST_REPEATS.div_ceil(survey.answers.len()) {
         survey.known.clear();
-        (survey.asked, survey.effort) = (0, Effort::utmost());
+        (survey.asked, survey.effort) = (0, WorkLimit::utmost());
         survey.node(0, [0; 9])?;
     }
     let levels: Vec<_> = survey.levels.into_iter().map(|nodes| nodes.level).collect();
@@ -111,7 +111,7 @@ struct Survey<'a> {
     levels: Vec<Nodes>,
     /// Under `permute`, the node for each depth and sorted neighbours so far.
     known: AHashMap<(u8, [u8; 9]), u32>,
-    effort: Effort,
+    effort: WorkLimit,
     /// What the function said in the first round, and how often it has been asked in this one.
     answers: Vec<u8>,
     asked: usize,

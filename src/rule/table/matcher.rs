@@ -5,8 +5,8 @@
 
 use ahash::{AHashMap, AHashSet};
 
-use super::symmetry::Symmetry;
-use super::transitions::{Entries, StateSet, Tie, Transitions};
+use super::symmetry::RingSymmetry;
+use super::transitions::{StateSet, TableRow, Tie, TransitionTable};
 use crate::memory::filled;
 use crate::rule::neighbourhood::CENTRE;
 use crate::{Result, interrupt};
@@ -25,9 +25,9 @@ impl Iterator for SetBits {
     }
 }
 
-pub struct Matcher {
-    pub table: Transitions,
-    /// See [`Symmetry::images`].
+pub struct RowMatcher {
+    pub table: TransitionTable,
+    /// See [`RingSymmetry::images`].
     images: Vec<Vec<usize>>,
     /// The words in a row.
     words: usize,
@@ -37,8 +37,8 @@ pub struct Matcher {
     first_alike: Vec<u8>,
 }
 
-impl Matcher {
-    pub fn new(table: Transitions) -> Result<Self> {
+impl RowMatcher {
+    pub fn new(table: TransitionTable) -> Result<Self> {
         let (neighbours, words) = (
             table.neighbourhood.neighbours().len(),
             table.list.len().div_ceil(64),
@@ -82,7 +82,7 @@ impl Matcher {
         for (state, &place) in ring.iter_mut().zip(places) {
             *state = self.first_alike[usize::from(block[place])];
         }
-        if self.table.symmetry == Symmetry::Permute {
+        if self.table.symmetry == RingSymmetry::Permute {
             ring.sort_unstable();
         }
         let mut simplest = [0; 9];
@@ -118,7 +118,7 @@ impl Matcher {
         if centre == 0 {
             return 0;
         }
-        if self.table.symmetry == Symmetry::Permute {
+        if self.table.symmetry == RingSymmetry::Permute {
             // Each column needs some neighbour that it allows.
             let some = |column| {
                 ring.iter()
@@ -141,7 +141,7 @@ impl Matcher {
     }
 
     /// The outcome for the first states of `ties` with which `entries` match.
-    fn outcome(&self, entries: Entries, ties: &[Tie], cells: &[u8]) -> Option<u8> {
+    fn outcome(&self, entries: TableRow, ties: &[Tie], cells: &[u8]) -> Option<u8> {
         let Some((slowest, others)) = ties.split_last() else {
             return self.matches(&entries, cells).then_some(entries.output);
         };
@@ -157,14 +157,14 @@ impl Matcher {
         states.find_map(|&state| self.outcome(entries.with(slowest, state), others, cells))
     }
 
-    fn matches(&self, entries: &Entries, cells: &[u8]) -> bool {
+    fn matches(&self, entries: &TableRow, cells: &[u8]) -> bool {
         let allows =
             |column: usize, state| self.table.sets[entries.inputs[column] as usize].contains(state);
         let ring = &cells[1..];
         if !allows(0, cells[0]) {
             return false;
         }
-        if self.table.symmetry != Symmetry::Permute {
+        if self.table.symmetry != RingSymmetry::Permute {
             let fits = |image: &Vec<usize>| {
                 image
                     .iter()
@@ -183,7 +183,7 @@ impl Matcher {
     }
 }
 
-fn first_alike(table: &Transitions, allowed: &[u64], words: usize) -> Vec<u8> {
+fn first_alike(table: &TransitionTable, allowed: &[u64], words: usize) -> Vec<u8> {
     // A variable that is repeated in a neighbour tells all of its states apart.
     let tied_sets = table.list.iter().flat_map(|transition| {
         let neighbours = transition

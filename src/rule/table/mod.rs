@@ -24,7 +24,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use diagram::{Diagram, Nodes};
-pub use effort::Effort;
+pub use effort::WorkLimit;
 pub use export::{colour_table, for_golly};
 pub use file::{bare_title, renamed, section};
 pub use function::{Function, source_of};
@@ -34,7 +34,7 @@ pub use written::Lazy;
 
 use super::Neighbourhood;
 use crate::Result;
-use matcher::Matcher;
+use matcher::RowMatcher;
 use written::{Written, if_within_limits};
 
 /// A compiled rule file.
@@ -54,7 +54,7 @@ enum Form {
 }
 
 impl Form {
-    fn new(section: file::Section<'_>, effort: &mut Effort) -> Result<Self> {
+    fn new(section: file::Section<'_>, effort: &mut WorkLimit) -> Result<Self> {
         section.check_line_lengths()?;
         let lazy = |written| Self::Lazy(Arc::new(Lazy::new(written)));
         if section.title == "@TREE" {
@@ -65,7 +65,7 @@ impl Form {
         let table = transitions::read(section)?;
         Ok(match if_within_limits(compile::compile(&table, effort))? {
             Some(diagram) => Self::Compiled(diagram),
-            None => lazy(Written::Table(Matcher::new(table)?)),
+            None => lazy(Written::Table(RowMatcher::new(table)?)),
         })
     }
 
@@ -89,7 +89,7 @@ impl RuleTable {
         {
             return Ok(Some(table.clone()));
         }
-        let table = Self::compile(source, &mut Effort::brief())?.map(Arc::new);
+        let table = Self::compile(source, &mut WorkLimit::brief())?.map(Arc::new);
         if let (Some(table), Ok(mut recent)) = (&table, RECENT.try_lock()) {
             recent.push_front(table.clone());
             recent.truncate(KEPT);
@@ -97,7 +97,7 @@ impl RuleTable {
         Ok(table)
     }
 
-    fn compile(source: &str, effort: &mut Effort) -> Result<Option<Self>> {
+    fn compile(source: &str, effort: &mut WorkLimit) -> Result<Option<Self>> {
         let name = file::name(source)?.to_owned();
         let Some(section) = file::definition(source) else {
             return Ok(None);

@@ -3,18 +3,18 @@
 use crate::rule::neighbourhood::Neighbourhood;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Symmetry {
+pub enum RingSymmetry {
     /// So many equal turns of the ring of neighbours, with or without their mirror images.
     Ring { turns: usize, mirrored: bool },
     /// Every order.
     Permute,
 }
 
-const fn ring(turns: usize, mirrored: bool) -> Symmetry {
-    Symmetry::Ring { turns, mirrored }
+const fn ring(turns: usize, mirrored: bool) -> RingSymmetry {
+    RingSymmetry::Ring { turns, mirrored }
 }
 
-impl Symmetry {
+impl RingSymmetry {
     /// The symmetries that a neighbourhood allows, by name.
     pub fn all(neighbourhood: Neighbourhood) -> Vec<(&'static str, Self)> {
         let particular: &[_] = match neighbourhood {

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use std::sync::Arc;
 
-use super::symmetry::Symmetry;
-use super::{Effort, Form, RuleTable};
+use super::symmetry::RingSymmetry;
+use super::{Form, RuleTable, WorkLimit};
 use crate::Rule;
 use crate::rule::{Function, Neighbourhood};
 
@@ -62,11 +62,11 @@ impl RandomTable {
         lazy(&self.source())
     }
 
-    fn next_state(&self, symmetry: Symmetry, block: [u8; 9]) -> u8 {
+    fn next_state(&self, symmetry: RingSymmetry, block: [u8; 9]) -> u8 {
         let places = self.neighbourhood.neighbours();
         let ring: Vec<u8> = places.iter().map(|&place| block[place]).collect();
         let fits = |sets: &[Vec<u8>]| match symmetry {
-            Symmetry::Permute => fits_in_some_order(sets, &ring, 0),
+            RingSymmetry::Permute => fits_in_some_order(sets, &ring, 0),
             _ => symmetry.images(ring.len()).iter().any(|image| {
                 let mut pairs = image.iter().zip(&ring);
                 pairs.all(|(&from, state)| sets[from].contains(state))
@@ -79,7 +79,7 @@ impl RandomTable {
 }
 
 fn lazy(source: &str) -> Rule {
-    let mut spent = Effort::brief();
+    let mut spent = WorkLimit::brief();
     assert!(spent.spend(usize::MAX, 0).is_err());
     let table = RuleTable::compile(source, &mut spent).unwrap().unwrap();
     assert!(matches!(table.form, Form::Lazy(_)));
@@ -104,7 +104,7 @@ fn a_table_that_is_not_compiled_gives_the_same_outcomes() {
     let words = "0 1 2 a a b c {0,1} {1,2} {a} {a} {a} {a} {a}";
     let words: Vec<_> = words.split(' ').collect();
     for neighbourhood in Neighbourhood::ALL {
-        for (name, _) in Symmetry::all(neighbourhood) {
+        for (name, _) in RingSymmetry::all(neighbourhood) {
             for count in [3, 70] {
                 let mut source = format!(
                     "@RULE Tied\n@TABLE\nn_states:3\nneighborhood:{neighbourhood}\n\
@@ -135,7 +135,7 @@ fn fits_in_some_order(sets: &[Vec<u8>], ring: &[u8], taken: u32) -> bool {
 fn the_first_transition_that_matches_is_applied_under_every_symmetry() {
     let mut random = Rng::with_seed(1);
     for neighbourhood in Neighbourhood::ALL {
-        for (name, symmetry) in Symmetry::all(neighbourhood) {
+        for (name, symmetry) in RingSymmetry::all(neighbourhood) {
             for states in [2, 3, 5] {
                 let table = RandomTable::new(&mut random, states, &neighbourhood.to_string(), name);
                 let (rule, lazy) = (Rule::from_source(&table.source()).unwrap(), table.lazy());

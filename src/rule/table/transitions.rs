@@ -16,7 +16,7 @@ use super::effort::too_large;
 use super::file::Section;
 use super::lines::{Line, is_number};
 use super::matcher::SetBits;
-use super::symmetry::Symmetry;
+use super::symmetry::RingSymmetry;
 use crate::rule::foreign::MARGOLUS;
 use crate::rule::names::quote;
 use crate::rule::neighbourhood::Neighbourhood;
@@ -55,7 +55,7 @@ impl StateSet {
     }
 }
 
-/// The index of a set in [`Transitions::sets`]. Below the number of states, it holds just that
+/// The index of a set in [`TransitionTable::sets`]. Below the number of states, it holds just that
 /// state; at that number, it holds every state.
 pub type SetId = u32;
 
@@ -71,13 +71,13 @@ pub struct Tie {
 
 /// What a transition asks and gives.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Entries {
+pub struct TableRow {
     /// The centre, then the neighbours in the order of the table's columns.
     pub inputs: [SetId; 9],
     pub output: u8,
 }
 
-impl Entries {
+impl TableRow {
     /// The entries with `state` for the variable `tie`.
     pub fn with(mut self, tie: &Tie, state: u8) -> Self {
         for at in SetBits(tie.inputs.into()) {
@@ -92,7 +92,7 @@ impl Entries {
 
 #[derive(PartialEq)]
 pub struct Transition {
-    pub entries: Entries,
+    pub entries: TableRow,
     /// Where several values match, as under a symmetry they can, the first wins. Golly tries them
     /// with the alphabetically first variable changing fastest, and that is the first here.
     pub ties: Box<[Tie]>,
@@ -106,7 +106,7 @@ impl Transition {
     }
 
     /// The entries for each of those ways, in order.
-    pub fn written_out(&self) -> impl Iterator<Item = Entries> {
+    pub fn written_out(&self) -> impl Iterator<Item = TableRow> {
         (0..self.choices()).map(|mut choice| {
             self.ties.iter().fold(self.entries, |entries, tie| {
                 let state = tie.states[choice % tie.states.len()];
@@ -119,22 +119,22 @@ impl Transition {
 
 /// A table as written. The first transition that matches is applied.
 #[derive(PartialEq)]
-pub struct Transitions {
+pub struct TransitionTable {
     pub states: usize,
     pub neighbourhood: Neighbourhood,
-    pub symmetry: Symmetry,
+    pub symmetry: RingSymmetry,
     pub sets: Vec<StateSet>,
     pub list: Vec<Transition>,
 }
 
 /// Reads the section `@TABLE`.
-pub fn read(section: Section<'_>) -> Result<Transitions> {
+pub fn read(section: Section<'_>) -> Result<TransitionTable> {
     let mut lines = section.lines().peekable();
     let mut descriptors = Vec::new();
     while let Some(line) = lines.next_if(|line| descriptor(line.text).is_ok()) {
         descriptors.push((line, line.expect(descriptor(line.text), "a descriptor")?));
     }
-    let mut reader = Reader::new(|wanted| {
+    let mut reader = TableReader::new(|wanted| {
         let mut given = descriptors.iter().rev();
         let found =
             given.find(|(_, (key, _))| key.replace("our", "or").eq_ignore_ascii_case(wanted));
@@ -199,21 +199,21 @@ pub fn variable(text: &str) -> IResult<&str, (&str, Vec<&str>)> {
 }
 
 /// One column of a transition: its text, and the words that it is made of.
-type Column<'a> = (&'a str, Vec<&'a str>);
+type TableColumn<'a> = (&'a str, Vec<&'a str>);
 
-pub fn columns(text: &str) -> IResult<&str, Vec<Column<'_>>> {
+pub fn columns(text: &str) -> IResult<&str, Vec<TableColumn<'_>>> {
     let column = consumed(alt((braced, word.map(|word| vec![word]))));
     all_consuming(many0(terminated(column, take_while(is_gap)))).parse(text)
 }
 
-struct Reader<'a> {
-    table: Transitions,
+struct TableReader<'a> {
+    table: TransitionTable,
     set_ids: AHashMap<StateSet, SetId>,
     /// Each variable's states, in the order given.
     variables: AHashMap<&'a str, Arc<[u8]>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TableReader<'a> {
     fn new(mut descriptor: impl FnMut(&str) -> Result<(Line<'a>, &'a str)>) -> Result<Self> {
         let (line, value) = descriptor("n_states")?;
         let states = line.number(value, "n_states", 2, 256)?;
@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
             )
         })?;
         let (line, value) = descriptor("symmetries")?;
-        let allowed = Symmetry::all(neighbourhood);
+        let allowed = RingSymmetry::all(neighbourhood);
         let Some(&(_, symmetry)) = allowed.iter().find(|one| one.0.eq_ignore_ascii_case(value))
         else {
             let names: Vec<_> = allowed.iter().map(|one| one.0).collect();
@@ -246,7 +246,7 @@ impl<'a> Reader<'a> {
         Ok(Self {
             set_ids: sets.iter().copied().zip(0..).collect(),
             variables: AHashMap::new(),
-            table: Transitions {
+            table: TransitionTable {
                 states,
                 neighbourhood,
                 symmetry,
@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
         Ok(states)
     }
 
-    fn columns(&self, line: Line<'a>) -> Result<Vec<Column<'a>>> {
+    fn columns(&self, line: Line<'a>) -> Result<Vec<TableColumn<'a>>> {
         let wanted = self.table.neighbourhood.neighbours().len() + 2;
         let mut columns = line.expect(
             columns(line.text),
@@ -342,7 +342,7 @@ impl<'a> Reader<'a> {
             states: self.variables[name].clone(),
         });
         let transition = Transition {
-            entries: Entries {
+            entries: TableRow {
                 inputs: std::array::from_fn(|at| entries[at]),
                 output: entries[output] as u8,
             },

@@ -8,7 +8,7 @@ use nom::multi::many1;
 use nom::sequence::{separated_pair, terminated};
 use nom::{IResult, Parser};
 
-use super::diagram::{Diagram, Level};
+use super::diagram::{Diagram, NodeLevel};
 use super::effort::too_large;
 use super::file::Section;
 use super::lines::Line;
@@ -61,9 +61,9 @@ pub fn read(section: Section<'_>) -> Result<Diagram> {
     let (count_line, count_text) = setting("num_nodes")?;
     let count = count_line.number(count_text, "num_nodes", 1, u32::MAX as usize)?;
 
-    let mut tree = Tree {
+    let mut tree = RuleTree {
         states,
-        levels: vec![Level::new(); places.len()],
+        levels: vec![NodeLevel::new(); places.len()],
         nodes: Vec::new(),
     };
     let mut last_line = count_line;
@@ -92,15 +92,15 @@ pub fn read(section: Section<'_>) -> Result<Diagram> {
     Ok(Diagram::unsorted(states, places.to_vec(), tree.levels))
 }
 
-struct Tree {
+struct RuleTree {
     states: usize,
     /// From depth 1 up to the root.
-    levels: Vec<Level>,
+    levels: Vec<NodeLevel>,
     /// Each node's depth, and its number among those of that depth.
     nodes: Vec<(usize, u32)>,
 }
 
-impl Tree {
+impl RuleTree {
     fn add_node(&mut self, line: Line<'_>) -> Result<()> {
         let words = line.expect(numbers(line.text), "numbers with spaces between")?;
         if words.len() != self.states + 1 {
@@ -128,7 +128,7 @@ impl Tree {
 }
 
 /// The section `@TREE` for `levels`, which read [`places`].
-pub fn write(states: usize, levels: &[Level]) -> String {
+pub fn write(states: usize, levels: &[NodeLevel]) -> String {
     let count = levels.iter().map(Vec::len).sum::<usize>() / states;
     let neighbours = levels.len() - 1;
     let mut text =

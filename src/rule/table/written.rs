@@ -7,16 +7,16 @@ use sha2::{Digest, Sha256};
 
 use super::compile::compile;
 use super::diagram::Diagram;
-use super::effort::Effort;
-use super::matcher::Matcher;
-use super::transitions::Transitions;
+use super::effort::WorkLimit;
+use super::matcher::RowMatcher;
+use super::transitions::TransitionTable;
 use crate::rule::neighbourhood::{CENTRE, Neighbourhood};
 use crate::{Error, Result};
 
 /// The base-2 logarithm of the number of outcomes that are remembered.
 const SLOT_BITS: u32 = 18;
 
-/// What a block that is not remembered costs without a search, in the units of [`Matcher::cost`].
+/// What a block that is not remembered costs without a search, in the units of [`RowMatcher::cost`].
 const MISS: usize = 4;
 
 /// Once such blocks have cost this much, compiling the whole table is worth a try.
@@ -31,7 +31,7 @@ pub fn if_within_limits(diagram: Result<Diagram>) -> Result<Option<Diagram>> {
 }
 
 pub enum Written {
-    Table(Matcher),
+    Table(RowMatcher),
     /// A diagram that reads its places in the file's order.
     Tree(Diagram),
 }
@@ -97,7 +97,7 @@ impl Lazy {
             },
             Written::Tree(tree) => (tree.next_state(block), MISS),
         };
-        // Past the mark, threads need not fight over the count.
+        // Once the count has passed its threshold it is left alone, to spare contention.
         if self.spent.load(Relaxed) < WORTH_COMPILING {
             self.spent.fetch_add(cost, Relaxed);
         }
@@ -127,13 +127,13 @@ impl Lazy {
 
     /// Whether the table's symmetries make it isotropic.
     pub fn is_declared_isotropic(&self) -> bool {
-        matches!(&self.written, Written::Table(Matcher { table, .. })
+        matches!(&self.written, Written::Table(RowMatcher { table, .. })
             if table.symmetry.is_isotropic(table.neighbourhood))
     }
 
     /// The whole rule's diagram, if the utmost effort gives it. The first call can take seconds.
     pub fn diagram(&self) -> Option<&Diagram> {
-        let effort = &mut Effort::uninterruptible();
+        let effort = &mut WorkLimit::uninterruptible();
         let compile = || match &self.written {
             Written::Table(matcher) => compile(&matcher.table, effort).ok(),
             Written::Tree(tree) => tree.clone().sorted(effort).ok(),
@@ -160,7 +160,7 @@ impl Lazy {
 }
 
 /// Checkpoints store this, so it must not change.
-fn digest(table: &Transitions) -> String {
+fn digest(table: &TransitionTable) -> String {
     let (columns, mut hasher) = (1 + table.neighbourhood.neighbours().len(), Sha256::new());
     let mut add = |bytes: &[u8]| {
         hasher.update((bytes.len() as u32).to_le_bytes());

@@ -11,7 +11,7 @@ pub const SIDES: [usize; 4] = [E, N, W, S];
 
 /// The two kinds of transmission cell. A signal from one kind destroys the other.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ArrowKind {
     Ordinary,
     Special,
 }
@@ -19,13 +19,13 @@ pub enum Kind {
 /// A transmission cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Arrow {
-    pub kind: Kind,
+    pub kind: ArrowKind,
     pub heading: Heading,
     pub excited: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cell {
+pub enum CellState {
     /// The bits that a cell under construction has received, from their leading 1. The ground
     /// state has received none.
     Sensitised(u8),
@@ -39,14 +39,14 @@ pub enum Cell {
     Crossing([bool; 2]),
 }
 
-pub const GROUND: Cell = Cell::Sensitised(0);
-pub const QUIET_CONFLUENT: Cell = Cell::Confluent {
+pub const GROUND: CellState = CellState::Sensitised(0);
+pub const QUIET_CONFLUENT: CellState = CellState::Confluent {
     primed: false,
     firing: false,
 };
 
-impl Cell {
-    pub fn arrow(kind: Kind, heading: Heading, excited: bool) -> Self {
+impl CellState {
+    pub fn arrow(kind: ArrowKind, heading: Heading, excited: bool) -> Self {
         Self::Arrow(Arrow {
             kind,
             heading: heading % 4,
@@ -57,8 +57,8 @@ impl Cell {
     pub fn from_state(state: u8) -> Self {
         match state {
             ..9 => Self::Sensitised(state),
-            9..17 => Self::arrow(Kind::Ordinary, state - 9, state >= 13),
-            17..25 => Self::arrow(Kind::Special, state - 17, state >= 21),
+            9..17 => Self::arrow(ArrowKind::Ordinary, state - 9, state >= 13),
+            17..25 => Self::arrow(ArrowKind::Special, state - 17, state >= 21),
             25..29 => Self::Confluent {
                 primed: state.is_multiple_of(2),
                 firing: state >= 27,
@@ -102,11 +102,11 @@ pub enum Contact {
 
 impl Contact {
     pub fn new(side: usize, state: u8) -> Self {
-        match Cell::from_state(state) {
-            Cell::Arrow(arrow) if usize::from(arrow.heading) == side ^ 2 => Self::Input(arrow),
-            Cell::Arrow(_) => Self::Output,
-            Cell::Confluent { firing: true, .. } => Self::Pulse,
-            Cell::Crossing(axes) if axes[side % 2] => Self::Pulse,
+        match CellState::from_state(state) {
+            CellState::Arrow(arrow) if usize::from(arrow.heading) == side ^ 2 => Self::Input(arrow),
+            CellState::Arrow(_) => Self::Output,
+            CellState::Confluent { firing: true, .. } => Self::Pulse,
+            CellState::Crossing(axes) if axes[side % 2] => Self::Pulse,
             _ => Self::Nothing,
         }
     }
@@ -119,7 +119,7 @@ impl Contact {
     }
 
     /// Whether it is an excited input of this kind.
-    fn signals(self, kind: Kind) -> bool {
+    fn signals(self, kind: ArrowKind) -> bool {
         matches!(self, Self::Input(arrow) if arrow.excited && arrow.kind == kind)
     }
 }
@@ -138,11 +138,12 @@ impl Contacts {
     }
 
     pub fn ordinary_inputs(&self) -> impl Iterator<Item = Arrow> {
-        self.inputs().filter(|arrow| arrow.kind == Kind::Ordinary)
+        self.inputs()
+            .filter(|arrow| arrow.kind == ArrowKind::Ordinary)
     }
 
     /// Whether an excited arrow of this kind points at the cell.
-    pub fn signal(&self, kind: Kind) -> bool {
+    pub fn signal(&self, kind: ArrowKind) -> bool {
         self.0.iter().any(|contact| contact.signals(kind))
     }
 
@@ -154,7 +155,7 @@ impl Contacts {
 
     /// Whether there are ordinary inputs, and all are excited.
     pub fn agree(&self) -> bool {
-        self.signal(Kind::Ordinary) && self.ordinary_inputs().all(|arrow| arrow.excited)
+        self.signal(ArrowKind::Ordinary) && self.ordinary_inputs().all(|arrow| arrow.excited)
     }
 
     /// For east-west and for north-south: whether a contact on that axis passes `test`.
@@ -163,7 +164,7 @@ impl Contacts {
     }
 
     /// The crossing that passes on the ordinary signals.
-    pub fn crossing(&self) -> Cell {
-        Cell::Crossing(self.on_axes(|contact| contact.signals(Kind::Ordinary)))
+    pub fn crossing(&self) -> CellState {
+        CellState::Crossing(self.on_axes(|contact| contact.signals(ArrowKind::Ordinary)))
     }
 }

@@ -1,48 +1,48 @@
 //! Von Neumann's 29-state rule, and Renato Nobili's, in which confluent cells also let two wires
 //! cross and keep a bit.
 
-use super::cell::Kind::{Ordinary, Special};
-use super::cell::{Cell, Contact, Contacts, GROUND, QUIET_CONFLUENT};
+use super::cell::ArrowKind::{Ordinary, Special};
+use super::cell::{CellState, Contact, Contacts, GROUND, QUIET_CONFLUENT};
 
-pub fn von_neumann(cell: Cell, contacts: &Contacts) -> Cell {
+pub fn von_neumann(cell: CellState, contacts: &Contacts) -> CellState {
     match cell {
-        Cell::Sensitised(bits) => {
+        CellState::Sensitised(bits) => {
             let bit = contacts.inputs().any(|arrow| arrow.excited);
             constructed(bits << 1 | u8::from(bit))
         }
-        Cell::Arrow(arrow) => match arrow.kind {
+        CellState::Arrow(arrow) => match arrow.kind {
             Ordinary if contacts.signal(Special) => GROUND,
             Special if contacts.signal(Ordinary) => GROUND,
-            kind => Cell::arrow(kind, arrow.heading, contacts.feed(arrow)),
+            kind => CellState::arrow(kind, arrow.heading, contacts.feed(arrow)),
         },
         _ if contacts.signal(Special) => GROUND,
-        confluent => Cell::Confluent {
+        confluent => CellState::Confluent {
             primed: contacts.agree(),
-            firing: matches!(confluent, Cell::Confluent { primed: true, .. }),
+            firing: matches!(confluent, CellState::Confluent { primed: true, .. }),
         },
     }
 }
 
 /// What a train of bits has made so far.
-fn constructed(bits: u8) -> Cell {
+fn constructed(bits: u8) -> CellState {
     match bits {
-        0b10000 | 0b10001 => Cell::arrow(Ordinary, bits - 0b10000, false),
-        0b1001 | 0b1010 => Cell::arrow(Ordinary, bits - 0b1001 + 2, false),
-        0b1011..=0b1110 => Cell::arrow(Special, bits - 0b1011, false),
+        0b10000 | 0b10001 => CellState::arrow(Ordinary, bits - 0b10000, false),
+        0b1001 | 0b1010 => CellState::arrow(Ordinary, bits - 0b1001 + 2, false),
+        0b1011..=0b1110 => CellState::arrow(Special, bits - 0b1011, false),
         0b1111 => QUIET_CONFLUENT,
-        _ => Cell::Sensitised(bits),
+        _ => CellState::Sensitised(bits),
     }
 }
 
-pub fn nobili(cell: Cell, contacts: &Contacts) -> Cell {
-    if matches!(cell, Cell::Sensitised(_) | Cell::Arrow(_)) || contacts.signal(Special) {
+pub fn nobili(cell: CellState, contacts: &Contacts) -> CellState {
+    if matches!(cell, CellState::Sensitised(_) | CellState::Arrow(_)) || contacts.signal(Special) {
         return von_neumann(cell, contacts);
     }
     let inputs = contacts.on_axes(|one| one.input().is_some_and(|arrow| arrow.kind == Ordinary));
     match (inputs, contacts.on_axes(|one| one == Contact::Output), cell) {
         ([true, true], [true, true], _) => contacts.crossing(),
         // With nowhere to fire, it keeps what it holds.
-        (_, [false, false], Cell::Confluent { .. }) if !contacts.agree() => cell,
+        (_, [false, false], CellState::Confluent { .. }) if !contacts.agree() => cell,
         _ => von_neumann(cell, contacts),
     }
 }

@@ -2,7 +2,7 @@
 //! destroyed.
 
 use super::Variant;
-use super::cell::{Arrow, Cell, Contact, GROUND, Kind, QUIET_CONFLUENT};
+use super::cell::{Arrow, ArrowKind, CellState, Contact, GROUND, QUIET_CONFLUENT};
 
 /// One bit for each of 64 generations, from the lowest.
 pub type Wave = u64;
@@ -12,19 +12,19 @@ pub type Cross = [u8; 5];
 
 /// `state` without its signals. It changes only when the cell is built on or destroyed.
 pub fn shape(state: u8) -> u8 {
-    match Cell::from_state(state) {
-        Cell::Sensitised(_) => state,
-        Cell::Arrow(arrow) => Cell::arrow(arrow.kind, arrow.heading, false).state(),
+    match CellState::from_state(state) {
+        CellState::Sensitised(_) => state,
+        CellState::Arrow(arrow) => CellState::arrow(arrow.kind, arrow.heading, false).state(),
         _ => QUIET_CONFLUENT.state(),
     }
 }
 
 /// A state of the same shape that sends a signal.
 pub fn sending(state: u8) -> u8 {
-    match Cell::from_state(state) {
-        Cell::Sensitised(_) => state,
-        Cell::Arrow(arrow) => Cell::arrow(arrow.kind, arrow.heading, true).state(),
-        _ => Cell::Crossing([true; 2]).state(),
+    match CellState::from_state(state) {
+        CellState::Sensitised(_) => state,
+        CellState::Arrow(arrow) => CellState::arrow(arrow.kind, arrow.heading, true).state(),
+        _ => CellState::Crossing([true; 2]).state(),
     }
 }
 
@@ -35,9 +35,9 @@ pub fn looks(state: u8, waves: [Wave; 2]) -> [u8; 65] {
     let mut sent = waves[0] | waves[1];
     while sent != 0 {
         let time = sent.trailing_zeros();
-        states[time as usize] = match Cell::from_state(state) {
-            Cell::Sensitised(_) | Cell::Arrow(_) => sending(state),
-            _ => Cell::Crossing(waves.map(|wave| wave >> time & 1 == 1)).state(),
+        states[time as usize] = match CellState::from_state(state) {
+            CellState::Sensitised(_) | CellState::Arrow(_) => sending(state),
+            _ => CellState::Crossing(waves.map(|wave| wave >> time & 1 == 1)).state(),
         };
         sent &= sent - 1;
     }
@@ -46,21 +46,21 @@ pub fn looks(state: u8, waves: [Wave; 2]) -> [u8; 65] {
 
 /// Whether `state` sends a signal east or west, and north or south, to any cell that takes it.
 pub fn signals(state: u8) -> [bool; 2] {
-    match Cell::from_state(state) {
-        Cell::Sensitised(_) => [false; 2],
-        Cell::Arrow(Arrow { excited, .. }) => [excited; 2],
-        Cell::Confluent { firing, .. } => [firing; 2],
-        Cell::Crossing(axes) => axes,
+    match CellState::from_state(state) {
+        CellState::Sensitised(_) => [false; 2],
+        CellState::Arrow(Arrow { excited, .. }) => [excited; 2],
+        CellState::Confluent { firing, .. } => [firing; 2],
+        CellState::Crossing(axes) => axes,
     }
 }
 
 /// The side that an arrow points at.
 pub fn heading(state: u8) -> Option<usize> {
-    Cell::from_state(state).front()
+    CellState::from_state(state).front()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Logic {
+enum GateKind {
     /// It is known only that a quiet cell stays so until a signal comes.
     #[default]
     Waits,
@@ -72,7 +72,7 @@ enum Logic {
 /// Its sets of sides have a bit for each.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gate {
-    logic: Logic,
+    logic: GateKind,
     inputs: u8,
     /// A signal from one of these may change a shape.
     alarms: u8,
@@ -111,7 +111,7 @@ impl Response {
 
 impl Gate {
     pub fn new(variant: Variant, cross: Cross) -> Self {
-        let cells = cross.map(|state| Cell::from_state(shape(state)));
+        let cells = cross.map(|state| CellState::from_state(shape(state)));
         let sides =
             |test: &dyn Fn(usize) -> bool| (0..4).map(|side| u8::from(test(side)) << side).sum();
         let contact = |side| Contact::new(side, cross[side]);
@@ -122,27 +122,28 @@ impl Gate {
                     .is_some_and(|arrow| arrow.kind == kind)
             })
         };
-        let (ordinary, special): (u8, u8) = (pointing(Kind::Ordinary), pointing(Kind::Special));
+        let (ordinary, special): (u8, u8) =
+            (pointing(ArrowKind::Ordinary), pointing(ArrowKind::Special));
         let outputs: u8 = sides(&|side| contact(side) == Contact::Output);
         let confluents: u8 = sides(&|side| cells[side] == QUIET_CONFLUENT);
 
         let (logic, inputs, alarms, listeners) = match cells[4] {
-            Cell::Sensitised(_) => (Logic::Waits, ordinary, special, 0),
-            Cell::Arrow(arrow) => {
+            CellState::Sensitised(_) => (GateKind::Waits, ordinary, special, 0),
+            CellState::Arrow(arrow) => {
                 let (own, hostile) = match arrow.kind {
-                    Kind::Ordinary => (ordinary, special),
-                    Kind::Special => (special, ordinary),
+                    ArrowKind::Ordinary => (ordinary, special),
+                    ArrowKind::Special => (special, ordinary),
                 };
                 let may_be_tip = match cells[usize::from(arrow.heading)] {
-                    Cell::Sensitised(_) => true,
-                    Cell::Arrow(ahead) => {
-                        (arrow.kind, ahead.kind) == (Kind::Ordinary, Kind::Special)
+                    CellState::Sensitised(_) => true,
+                    CellState::Arrow(ahead) => {
+                        (arrow.kind, ahead.kind) == (ArrowKind::Ordinary, ArrowKind::Special)
                     }
                     _ => false,
                 };
                 let logic = match variant {
-                    Variant::Hutton if may_be_tip => Logic::Waits,
-                    _ => Logic::Any,
+                    Variant::Hutton if may_be_tip => GateKind::Waits,
+                    _ => GateKind::Any,
                 };
                 // Hutton's tips look at the cell ahead, so hostile neighbours listen too.
                 let front = 1 << arrow.heading;
@@ -152,12 +153,12 @@ impl Gate {
                 let is_on_both_axes = |sides: u8| sides & 0b0101 != 0 && sides & 0b1010 != 0;
                 let counts = [ordinary | special, outputs].map(u8::count_ones);
                 let logic = match variant {
-                    Variant::Nobili if outputs == 0 => Logic::Waits,
+                    Variant::Nobili if outputs == 0 => GateKind::Waits,
                     Variant::Nobili if is_on_both_axes(ordinary) && is_on_both_axes(outputs) => {
-                        Logic::Crosses
+                        GateKind::Crosses
                     }
-                    Variant::Hutton if counts == [2, 2] => Logic::Crosses,
-                    _ => Logic::All,
+                    Variant::Hutton if counts == [2, 2] => GateKind::Crosses,
+                    _ => GateKind::All,
                 };
                 (logic, ordinary, special, outputs)
             }
@@ -177,7 +178,7 @@ impl Gate {
 
     /// Whether it is an arrow that only repeats, a generation later, what one source sends.
     pub fn is_plain(self) -> bool {
-        self.logic == Logic::Any && self.alarms == 0 && self.inputs.count_ones() <= 1
+        self.logic == GateKind::Any && self.alarms == 0 && self.inputs.count_ones() <= 1
     }
 
     /// What a cell in `state` does when its sources send `waves`, which are 0 on the other sides.
@@ -194,32 +195,32 @@ impl Gate {
         let (across, down) = (waves[0] | waves[2], waves[1] | waves[3]);
         let cross = |[first, second]: [bool; 2]| {
             let bits = [delayed(first, across), delayed(second, down)];
-            (bits, bits, Cell::Crossing(bits.map(last)))
+            (bits, bits, CellState::Crossing(bits.map(last)))
         };
-        let (held, sent, next) = match (self.logic, Cell::from_state(state)) {
-            (Logic::Any, Cell::Arrow(arrow)) => {
+        let (held, sent, next) = match (self.logic, CellState::from_state(state)) {
+            (GateKind::Any, CellState::Arrow(arrow)) => {
                 let bits = delayed(arrow.excited, across | down);
-                let next = Cell::arrow(arrow.kind, arrow.heading, last(bits));
+                let next = CellState::arrow(arrow.kind, arrow.heading, last(bits));
                 ([bits; 2], [bits; 2], next)
             }
-            (Logic::All, Cell::Confluent { primed, firing }) => {
+            (GateKind::All, CellState::Confluent { primed, firing }) => {
                 let some = Wave::from(self.inputs != 0).wrapping_neg();
                 let all = (0..4).fold(some, |all, side| {
                     all & (waves[side] | !is_in(self.inputs, side))
                 });
                 let primed = delayed(primed, all);
                 let firing = delayed(firing, primed as Wave);
-                let next = Cell::Confluent {
+                let next = CellState::Confluent {
                     primed: last(primed),
                     firing: last(firing),
                 };
                 ([primed, firing], [firing; 2], next)
             }
-            (Logic::Crosses, QUIET_CONFLUENT) => cross([false; 2]),
-            (Logic::Crosses, Cell::Crossing(axes)) => cross(axes),
+            (GateKind::Crosses, QUIET_CONFLUENT) => cross([false; 2]),
+            (GateKind::Crosses, CellState::Crossing(axes)) => cross(axes),
             (
-                Logic::Waits,
-                cell @ (GROUND | QUIET_CONFLUENT | Cell::Arrow(Arrow { excited: false, .. })),
+                GateKind::Waits,
+                cell @ (GROUND | QUIET_CONFLUENT | CellState::Arrow(Arrow { excited: false, .. })),
             ) if across | down == 0 => ([0; 2], [0; 2], cell),
             _ => return None,
         };

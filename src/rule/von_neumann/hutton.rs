@@ -5,18 +5,20 @@
 //! a special one for a 0. Hutton's description leaves out what no working machine meets, and
 //! there this does as Golly does.
 
-use super::cell::Kind::{Ordinary, Special};
-use super::cell::{Arrow, Cell, Contact, Contacts, GROUND, QUIET_CONFLUENT};
+use super::cell::ArrowKind::{Ordinary, Special};
+use super::cell::{Arrow, CellState, Contact, Contacts, GROUND, QUIET_CONFLUENT};
 
 /// `ahead` is the cell that `cell` points at, if it is an arrow.
-pub fn next(cell: Cell, ahead: Cell, contacts: &Contacts) -> Cell {
+pub fn next(cell: CellState, ahead: CellState, contacts: &Contacts) -> CellState {
     match cell {
-        Cell::Sensitised(bits) => constructed(bits, contacts),
-        Cell::Arrow(arrow) if arrow.kind == Special => special(arrow, ahead, contacts),
+        CellState::Sensitised(bits) => constructed(bits, contacts),
+        CellState::Arrow(arrow) if arrow.kind == Special => special(arrow, ahead, contacts),
         _ if contacts.signal(Special) => GROUND,
-        Cell::Arrow(arrow) => ordinary(arrow, ahead, contacts),
-        Cell::Confluent { primed, .. } if cell != QUIET_CONFLUENT || !is_crossing(contacts) => {
-            Cell::Confluent {
+        CellState::Arrow(arrow) => ordinary(arrow, ahead, contacts),
+        CellState::Confluent { primed, .. }
+            if cell != QUIET_CONFLUENT || !is_crossing(contacts) =>
+        {
+            CellState::Confluent {
                 primed: contacts.agree(),
                 firing: primed,
             }
@@ -30,42 +32,42 @@ fn is_crossing(contacts: &Contacts) -> bool {
     contacts.inputs().count() == 2 && outputs.count() == 2
 }
 
-fn ordinary(arrow: Arrow, ahead: Cell, contacts: &Contacts) -> Cell {
+fn ordinary(arrow: Arrow, ahead: CellState, contacts: &Contacts) -> CellState {
     let is_fed = contacts.feed(arrow);
     let retracts = match (ahead, arrow.excited) {
         // After a confluent cell is written, the tip's own place takes the next bit.
-        (Cell::Sensitised(0b111), true) => return Cell::Sensitised(is_fed.into()),
-        (Cell::Sensitised(..=0b11), true) if !is_fed => {
-            return Cell::arrow(Special, arrow.heading, true);
+        (CellState::Sensitised(0b111), true) => return CellState::Sensitised(is_fed.into()),
+        (CellState::Sensitised(..=0b11), true) if !is_fed => {
+            return CellState::arrow(Special, arrow.heading, true);
         }
         // An ordinary arrow is about to be finished, or a special one has been.
-        (Cell::Sensitised(0b1000), _)
-        | (Cell::Sensitised(0b100), true)
-        | (Cell::Sensitised(0b101), false) => is_fed,
-        (Cell::Arrow(written), _) => is_fed && written.kind == Special && !written.excited,
+        (CellState::Sensitised(0b1000), _)
+        | (CellState::Sensitised(0b100), true)
+        | (CellState::Sensitised(0b101), false) => is_fed,
+        (CellState::Arrow(written), _) => is_fed && written.kind == Special && !written.excited,
         _ => false,
     };
     match retracts {
         true => GROUND,
-        false => Cell::arrow(Ordinary, arrow.heading, is_fed),
+        false => CellState::arrow(Ordinary, arrow.heading, is_fed),
     }
 }
 
-fn special(arrow: Arrow, ahead: Cell, contacts: &Contacts) -> Cell {
+fn special(arrow: Arrow, ahead: CellState, contacts: &Contacts) -> CellState {
     let is_struck = contacts.signal(Ordinary);
     let is_tip = arrow.excited && contacts.ordinary_inputs().next().is_some();
     let (kind, excited) = match ahead {
-        Cell::Sensitised(0b1..=0b100) if is_tip && is_struck => (Ordinary, true),
-        Cell::Sensitised(0b1..=0b100) if is_tip => (Special, true),
+        CellState::Sensitised(0b1..=0b100) if is_tip && is_struck => (Ordinary, true),
+        CellState::Sensitised(0b1..=0b100) if is_tip => (Special, true),
         GROUND if arrow.excited => (Special, contacts.signal(Special)),
         _ if is_struck => return GROUND,
-        Cell::Sensitised(_) if is_tip => (Ordinary, false),
+        CellState::Sensitised(_) if is_tip => (Ordinary, false),
         _ => (Special, contacts.feed(arrow)),
     };
-    Cell::arrow(kind, arrow.heading, excited)
+    CellState::arrow(kind, arrow.heading, excited)
 }
 
-fn constructed(bits: u8, contacts: &Contacts) -> Cell {
+fn constructed(bits: u8, contacts: &Contacts) -> CellState {
     const LEFT: u8 = 1;
     const BACK: u8 = 2;
     const RIGHT: u8 = 3;
@@ -73,10 +75,10 @@ fn constructed(bits: u8, contacts: &Contacts) -> Cell {
     let excited = contacts.inputs().filter(|arrow| arrow.excited);
     let Some(tip) = excited.min_by_key(|arrow| arrow.heading) else {
         return match bits {
-            0b1010 => Cell::Sensitised(0b111),
-            0b1100 => Cell::arrow(Special, 0, false),
-            0b1110 => Cell::arrow(Ordinary, 2, true),
-            _ => Cell::Sensitised(bits.min(0b1000)),
+            0b1010 => CellState::Sensitised(0b111),
+            0b1100 => CellState::arrow(Special, 0, false),
+            0b1110 => CellState::arrow(Ordinary, 2, true),
+            _ => CellState::Sensitised(bits.min(0b1000)),
         };
     };
     let (kind, turn) = match bits {
@@ -86,14 +88,14 @@ fn constructed(bits: u8, contacts: &Contacts) -> Cell {
         0b1001 => (Ordinary, BACK),
         0b1010 => (Ordinary, RIGHT),
         0b1011 if tip.kind == Special => {
-            return Cell::from_state(QUIET_CONFLUENT.state() + tip.heading);
+            return CellState::from_state(QUIET_CONFLUENT.state() + tip.heading);
         }
         0b1011 => (Special, 0),
         0b1100 => (Special, LEFT),
         0b1101 => (Special, BACK),
         0b1110 => (Special, RIGHT),
         0b1111 => return QUIET_CONFLUENT,
-        _ => return Cell::Sensitised(bits),
+        _ => return CellState::Sensitised(bits),
     };
-    Cell::arrow(kind, tip.heading + turn, false)
+    CellState::arrow(kind, tip.heading + turn, false)
 }

@@ -12,7 +12,7 @@ use super::names;
 use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::table::{Diagram, Stages};
 use super::tabulate::tabulate;
-use cell::{Cell, Contact, Contacts, SIDES};
+use cell::{CellState, Contact, Contacts, SIDES};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
@@ -48,12 +48,12 @@ impl Variant {
     }
 
     pub fn next_state(self, block: [u8; 9]) -> u8 {
-        let (cell, contacts) = (Cell::from_state(block[CENTRE]), &Contacts::of(block));
+        let (cell, contacts) = (CellState::from_state(block[CENTRE]), &Contacts::of(block));
         let ahead = cell.front().map_or(0, |side| block[SIDES[side]]);
         let next = match self {
             Self::Original => classic::von_neumann(cell, contacts),
             Self::Nobili => classic::nobili(cell, contacts),
-            Self::Hutton => hutton::next(cell, Cell::from_state(ahead), contacts),
+            Self::Hutton => hutton::next(cell, CellState::from_state(ahead), contacts),
         };
         next.state()
     }
@@ -68,7 +68,8 @@ impl Variant {
     pub fn diagram(self) -> Diagram {
         let appearance = |centre, place, state| {
             let side = SIDES.iter().take_while(|&&other| other != place).count();
-            let is_read = self == Self::Hutton && Cell::from_state(centre).front() == Some(side);
+            let is_read =
+                self == Self::Hutton && CellState::from_state(centre).front() == Some(side);
             (Contact::new(side, state), is_read.then_some(state))
         };
         let next_state = |block| self.next_state(block);

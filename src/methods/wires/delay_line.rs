@@ -2,8 +2,8 @@
 
 use crate::rule::gate::Wave;
 
-/// A ring with a bit for each cell, from the last one back, and room for a wave behind them.
-pub struct Line {
+/// A ring buffer with a bit for each cell, from the last one back, and room for 64 more to enter.
+pub struct DelayLine {
     words: Box<[u64]>,
     /// Where the last cell's bit is.
     head: usize,
@@ -12,7 +12,7 @@ pub struct Line {
     busy: usize,
 }
 
-impl Line {
+impl DelayLine {
     pub fn quiet(length: usize) -> Self {
         Self {
             words: vec![0; (length / 64 + 3).next_power_of_two()].into(),

@@ -12,24 +12,24 @@ use super::forks::{self, Busy};
 use crate::python::call::call_under;
 use crate::{Control, Result};
 
-pub struct Shared<T> {
+pub struct TurnLock<T> {
     /// Locked during a turn, except while that waits for a fork.
     value: Mutex<T>,
-    /// The thread whose turn it is, and the ancestors of its process.
+    /// The thread whose turn it is, and its [`forks::ancestors`]. A turn from before a fork is void.
     holder: Mutex<Option<(ThreadId, usize)>>,
     is_wanted: AtomicBool,
 }
 
 pub struct Turn<'a, T> {
     value: Option<MutexGuard<'a, T>>,
-    shared: &'a Shared<T>,
+    shared: &'a TurnLock<T>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<T> Shared<T> {
+impl<T> TurnLock<T> {
     pub fn new(value: T) -> Self {
         Self {
             value: Mutex::new(value),
@@ -102,7 +102,7 @@ impl<T> Drop for Turn<'_, T> {
     }
 }
 
-const HELD: &str = "a turn holds its value but while it waits";
+const HELD: &str = "a turn holds its value except while it waits for a fork";
 
 impl<T> Deref for Turn<'_, T> {
     type Target = T;
