@@ -20,5 +20,7 @@ mod net;
 mod run;
 mod site;
 mod splice;
+#[cfg(test)]
+mod tests;
 
 pub use run::WIRES;
