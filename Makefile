@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 GOL_ENGINES := target/peers/bin/gol_engines_cli
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 
-.PHONY: demo test test-slow bench bench-wide lint cross clean
+.PHONY: demo test test-slow bench bench-wide lint miri cross clean
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/demo.py
@@ -42,6 +42,11 @@ lint: $(VENV)/.built $(VENV)/.tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml lifeleap._native
+
+# The tables' unsafe code, on the tests that are small enough. It needs a nightly toolchain with Miri.
+miri:
+	cargo +nightly miri test --locked --lib --target-dir target/miri -- \
+		a_table_that_meets_its_budget threads_that_fill_a_table after_the_tables_are_collected
 
 # For macOS, Windows and Arm. The script says what it needs.
 cross:

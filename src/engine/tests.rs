@@ -1,8 +1,10 @@
 use std::sync::mpsc::channel;
 
 use super::Engine;
+use crate::memory::Budget;
+use crate::tree::table::{IdTable, ReservedIds};
 use crate::tree::{Builder, Space, Store, Tree};
-use crate::{Result, Rule};
+use crate::{Method, Pattern, Result, Rule};
 
 fn space(rule: &str) -> Space {
     let (rule, background) = (Rule::resolve(rule, None).unwrap(), 0);
@@ -59,4 +61,52 @@ fn threads_on_several_rules_share_a_budget_that_fits_one_at_a_time() {
     assert!(engine.stats().unwrap().collections > 30);
     engine.clear_cache().unwrap();
     assert_eq!(engine.stats().unwrap().bytes, 0);
+}
+
+// The next two are small enough for `make miri`, which checks the tables' unsafe code.
+
+#[test]
+fn threads_that_fill_a_table_together_agree_on_its_ids() {
+    let mut table = IdTable::<2, 0>::new(&Budget::new(1 << 20));
+    let keys: Vec<u32> = (0..60).flat_map(|key| [key % 50, key % 2]).collect();
+    let ids = loop {
+        table.make_room().unwrap();
+        let intern = || {
+            let (mut ids, mut reserved) = (vec![0; keys.len() / 2], ReservedIds::new(true));
+            // SAFETY: the ids are marked as shared, and go back to this table below.
+            let is_done = unsafe { table.intern_shared(&keys, &mut ids, &mut reserved) };
+            (is_done.then_some(ids), reserved)
+        };
+        let mut results = std::thread::scope(|scope| {
+            [(); 3]
+                .map(|()| scope.spawn(intern))
+                .map(|thread| thread.join().unwrap())
+        });
+        (results.iter_mut()).for_each(|(_, reserved)| table.give_back(reserved));
+        if let [Some(first), Some(second), Some(third)] = results.map(|(ids, _)| ids) {
+            assert_eq!([&first, &first], [&second, &third]);
+            break first;
+        }
+    };
+    for (key, id) in keys.chunks(2).zip(ids) {
+        assert_eq!((table.intern(key).unwrap(), table.key(id)), (id, key));
+    }
+}
+
+#[test]
+fn a_jump_is_right_before_and_after_the_tables_are_collected() {
+    let engine = Engine::new(1 << 24, 1);
+    let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x.into(), y.into(), 1));
+    let glider = Pattern::from_cells(&engine, &Rule::life(), 0, cells).unwrap();
+    for _ in 0..2 {
+        let later = glider.advance_with(64u8.into(), Method::Hashlife).unwrap();
+        assert!(
+            (glider
+                .shift(&16.into(), &16.into())
+                .unwrap()
+                .same_cells(&later))
+            .unwrap()
+        );
+        engine.clear_cache().unwrap();
+    }
 }
