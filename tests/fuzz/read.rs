@@ -1,5 +1,5 @@
 //! Fuzzes the readers and the rule parser. No input may panic, and whatever is read must come
-//! back the same from every writer. docs/formats.md says how to run it.
+//! back the same from every writer. docs/architecture.md says how to run it.
 
 #![no_main]
 
