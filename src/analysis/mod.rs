@@ -21,7 +21,7 @@ mod replication;
 pub mod settle;
 mod states;
 
-pub use classify::{Fate, Kind, Shift};
+pub use classify::{Behaviour, Kind, Shift};
 pub use components::Components;
 pub use copies::{Copies, CopySearch, Found, Image, Options};
 pub use limits::{Limits, Reason};

@@ -131,10 +131,7 @@ impl Divider<'_> {
     /// The objects of one region, in reading order. It adds their natures to `natures`.
     fn divide(&mut self, region: &Pattern, natures: &mut Natures) -> Result<Vec<Pinned>> {
         check_room(region)?;
-        let seams = match Seams::of(region.rule()) {
-            Some(seams) if !seams.rim(region, PIECES_APART.into())?.is_empty() => Some(seams),
-            _ => None,
-        };
+        let seams = Seams::near(region, PIECES_APART)?;
         let mut list = region.cell_list_joined(seams.map(|seams| (seams, PIECES_APART.into())))?;
         // The parts are found without the colours, and get them back.
         list.cells.sort_unstable();

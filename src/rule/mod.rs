@@ -37,7 +37,7 @@ pub use lookup::{Beside, Folder};
 pub(crate) use marked::{FIRST_WITHOUT_TRAIL, Marked};
 pub use marked::{Marks, WALL};
 pub use neighbourhood::Neighbourhood;
-pub(crate) use ranged::{Ranged, Shape};
+pub(crate) use ranged::{Ranged, WeightMask};
 pub use ranged::{Tiling, Weighted};
 pub use table::Function;
 #[cfg(test)]

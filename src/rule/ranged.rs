@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::block_map::{BlockMap, bit};
 use super::neighbourhood::CENTRE;
 pub use notation::is_attempt;
-pub use shape::{Shape, Tiling};
+pub use shape::{Tiling, WeightMask};
 
 /// Runs of counts, in order and with gaps between them.
 pub type CountRanges = Vec<RangeInclusive<i64>>;
@@ -17,7 +17,7 @@ pub type CountRanges = Vec<RangeInclusive<i64>>;
 /// place's weight times the weight of the state there.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Ranged {
-    pub shape: Shape,
+    pub shape: WeightMask,
     /// One for each state.
     state_weights: Vec<u8>,
     /// The counts that give birth, and those that give survival.
@@ -57,7 +57,7 @@ fn live_cells_only(states: u16) -> Vec<u8> {
 impl Ranged {
     /// The rule in its canonical form. Counts that cannot occur are dropped.
     fn new(
-        mut shape: Shape,
+        mut shape: WeightMask,
         state_weights: Vec<u8>,
         mut counts: [CountRanges; 2],
     ) -> Result<Self, String> {
@@ -95,7 +95,7 @@ impl Ranged {
                 "no cell is born or survives at a count below 0, such as {count}"
             ));
         }
-        let shape = Shape::from_rows(&given.weights, given.tiling)?;
+        let shape = WeightMask::from_rows(&given.weights, given.tiling)?;
         Self::new(shape, state_weights, given.counts)
     }
 
@@ -177,7 +177,7 @@ impl Ranged {
 }
 
 /// The highest count.
-fn most(shape: &Shape, state_weights: &[u8]) -> i64 {
+fn most(shape: &WeightMask, state_weights: &[u8]) -> i64 {
     shape.sums()[0] * i64::from(state_weights.iter().copied().max().unwrap_or(0))
 }
 

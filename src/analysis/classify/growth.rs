@@ -9,7 +9,7 @@ use num_traits::ToPrimitive;
 use super::clearance::stays_clear;
 use super::parts::Decomposition;
 use super::timeline::Timeline;
-use super::{Fate, Kind, Shift, prime_factors};
+use super::{Behaviour, Kind, Shift, prime_factors};
 use crate::Result;
 use crate::pattern::Pattern;
 
@@ -26,13 +26,13 @@ const BYTES_PER_GENERATION: usize = 160;
 
 /// A cycle of steady growth.
 struct SteadyGrowth {
-    fate: Fate,
+    fate: Behaviour,
     /// Whether nothing can ever disturb it.
     is_clear: bool,
 }
 
 /// What the pattern is, if it has grown steadily over the last part of `end` generations.
-pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Fate>> {
+pub fn fate(timeline: &mut Timeline, end: u64) -> Result<Option<Behaviour>> {
     let start = timeline.at(0)?;
     if end < MIN_GENERATIONS || start.rule().grid().is_some() || start.rule().base().is_some() {
         return Ok(None);
@@ -161,7 +161,7 @@ fn growth_over(pattern: &Pattern, cycle: u64) -> Result<Option<SteadyGrowth>> {
         if missing(&after.engine, &back, &before.whole)? != BigUint::ZERO {
             return Ok(None);
         }
-        let fate = Fate {
+        let fate = Behaviour {
             kind,
             period,
             displacement,

@@ -51,7 +51,7 @@ impl Kind {
 
 /// The cycle that a pattern falls into, or that of its engine if it grows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Fate {
+pub struct Behaviour {
     /// What sort of cycle it is.
     pub kind: Kind,
     /// The least number of generations after which it comes back.
@@ -70,7 +70,7 @@ type Repeat = (u64, u64, Shift);
 
 impl Pattern {
     /// What the live cells become within the limits, or why that is not known.
-    pub fn classify(&self, limits: &Limits) -> Result<Result<Fate, Reason>> {
+    pub fn classify(&self, limits: &Limits) -> Result<Result<Behaviour, Reason>> {
         self.rule().check_not_triangular("classify()")?;
         let search = || {
             let mut timeline = Timeline::new(self)?;
@@ -83,7 +83,7 @@ impl Pattern {
     }
 
     /// The pattern's cycle, if it dies or comes back as a whole within the limits.
-    pub fn cycle(&self, limits: &Limits) -> Result<Result<Fate, Reason>> {
+    pub fn cycle(&self, limits: &Limits) -> Result<Result<Behaviour, Reason>> {
         self.rule().check_not_triangular("finding a period")?;
         cycle(&mut Timeline::new(self)?, limits)
     }
@@ -121,7 +121,7 @@ impl Pattern {
 }
 
 /// The least period and the earliest onset, from any two generations that are alike.
-fn cycle(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Fate, Reason>> {
+fn cycle(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Behaviour, Reason>> {
     let (inside, mut period, mut displacement) = match first_repeat(timeline, limits)? {
         Ok(repeat) => repeat,
         Err(reason) => return Ok(Err(reason)),
@@ -156,7 +156,7 @@ fn cycle(timeline: &mut Timeline, limits: &Limits) -> Result<Result<Fate, Reason
         _ => Kind::Oscillator,
     };
     let known_at = onset + if kind == Kind::Dies { 0 } else { period };
-    let fate = Fate {
+    let fate = Behaviour {
         kind,
         period,
         displacement,

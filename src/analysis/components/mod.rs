@@ -49,11 +49,9 @@ impl Components {
         depth: u32,
     ) -> Result<(Self, Vec<Pattern>)> {
         let all = Self::under(mask, whole)?;
-        let at_edges = match Seams::of(whole.rule()) {
-            Some(seams) if !seams.rim(whole, depth.into())?.is_empty() => {
-                all.near(|rect| !seams.holds(rect, depth.into()))?
-            }
-            _ => Vec::new(),
+        let at_edges = match Seams::near(whole, depth)? {
+            Some(seams) => all.near(|rect| !seams.holds(rect, depth.into()))?,
+            None => Vec::new(),
         };
         if at_edges.is_empty() {
             return Ok((all, at_edges));

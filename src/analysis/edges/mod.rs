@@ -44,6 +44,14 @@ impl Seams {
         })
     }
 
+    /// The seams of the grid of `pattern`, if it has a cell within `depth` of one.
+    pub fn near(pattern: &Pattern, depth: u32) -> Result<Option<Self>> {
+        match Self::of(pattern.rule()) {
+            Some(seams) if !seams.rim(pattern, depth.into())?.is_empty() => Ok(Some(seams)),
+            _ => Ok(None),
+        }
+    }
+
     /// The motion that lays the tile that holds `point` on the grid.
     fn tile(&self, point: [i128; 2]) -> Motion {
         let [width, height] = self.sides;
@@ -300,12 +308,9 @@ impl Pattern {
     /// The cells on the infinite plane, with those within `reach` across an edge put side by side.
     pub(super) fn joined_up(&self, reach: u32) -> Result<Self> {
         let plane = self.on_the_plane()?;
-        let Some(seams) = Seams::of(self.rule()) else {
+        let Some(seams) = Seams::near(self, reach)? else {
             return Ok(plane);
         };
-        if seams.rim(self, reach.into())?.is_empty() {
-            return Ok(plane);
-        }
         let flat = self.flat()?;
         let joined = seams.unroll(&flat.places(), reach.into())?;
         let with_state = |&cell| (cell, flat.state_at(seams.fold_cell(cell)));

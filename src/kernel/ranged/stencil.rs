@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::BAND;
-use crate::rule::{Shape, Tiling};
+use crate::rule::{Tiling, WeightMask};
 
 /// The rows of zeros above the cells in a sheet, from which the running sums start.
 pub const MARGIN: usize = 2;
@@ -51,7 +51,7 @@ pub struct Stencil {
 
 impl Stencil {
     /// The count that a square's stencil gives includes the cell itself.
-    pub fn new(shape: &Shape) -> Self {
+    pub fn new(shape: &WeightMask) -> Self {
         if shape.is_square() {
             return Self::square(2 * shape.reach() as usize + 1);
         }
@@ -121,9 +121,9 @@ impl Stencil {
 }
 
 /// Each entry of a running sheet that a count needs, and what it is multiplied by.
-fn factors(shape: &Shape, steps: &[usize]) -> impl Iterator<Item = ([u16; 2], i64)> {
+fn factors(shape: &WeightMask, steps: &[usize]) -> impl Iterator<Item = ([u16; 2], i64)> {
     /// A cell is its running sum less the one `step` above, so weights turn into differences.
-    fn factor(shape: &Shape, steps: &[usize], x: i64, y: i64) -> i64 {
+    fn factor(shape: &WeightMask, steps: &[usize], x: i64, y: i64) -> i64 {
         match steps {
             [] => shape.weight(x, y),
             [step, rest @ ..] => {

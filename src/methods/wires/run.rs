@@ -153,17 +153,12 @@ impl Algorithm for WireRun {
     }
 
     fn crop(&mut self, rect: &Rect) -> Result<State> {
-        let first = [&rect.x - &self.origin.0, &rect.y - &self.origin.1];
-        let sides = [&rect.width, &rect.height].map(|side| BigInt::from(side.clone()));
-        let last = [0, 1].map(|axis| &first[axis] + &sides[axis]);
-        let saturated = |at: BigInt| {
-            at.to_i64().unwrap_or(if at < BigInt::ZERO {
-                i64::MIN
-            } else {
-                i64::MAX
-            })
+        let from_origin = |[x, y]: [BigInt; 2]| {
+            let nearest = |at: BigInt| at.clamp(i64::MIN.into(), i64::MAX.into()).to_i64();
+            [x - &self.origin.0, y - &self.origin.1].map(|at| nearest(at).expect("it fits"))
         };
-        let tiles = (self.net.grid).tiles_in([first, last].map(|corner| corner.map(saturated)));
+        let corners = [[rect.x.clone(), rect.y.clone()], rect.end()];
+        let tiles = self.net.grid.tiles_in(corners.map(from_origin));
         for part in self.net.grid.parts_in(&tiles) {
             self.net.write_back(part);
         }

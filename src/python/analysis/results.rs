@@ -12,7 +12,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use super::hexadecimal;
-use crate::analysis::{Child, Fate, Kind, Orientation, Reason, Replication, Replicator, Shift};
+use crate::analysis::{
+    Behaviour, Child, Kind, Orientation, Reason, Replication, Replicator, Shift,
+};
 use crate::pattern::Pattern;
 use crate::python::call::call;
 use crate::python::pattern::PyPattern;
@@ -78,7 +80,7 @@ pub fn describe(object: &Bound<'_, PyAny>, fields: &[(&str, bool)]) -> PyResult<
 
 /// What `Pattern.classify` found. For "unknown", `reason` says why, and the rest is None.
 #[pyclass(name = "Classification", module = "lifeleap", frozen)]
-pub struct PyClassification(pub Result<Fate, Option<Reason>>);
+pub struct PyClassification(pub Result<Behaviour, Option<Reason>>);
 
 /// The kind, period, displacement and onset.
 type StoredFate = (String, u64, Shift, u64);
@@ -95,7 +97,7 @@ impl PyClassification {
                 .map(|name| named(&REASONS, name))
                 .transpose()?)));
         };
-        Ok(Self(Ok(Fate {
+        Ok(Self(Ok(Behaviour {
             kind: named(&KINDS, &kind)?,
             period,
             displacement,
@@ -107,7 +109,7 @@ impl PyClassification {
         &self,
         py: Python<'py>,
     ) -> Reduced<'py, (u32, Option<StoredFate>, StoredReason)> {
-        let store = |fate: Fate| {
+        let store = |fate: Behaviour| {
             (
                 self.kind().into(),
                 fate.period,

@@ -7,7 +7,7 @@ use nom::combinator::{all_consuming, opt};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::shape::{MAX_RANGE, Shape, Tiling};
+use super::shape::{MAX_RANGE, Tiling, WeightMask};
 use super::{CountRanges, Ranged, live_cells_only, most, shifted};
 
 const FORMS: &str = "expected a form such as R5,C0,M1,S34..58,B34..45,NM or R2,C2,S6-9,B7-8";
@@ -145,9 +145,9 @@ impl Ranged {
 }
 
 /// Reads what follows `N`: the shape, and the weights of the states.
-fn neighbourhood(text: &str, range: i64, states: u16) -> Result<(Shape, Vec<u8>), String> {
+fn neighbourhood(text: &str, range: i64, states: u16) -> Result<(WeightMask, Vec<u8>), String> {
     let Some(rest) = text.strip_prefix(['@', 'W']) else {
-        let shape = Shape::named(text.parse().unwrap_or_default(), range)?;
+        let shape = WeightMask::named(text.parse().unwrap_or_default(), range)?;
         return Ok((shape, live_cells_only(states)));
     };
     let (rest, tiling) = match (rest.strip_suffix('H'), rest.strip_suffix('L')) {
@@ -166,7 +166,7 @@ fn neighbourhood(text: &str, range: i64, states: u16) -> Result<(Shape, Vec<u8>)
             ((x, y) != (0, 0) && digits[at / 4] << (at % 4) & 8 != 0).into()
         };
         return Ok((
-            Shape::new('@', tiling, range, weight),
+            WeightMask::new('@', tiling, range, weight),
             live_cells_only(states),
         ));
     }
@@ -186,7 +186,7 @@ fn neighbourhood(text: &str, range: i64, states: u16) -> Result<(Shape, Vec<u8>)
             .fold(own[0] & 7, |size, digit| 16 * size + digit);
         i64::from(size) * if own[0] < 8 { 1 } else { -1 }
     };
-    Ok((Shape::new('W', tiling, range, weight), state_weights))
+    Ok((WeightMask::new('W', tiling, range, weight), state_weights))
 }
 
 /// The values of the digits of `what`, whose number must be one of `lengths`.
@@ -243,7 +243,7 @@ impl<'a> Fields<'a> {
 }
 
 /// Reads a list such as `2,5-7` or `34..58`. A count may be one too high, for the middle cell.
-fn runs(list: &str, shape: &Shape, state_weights: &[u8]) -> Result<CountRanges, String> {
+fn runs(list: &str, shape: &WeightMask, state_weights: &[u8]) -> Result<CountRanges, String> {
     let most = most(shape, state_weights);
     let count = |text: &str| match text.parse::<u32>().map(i64::from) {
         Ok(count) if count <= most + 1 => Ok(count),

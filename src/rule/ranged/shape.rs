@@ -78,7 +78,7 @@ fn cells_per_range(letter: char) -> i64 {
 
 /// The weight of each place round a cell.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Shape {
+pub struct WeightMask {
     /// What follows `N` in the spelling: a letter of [`NAMED`], `@` for other weights of 0 and 1,
     /// or `W`.
     pub(super) letter: char,
@@ -89,7 +89,7 @@ pub struct Shape {
     sums: [i64; 2],
 }
 
-impl Shape {
+impl WeightMask {
     pub(super) fn new(
         letter: char,
         tiling: Tiling,
