@@ -8,6 +8,7 @@ mod backend;
 mod background;
 mod circuits;
 mod colours;
+pub(crate) mod column;
 #[cfg(target_arch = "x86_64")]
 mod early_avx512;
 mod generations;
@@ -82,9 +83,19 @@ fn with_marks(rule: &Marked, backend: Backend) -> Box<dyn Kernel> {
 }
 
 fn two_state(map: &BlockMap, backend: Backend) -> Box<dyn Kernel> {
+    with_circuit(map, backend, MakeKernel(backend)).unwrap_or_else(|| mapped::kernel(map, backend))
+}
+
+/// Calls `visitor` with the best circuit for `map` on `backend`, if there is one.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) fn with_circuit<V: LogicVisitor>(
+    map: &BlockMap,
+    backend: Backend,
+    visitor: V,
+) -> Option<V::Output> {
     #[cfg(target_arch = "x86_64")]
     if let Some(life) = early_avx512::FusedLife::new(map, backend) {
-        return MakeKernel(backend).visit(life);
+        return Some(visitor.visit(life));
     }
-    circuits::with_counts(map, MakeKernel(backend)).unwrap_or_else(|| mapped::kernel(map, backend))
+    circuits::with_counts(map, visitor)
 }

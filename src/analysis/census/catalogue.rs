@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use super::cells::{Cell, bounds};
+use super::cells::{Cell, bounds, cells_of};
 use super::periodic::{Effort, Periodic};
 use super::split::split;
 use super::transitions::Transitions;
 use super::wechsler::{Spelling, decode};
 use crate::analysis::{Limits, Orientation};
-use crate::kernel::{Backend, Kernel, kernel};
-use crate::objects::{Bitmap, BitmapStepper, Orbit, Point, Search, minus};
+use crate::kernel::column::{ColumnKernel, column_kernel};
+use crate::kernel::{Backend, kernel};
+use crate::objects::{Bitmap, BitmapStepper, Orbit, Point, Search, Word, minus};
 use crate::pattern::Pattern;
 use crate::{Engine, Result, Rule, interrupt};
 
@@ -36,6 +37,25 @@ pub fn count(apgcodes: impl IntoIterator<Item = Rc<str>>) -> Counts {
     counts
 }
 
+/// The first cell of `words`, and all as one number: 8 rows of 16 columns, with that cell in the
+/// middle of the top row. `None` if they do not fit, or another comes before it in reading order.
+#[inline]
+fn thumbnail(words: &[Word]) -> Option<(Point, u128)> {
+    let first_of = |word: &Word| [word.x + i64::from(word.bits.trailing_zeros()), word.y];
+    let (first, mut picture) = (first_of(words.first()?), 0);
+    for word in words {
+        let ([x, y], bits) = (
+            minus(first_of(word), first),
+            word.bits >> word.bits.trailing_zeros(),
+        );
+        if !(0..8).contains(&y) || x < -8 || x + i64::from(bits.ilog2()) >= 8 {
+            return None;
+        }
+        picture |= u128::from(bits) << (16 * y + x + 8);
+    }
+    (picture & 0xff == 0).then_some((first, picture))
+}
+
 pub struct Catalogue {
     engine: Engine,
     rule: Rule,
@@ -43,9 +63,11 @@ pub struct Catalogue {
     transitions: Transitions,
     orientations: Vec<Orientation>,
     /// If the rule has two states.
-    two_state: Option<(Arc<dyn Kernel>, BitmapStepper)>,
+    two_state: Option<(Rc<dyn ColumnKernel>, BitmapStepper)>,
     /// By first phase, whose first cell is at the origin.
     known: AHashMap<Vec<Cell>, Rc<Periodic>>,
+    /// The small ones again, by their [`thumbnail`].
+    small: AHashMap<u128, Rc<Periodic>>,
     /// By the apgcode of the whole.
     splits: AHashMap<Rc<str>, Apgcodes>,
     /// By the least phase, so that other phases need not be spelt.
@@ -71,12 +93,15 @@ impl Catalogue {
                 orientations: transitions.orientations(),
                 transitions,
                 two_state: (rule.states() == 2).then(|| {
-                    let kernel = Arc::from(kernel(&rule, background, Backend::current(), budget));
-                    (Arc::clone(&kernel), BitmapStepper::new(kernel))
+                    let backend = Backend::current();
+                    let windows = Arc::from(kernel(&rule, background, backend, budget));
+                    let columns = column_kernel(&rule, background, backend, Arc::clone(&windows));
+                    (columns.into(), BitmapStepper::new(windows))
                 }),
                 rule,
                 background,
                 known: AHashMap::new(),
+                small: AHashMap::new(),
                 splits: AHashMap::new(),
                 by_least_phase: AHashMap::new(),
                 ship_populations: 0,
@@ -91,7 +116,7 @@ impl Catalogue {
     }
 
     /// The rule's kernel, if it has two states.
-    pub fn kernel(&self) -> Option<&Arc<dyn Kernel>> {
+    pub fn kernel(&self) -> Option<&Rc<dyn ColumnKernel>> {
         self.two_state.as_ref().map(|(kernel, _)| kernel)
     }
 
@@ -109,9 +134,16 @@ impl Catalogue {
         spelling.consider(phase, self.rule.states(), &self.orientations)
     }
 
-    /// What has been found of the sorted `cells`, the first of which is at the origin.
-    pub fn known(&self, cells: &[Cell]) -> Option<&Rc<Periodic>> {
-        self.known.get(cells)
+    /// Where the first cell of `words` is, and what has been found of them. None may be empty.
+    #[inline]
+    pub fn known(&self, words: &[Word]) -> Option<(Point, &Rc<Periodic>)> {
+        if let Some((first, picture)) = thumbnail(words) {
+            return Some((first, self.small.get(&picture)?));
+        }
+        let mut cells = cells_of(words);
+        let first = cells.first()?.place();
+        cells.iter_mut().for_each(|cell| *cell = *cell - first);
+        Some((first, self.known.get(&cells)?))
     }
 
     /// A quick test that every known ship passes.
@@ -121,7 +153,7 @@ impl Catalogue {
 
     /// How such cells repeat, if they do within the effort.
     pub fn find(&mut self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Rc<Periodic>>> {
-        if let Some(known) = self.known(cells) {
+        if let Some(known) = self.known.get(cells) {
             // The answer must not depend on what earlier calls happened to meet.
             return Ok((known.period() <= effort.max_period).then(|| known.clone()));
         }
@@ -142,6 +174,14 @@ impl Catalogue {
         self.bytes += found.charge.bytes();
         self.ship_populations |= u64::from(found.moves()) << (cells.len() % 64);
         self.known.insert(cells.to_vec(), found.clone());
+        let words = Vec::from_iter(
+            cells
+                .iter()
+                .map(|&Cell { x, y, .. }| Word { x, y, bits: 1 }),
+        );
+        if let Some((_, picture)) = thumbnail(&words).filter(|_| self.two_state.is_some()) {
+            self.small.insert(picture, found.clone());
+        }
         Ok(Some(found))
     }
 

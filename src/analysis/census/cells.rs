@@ -10,7 +10,7 @@ use crate::analysis::Orientation;
 use crate::analysis::edges::Seams;
 use crate::analysis::states::two_state_rule;
 use crate::memory::Charge;
-use crate::objects::{Octagon, Point, TOUCH, UnionFind};
+use crate::objects::{Octagon, Point, TOUCH, UnionFind, Word};
 use crate::pattern::Pattern;
 use crate::rule::Family;
 use crate::tree::Builder;
@@ -84,6 +84,16 @@ impl Sub<Point> for Cell {
 pub fn bounds(cells: &[Cell]) -> Octagon {
     let each = cells.iter().map(|cell| Octagon::of_cell(cell.place()));
     each.fold(Octagon::EMPTY, |all, one| all.union(&one))
+}
+
+/// The cells of `words`, sorted.
+pub fn cells_of(words: &[Word]) -> Vec<Cell> {
+    let mut cells = Vec::with_capacity(32);
+    for word in words {
+        word.cells().for_each(|place| cells.push(Cell::live(place)));
+    }
+    cells.sort_unstable();
+    cells
 }
 
 /// Whether two sorted lists, each with a shift, have cells that share a neighbour.

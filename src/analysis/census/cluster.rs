@@ -5,10 +5,10 @@ use std::rc::Rc;
 use num_integer::lcm;
 
 use super::catalogue::Catalogue;
-use super::cells::{Cell, bounds, touch, touching_groups};
+use super::cells::{Cell, bounds, cells_of, touch, touching_groups};
 use super::periodic::{Effort, Periodic};
 use super::track_tree::TrackTree;
-use crate::objects::{Octagon, Point, TOUCH, Track, UnionFind, minus};
+use crate::objects::{Octagon, Point, TOUCH, Track, UnionFind, Word, minus};
 use crate::{Result, interrupt};
 
 /// Whether ships have yet to be shown to miss everything.
@@ -53,6 +53,22 @@ impl Cluster {
         let found = catalogue.find(cells, effort)?;
         let content = found.map_or_else(|| Content::Loose(cells.to_vec()), Content::Periodic);
         Ok(Self { origin, content })
+    }
+
+    /// The same for the cells of `words`, and quicker.
+    #[inline]
+    pub fn of_words(
+        words: &[Word],
+        catalogue: &mut Catalogue,
+        effort: &mut Effort,
+    ) -> Result<Self> {
+        match catalogue.known(words) {
+            Some((origin, known)) if known.period() <= effort.max_period => Ok(Self {
+                origin,
+                content: Content::Periodic(known.clone()),
+            }),
+            _ => Self::new(&mut cells_of(words), catalogue, effort),
+        }
     }
 
     pub(super) fn merge(

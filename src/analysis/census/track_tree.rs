@@ -31,7 +31,7 @@ impl TrackTree {
 
     fn add(&mut self, members: &mut [(Point, usize)], track: &impl Fn(usize) -> Track) -> Track {
         /// So few are quicker to look at than to sort.
-        const MOST_UNSORTED: usize = 12;
+        const MOST_UNSORTED: usize = 32;
         let root = self.nodes.len();
         self.nodes.push(Node {
             track: track(members[0].1),
@@ -65,10 +65,11 @@ impl TrackTree {
     pub fn search(&self, mut visit: impl FnMut(&Track, Option<usize>) -> bool) -> u64 {
         let (mut at, mut visits) = (0, 0);
         while let Some(node) = self.nodes.get(at) {
-            at = if visit(&node.track, node.member) {
-                at + 1
-            } else {
-                node.end
+            // Which node follows a leaf must not wait for the answer.
+            at = match node.member {
+                Some(member) => (visit(&node.track, Some(member)), at + 1).1,
+                None if visit(&node.track, None) => at + 1,
+                None => node.end,
             };
             visits += 1;
         }

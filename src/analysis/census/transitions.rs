@@ -109,7 +109,8 @@ impl Transitions {
             }));
         }
         // The stable sort merges runs that are already in order.
-        influences.sort_by_key(|influence| influence.target);
+        influences
+            .sort_by_key(|&Influence { target: [y, x], .. }| (i128::from(y) << 64) + i128::from(x));
         influences
     }
 

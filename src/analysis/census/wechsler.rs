@@ -104,14 +104,15 @@ fn encode(cells: &[Cell], states: u16) -> String {
 }
 
 fn encode_layer(places: impl Iterator<Item = Point>) -> String {
-    let mut bits = Vec::from_iter(places.map(|[x, y]| ((y / STRIP, x), 1 << (y % STRIP))));
+    // A cell's strip, column and row in the strip make one number, which is quick to sort.
+    let mut bits = Vec::from_iter(places.map(|[x, y]| (y / STRIP) << 34 | x << 3 | (y % STRIP)));
     if bits.is_empty() {
         return "0".into();
     }
     bits.sort_unstable();
-    let (mut text, mut strip, mut column) = (String::new(), 0, 0);
-    for same_column in bits.chunk_by(|a, b| a.0 == b.0) {
-        let (next_strip, next_column) = same_column[0].0;
+    let (mut text, mut strip, mut column) = (String::with_capacity(bits.len()), 0, 0);
+    for same_column in bits.chunk_by(|a, b| a >> 3 == b >> 3) {
+        let (next_strip, next_column) = (same_column[0] >> 34, same_column[0] >> 3 & 0x7fff_ffff);
         while strip < next_strip {
             text.push('z');
             (strip, column) = (strip + 1, 0);
@@ -126,7 +127,7 @@ fn encode_layer(places: impl Iterator<Item = Point>) -> String {
             }
             column += gap;
         }
-        text.push(DIGITS[same_column.iter().map(|bit| bit.1).sum::<usize>()].into());
+        text.push(DIGITS[same_column.iter().map(|bit| 1 << (bit & 7)).sum::<usize>()].into());
         column += 1;
     }
     text

@@ -4,21 +4,19 @@
 //! is 8 generations, in which a band can be affected only by the eight round it. If none of those
 //! was changed by the last step, this one would change nothing either, so the band sleeps: that
 //! covers ash of period 1, 2, 4 and 8. The other bands are copied end to end, with their
-//! neighbours, onto a *tape*, and the rule's kernel steps that 64 rows at a time.
+//! neighbours, onto a *tape*, which is stepped as one column.
 
 use std::ops::RangeInclusive;
 
-use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, SimdBase, SimdInt};
+use bytemuck::Zeroable;
+use fearless_simd::{Bytes, Simd, SimdBase, SimdInt, SimdMask, u8x64};
 
-use crate::kernel::{Backend, Bits, Kernel, Plane, Vectorised};
+use crate::kernel::column::{Band, Column, ColumnKernel, INNER, STEP};
+use crate::kernel::{Backend, Bits, Vectorised};
 use crate::objects::{Point, Word, minus};
 
-/// The generations in a step, the rows in a band, and the margin on either side of a strip.
-pub const STEP: usize = 8;
+/// The columns of a strip. Its words have a margin on either side.
 const WIDTH: usize = 64 - 2 * STEP;
-/// The bits of a word that hold a strip's own cells.
-const OWN: u64 = u64::MAX >> (2 * STEP) << STEP;
 const STRIPS: usize = 23;
 const BANDS: usize = u128::BITS as usize;
 /// With a spare band in each strip, neighbours do not share a set of the CPU's cache.
@@ -27,24 +25,13 @@ const PITCH: usize = BANDS + 1;
 /// The middle of the middle strip.
 pub const CENTRE: Point = [(STRIPS * WIDTH / 2) as i64, (BANDS * STEP / 2) as i64];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Band([u64; STEP]);
-
-impl Band {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> Bits<S> {
-        Bits::load_array_ref(simd, &self.0)
-    }
-}
-
 /// Bands of one strip, one below the other, that are being stepped.
 #[derive(Clone, Copy)]
 struct Stretch {
     strip: usize,
     first: usize,
     length: usize,
-    /// Where the first is on the tape. The band above it, and that below the last, are there too.
+    /// Where the first is on the tape after the step.
     on_tape: usize,
 }
 
@@ -96,9 +83,9 @@ fn with_neighbours(bands: u128) -> u128 {
 /// The cells of a two-state rule that differ from the background.
 pub struct Arena {
     cells: Vec<Band>,
-    /// The bands that the last step changed, and for each of those the columns.
+    /// The bands that the last step changed, and for each of those the cells.
     changed: BandSet,
-    changed_columns: Vec<u64>,
+    changes: Vec<Band>,
     /// The bands with a change in them or within a step's reach to either side.
     disturbed: BandSet,
     /// The bands that have been written to or stepped, and all their bits together.
@@ -107,10 +94,7 @@ pub struct Arena {
     /// The population of each band, and of all, after each generation of its last counted step.
     counts: Vec<[u16; STEP]>,
     totals: [i32; STEP],
-    tape: Vec<Band>,
-    /// The tape after a step, and for each of its rows a byte with the count of each generation.
-    stepped: Vec<Band>,
-    stepped_counts: Vec<Band>,
+    tape: Column,
     stretches: Vec<Stretch>,
 }
 
@@ -119,15 +103,13 @@ impl Default for Arena {
         Self {
             cells: vec![Band::zeroed(); STRIPS * PITCH],
             changed: BandSet::default(),
-            changed_columns: vec![0; STRIPS * PITCH],
+            changes: vec![Band::zeroed(); STRIPS * PITCH],
             disturbed: BandSet::default(),
             used: BandSet::default(),
             used_rows: 0,
             counts: vec![[0; STEP]; STRIPS * PITCH],
             totals: [0; STEP],
-            tape: Vec::new(),
-            stepped: Vec::new(),
-            stepped_counts: Vec::new(),
+            tape: Column::default(),
             stretches: Vec::new(),
         }
     }
@@ -227,6 +209,11 @@ impl Arena {
         ]
     }
 
+    /// Something that changes whenever that box does.
+    pub fn extent(&self) -> (u32, u128) {
+        (self.used.strips, self.used_rows)
+    }
+
     /// How far that box reaches from the [`CENTRE`].
     pub fn radius(&self) -> i64 {
         let [low, high] = self.corners();
@@ -248,16 +235,13 @@ impl Arena {
             return true;
         };
         let rows = low[1].max(0) as usize..=(high[1] as usize).min(BANDS * STEP - 1);
-        strips.all(|strip| {
+        let cells_in = |strip: usize| {
             let bit = |x: i64| (x + STEP as i64 - (strip * WIDTH) as i64).clamp(0, 63);
             let columns = u64::MAX << bit(low[0]) & u64::MAX >> (63 - bit(high[0]));
-            self.used.bands[strip] & bands == 0
-                || self.rows(strip)[rows.clone()]
-                    .iter()
-                    .fold(0, |all, row| all | row)
-                    & columns
-                    == 0
-        })
+            let rows = self.rows(strip)[rows.clone()].iter();
+            rows.fold(0, |all, row| all | row) & columns
+        };
+        strips.all(|strip| self.used.bands[strip] & bands == 0 || cells_in(strip) == 0)
     }
 
     /// Replaces `patches` by the last step's changes that fit in two bands and `width` columns,
@@ -268,7 +252,8 @@ impl Arena {
             for band in ones(bands & !(bands << 1) & !(bands >> 1 & bands >> 2)) {
                 let at = strip * PITCH + band;
                 let more = (bands >> band >> 1) as usize & 1;
-                let columns = self.changed_columns[at] | self.changed_columns[at + more];
+                let rows = self.changes[at].0.iter().zip(self.changes[at + more].0);
+                let columns = rows.fold(0, |all, (upper, lower)| all | upper | lower);
                 let (first, last) = (columns.trailing_zeros(), columns.ilog2());
                 if last - first < width {
                     let columns = u64::MAX << first & u64::MAX >> (63 - last);
@@ -283,22 +268,11 @@ impl Arena {
         }
     }
 
-    pub fn population_in(&self, patch: Patch) -> u32 {
-        let words = self.words_of(patch.strip, patch.band, patch.more);
-        words
-            .map(|word| (word.bits & patch.columns).count_ones())
-            .sum()
-    }
-
-    /// The cells in `patch`, in reading order.
-    pub fn cells_in(&self, patch: Patch) -> impl Iterator<Item = Point> {
-        let words = self.words_of(patch.strip, patch.band, patch.more);
-        words.flat_map(move |word| {
-            Word {
-                bits: word.bits & patch.columns,
-                ..word
-            }
-            .cells()
+    /// The cells in `patch`, row by row.
+    pub fn words_in(&self, patch: Patch) -> impl Iterator<Item = Word> {
+        (self.words_of(patch.strip, patch.band, patch.more)).map(move |word| Word {
+            bits: word.bits & patch.columns,
+            ..word
         })
     }
 
@@ -310,13 +284,8 @@ impl Arena {
 
     /// Takes a step, unless it [is full](Self::is_full). It returns the number of cells that have
     /// changed. If `COUNTS`, as it must be always or never, it keeps the populations.
-    pub fn step<const COUNTS: bool>(&mut self, kernel: &dyn Kernel) -> u64 {
-        let most = self.disturbed.strips.count_ones() as usize * BANDS + STEP;
-        if self.tape.len() < most {
-            for tape in [&mut self.tape, &mut self.stepped, &mut self.stepped_counts] {
-                tape.resize(most, Band::zeroed());
-            }
-        }
+    pub fn step<const COUNTS: bool>(&mut self, kernel: &dyn ColumnKernel) -> u64 {
+        (self.tape).reserve(self.disturbed.strips.count_ones() as usize * (BANDS + 2));
         Backend::current().run(Step::<COUNTS> {
             arena: self,
             kernel,
@@ -339,16 +308,17 @@ impl Arena {
             self.used.add(strip, rest);
             self.used_rows |= rest;
             while rest != 0 {
-                let past = rest + (rest & rest.wrapping_neg());
                 let first = rest.trailing_zeros() as usize;
-                let length = past.trailing_zeros() as usize - first;
-                rest &= past;
+                let length = ((rest >> first) as u64).trailing_ones() as usize;
+                rest &= u128::MAX << (first + length);
                 let bands = |strip: usize| &self.cells[strip * PITCH + first - 1..][..length + 2];
                 let three = bands(strip - 1)
                     .iter()
                     .zip(bands(strip))
                     .zip(bands(strip + 1));
-                for (((west, own), east), all) in three.zip(&mut self.tape[end..][..length + 2]) {
+                for (((west, own), east), all) in
+                    three.zip(&mut self.tape.bands[end..][..length + 2])
+                {
                     let (west, east) = (
                         west.load(simd) >> WIDTH as u32,
                         east.load(simd) << WIDTH as u32,
@@ -359,54 +329,21 @@ impl Arena {
                     strip,
                     first,
                     length,
-                    on_tape: end + 1,
+                    on_tape: end,
                 });
                 end += length + 2;
             }
         }
         self.disturbed.strips = 0;
-        // The kernel is quicker on a window that is partly empty.
-        self.tape[end..end + STEP].fill(Band::zeroed());
-    }
-
-    #[inline(always)]
-    fn step_tape<S: Simd, const COUNTS: bool>(&mut self, simd: S, kernel: &dyn Kernel) {
-        /// The bands of a window that are not spoilt: all but the first and the last.
-        const INNER: usize = 6;
-        let mut next = 0;
-        for stretch in &self.stretches {
-            next = next.max(stretch.on_tape);
-            while next < stretch.on_tape + stretch.length {
-                let bands: &[Band; INNER + 2] =
-                    self.tape[next - 1..].first_chunk().expect("it is padded");
-                let mut window: [Plane; 1] = bytemuck::cast(*bands);
-                if COUNTS {
-                    let mut counts = [Bits::splat(simd, 0); INNER];
-                    for generation in 0..STEP as u32 {
-                        kernel.step(&mut window, generation..generation + 1);
-                        let bands: &[Band] = bytemuck::cast_slice(&window);
-                        for (counts, band) in counts.iter_mut().zip(&bands[1..]) {
-                            *counts = *counts >> 8 | (band.load(simd) & OWN).count_ones() << 56;
-                        }
-                    }
-                    for (counts, band) in counts.iter().zip(&mut self.stepped_counts[next..]) {
-                        counts.store_array(&mut band.0);
-                    }
-                } else {
-                    kernel.step(&mut window, 0..STEP as u32);
-                }
-                let bands: &[Band] = bytemuck::cast_slice(&window);
-                self.stepped[next..next + INNER].copy_from_slice(&bands[1..=INNER]);
-                next += INNER;
-            }
-        }
+        self.tape.height = end;
     }
 
     /// Stores the stepped bands, notes which have changed, and returns the number of changed cells.
     #[inline(always)]
     fn store<S: Simd>(&mut self, simd: S) -> u64 {
-        const WEST: u64 = 0xff << STEP;
-        const EAST: u64 = 0xff << WIDTH;
+        /// A bit for each byte of a band: those that the strip to either side can see.
+        const WEST: u64 = 0x0202_0202_0202_0202;
+        const EAST: u64 = 0x4040_4040_4040_4040;
         self.changed.clear();
         let mut count = Bits::splat(simd, 0);
         for &Stretch {
@@ -417,23 +354,25 @@ impl Arena {
         } in &self.stretches
         {
             let at = strip * PITCH + first;
-            let stored = (self.cells[at..][..length].iter_mut())
-                .zip(&mut self.changed_columns[at..][..length]);
+            let stored =
+                (self.cells[at..][..length].iter_mut()).zip(&mut self.changes[at..][..length]);
             let (mut west, mut own, mut east) = (0, 0, 0);
-            for ((old, columns), new) in stored.zip(&self.stepped[on_tape..][..length]).rev() {
-                let new = new.load(simd) & OWN;
+            for ((old, kept), new) in stored.zip(&self.tape.bands[on_tape..][..length]).rev() {
+                let new = new.load(simd) & INNER;
                 let changes = new ^ old.load(simd);
                 new.store_array(&mut old.0);
-                *columns = changes.as_slice().iter().fold(0, |all, row| all | row);
-                west = west << 1 | u128::from(*columns & WEST != 0);
-                own = own << 1 | u128::from(*columns != 0);
-                east = east << 1 | u128::from(*columns & EAST != 0);
+                changes.store_array(&mut kept.0);
+                let bytes = !changes.bitcast::<u8x64<S>>().simd_eq(0).to_bitmask();
+                west = west << 1 | u64::from(bytes & WEST != 0);
+                own = own << 1 | u64::from(bytes != 0);
+                east = east << 1 | u64::from(bytes & EAST != 0);
                 count += changes.count_ones();
             }
-            self.changed.add(strip, own << first);
-            self.disturbed.add(strip - 1, west << first);
-            self.disturbed.add(strip, own << first);
-            self.disturbed.add(strip + 1, east << first);
+            let [west, own, east] = [west, own, east].map(|bands| u128::from(bands) << first);
+            self.changed.add(strip, own);
+            self.disturbed.add(strip - 1, west);
+            self.disturbed.add(strip, own);
+            self.disturbed.add(strip + 1, east);
         }
         count.reduce_sum()
     }
@@ -449,7 +388,7 @@ impl Arena {
         } in &self.stretches
         {
             let stored = &mut self.counts[strip * PITCH + first..][..length];
-            for (counts, by_row) in stored.iter_mut().zip(&self.stepped_counts[on_tape..]) {
+            for (counts, by_row) in stored.iter_mut().zip(&self.tape.counts[on_tape..]) {
                 let by_row = by_row.load(simd);
                 let sums = [
                     (by_row & EVEN_BYTES).reduce_sum(),
@@ -476,7 +415,7 @@ pub struct Patch {
 
 struct Step<'a, const COUNTS: bool> {
     arena: &'a mut Arena,
-    kernel: &'a dyn Kernel,
+    kernel: &'a dyn ColumnKernel,
 }
 
 impl<const COUNTS: bool> Vectorised for Step<'_, COUNTS> {
@@ -485,7 +424,9 @@ impl<const COUNTS: bool> Vectorised for Step<'_, COUNTS> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> u64 {
         self.arena.fill_tape(simd);
-        self.arena.step_tape::<S, COUNTS>(simd, self.kernel);
+        if self.arena.tape.height > 0 {
+            self.kernel.step(&mut self.arena.tape, COUNTS);
+        }
         if COUNTS {
             self.arena.store_counts(simd);
         }

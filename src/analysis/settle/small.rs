@@ -5,14 +5,17 @@
 //! edge. Ships are those that the catalogue knows from earlier proofs, which changes only the cost.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use super::arena::{Arena, CENTRE, Patch, STEP};
+use smallvec::SmallVec;
+
+use super::arena::{Arena, CENTRE, Patch};
 use crate::Result;
 use crate::analysis::Limits;
 use crate::analysis::census::{Ash, Catalogue, Cell, Cluster, Effort, Periodic, bounds};
-use crate::kernel::Kernel;
-use crate::objects::{Bitmap, FOREVER, Point, TOUCH, Track, Word, floor_div, minus, plus};
+use crate::kernel::column::{ColumnKernel, STEP};
+use crate::objects::{
+    Bitmap, FOREVER, Octagon, Point, Span, TOUCH, Track, Word, floor_div, minus, plus,
+};
 
 /// The widest pattern that is started here. It leaves as much again to spread into.
 pub const WIDEST: i64 = 512;
@@ -33,9 +36,9 @@ struct Ship {
     /// Where its first phase was, and when.
     origin: Point,
     lifted_at: i64,
-    /// No cell of the arena can come near before this generation.
-    clear_until: i64,
-    /// Nor can a ship that was lifted earlier, before this one.
+    /// The generations in which it is near the box round the arena's cells, once worked out.
+    near_ground: Option<Span>,
+    /// No ship that was lifted earlier can touch it before this generation.
     alone_until: i64,
 }
 
@@ -70,24 +73,17 @@ impl Ship {
     }
 }
 
-/// Replaces `cells` by those of `words`.
-fn list(words: &[Word], cells: &mut Vec<Cell>) {
-    cells.clear();
-    for word in words {
-        word.cells().for_each(|place| cells.push(Cell::live(place)));
-    }
-}
-
 /// A small pattern on its way. It serves for one after another.
 pub struct SmallRun {
     arena: Box<Arena>,
-    kernel: Arc<dyn Kernel>,
+    kernel: Rc<dyn ColumnKernel>,
     ships: Vec<Ship>,
     /// The most cells that lifted ships can have had at once.
     most_in_ships: u64,
     now: i64,
     patches: Vec<Patch>,
-    cells: Vec<Cell>,
+    /// The arena's [extent](Arena::extent) when the ships last looked.
+    extent: (u32, u128),
 }
 
 impl SmallRun {
@@ -100,7 +96,7 @@ impl SmallRun {
             most_in_ships: 0,
             now: 0,
             patches: Vec::new(),
-            cells: Vec::new(),
+            extent: (0, 0),
         })
     }
 
@@ -185,7 +181,7 @@ impl SmallRun {
             // What still spreads far out is most often a ship.
             if self.now % 64 == 0 && self.arena.radius() >= next_radius {
                 next_radius = self.arena.radius() + 64;
-                self.lift_all_ships(catalogue);
+                self.lift_all_ships(catalogue)?;
             }
 
             // Counts of changes that repeat suggest a period. Marks grow apart, so that any shows.
@@ -224,39 +220,40 @@ impl SmallRun {
     fn lift_lone_ships(&mut self, catalogue: &Catalogue) {
         self.arena.small_changes(WIDEST_SHIP, &mut self.patches);
         while let Some(patch) = self.patches.pop() {
-            if catalogue.may_have_ship(self.arena.population_in(patch) as usize) {
-                self.cells.clear();
-                (self.arena.cells_in(patch)).for_each(|place| self.cells.push(Cell::live(place)));
-                self.lift_if_ship(catalogue);
+            let words = || self.arena.words_in(patch);
+            if catalogue.may_have_ship(words().map(|word| word.bits.count_ones() as usize).sum()) {
+                let words: SmallVec<[_; 2 * STEP]> =
+                    words().filter(|word| word.bits != 0).collect();
+                self.lift_if_ship(&words, catalogue);
             }
         }
     }
 
-    /// Lifts those that fly side by side too, which takes a look at every object.
-    fn lift_all_ships(&mut self, catalogue: &Catalogue) {
-        Bitmap::new(&self.arena.words())
-            .view()
-            .for_each_component(TOUCH, |words| {
-                list(words, &mut self.cells);
-                self.cells.sort_unstable();
-                self.lift_if_ship(catalogue);
-            });
+    /// Lifts those that fly side by side too, which takes a look at every object. What lies
+    /// farthest out is tried as a new ship.
+    fn lift_all_ships(&mut self, catalogue: &mut Catalogue) -> Result<()> {
+        const LONGEST_PERIOD: usize = 32;
+        let (cells, far) = (Bitmap::new(&self.arena.words()), self.arena.radius() - 64);
+        let mut outcome = Ok(());
+        cells.view().for_each_component(TOUCH, |words| {
+            let place = words[0].cells().next().expect("no word is empty");
+            if outcome.is_ok() && minus(place, CENTRE).iter().any(|along| along.abs() > far) {
+                let effort = &mut Effort::for_ash(LONGEST_PERIOD, words.len() as u64);
+                outcome = Cluster::of_words(words, catalogue, effort).map(drop);
+            }
+            self.lift_if_ship(words, catalogue);
+        });
+        outcome
     }
 
-    /// Lifts the sorted `self.cells` if they are a ship. If it is not clear, it will be put back.
-    fn lift_if_ship(&mut self, catalogue: &Catalogue) {
-        let Some(origin) = self.cells.first().map(|cell| cell.place()) else {
-            return;
-        };
-        self.cells
-            .iter_mut()
-            .for_each(|cell| *cell = *cell - origin);
-        if let Some(periodic) = catalogue.known(&self.cells).filter(|known| known.moves()) {
+    /// Lifts the cells of `words` if they are a ship. If it is not clear, it will be put back.
+    fn lift_if_ship(&mut self, words: &[Word], catalogue: &Catalogue) {
+        if let Some((origin, periodic)) = catalogue.known(words).filter(|known| known.1.moves()) {
             let ship = Ship {
                 periodic: periodic.clone(),
                 origin,
                 lifted_at: self.now,
-                clear_until: self.now,
+                near_ground: None,
                 alone_until: self.now,
             };
             ship.toggle(self.now, &mut self.arena);
@@ -271,38 +268,50 @@ impl SmallRun {
 
     /// Puts back each ship that may be touched in the next step. False if one is out of the arena.
     fn put_ships_back(&mut self) -> bool {
-        let (now, end, mut index) = (self.now, self.now + STEP as i64, 0);
-        while let Some(ship) = self.ships.get(index) {
-            if ship.alone_until < end {
-                let track = ship.track(now);
-                let others = (self.ships.iter().enumerate()).filter(|&(other, _)| other != index);
-                let waits = others.filter_map(|(_, other)| track.meets(&other.track(now), TOUCH));
-                self.ships[index].alone_until = waits.min().map_or(FOREVER, |wait| now + wait);
+        let mut index = 0;
+        while index < self.ships.len() {
+            if index == 0 && self.extent != self.arena.extent() {
+                self.extent = self.arena.extent();
+                (self.ships.iter_mut()).for_each(|ship| ship.near_ground = None);
             }
-            let ship = &mut self.ships[index];
-            let mut is_clear = ship.alone_until >= end;
-            if is_clear && ship.clear_until < end {
-                // The two close in by at most two cells in a generation.
-                let (around, ground) = (ship.corners(now, CLEARANCE), self.arena.corners());
-                let gaps = [minus(around[0], ground[1]), minus(ground[0], around[1])];
-                let gap = gaps.into_iter().flatten().fold(0, i64::max);
-                ship.clear_until = end + (gap - 1) / 2;
-                is_clear = gap > 0 || self.arena.is_empty_in(around);
-            }
-            if is_clear {
+            if self.misses_ground(index) && self.misses_ships(index) {
                 index += 1;
-            } else if Arena::holds(ship.corners(now, 0)) {
-                self.ships.swap_remove(index).toggle(now, &mut self.arena);
+            } else if Arena::holds(self.ships[index].corners(self.now, 0)) {
+                (self.ships.swap_remove(index)).toggle(self.now, &mut self.arena);
                 // The others have not allowed for its cells.
-                self.ships
-                    .iter_mut()
-                    .for_each(|other| other.clear_until = now);
                 index = 0;
             } else {
                 return false;
             }
         }
         true
+    }
+
+    /// Whether no cell of the arena can touch a ship in the next step.
+    fn misses_ground(&mut self, index: usize) -> bool {
+        let (now, ship) = (self.now, &mut self.ships[index]);
+        let [first, last] = ship.near_ground.unwrap_or_else(|| {
+            let [low, high] = self.arena.corners();
+            let ground = Octagon::of_box(low, minus(plus(high, [1, 1]), low));
+            let near = (ship.track(0)).generations_near(&Track::at_rest(ground), CLEARANCE);
+            near.unwrap_or([FOREVER; 2])
+        });
+        ship.near_ground = Some([first, last]);
+        last < now
+            || first >= now + STEP as i64
+            || self.arena.is_empty_in(ship.corners(now, CLEARANCE))
+    }
+
+    /// The same for the other ships.
+    fn misses_ships(&mut self, index: usize) -> bool {
+        let (now, end) = (self.now, self.now + STEP as i64);
+        if self.ships[index].alone_until < end {
+            let track = self.ships[index].track(now);
+            let others = (self.ships.iter().enumerate()).filter(|&(other, _)| other != index);
+            let waits = others.filter_map(|(_, other)| track.meets(&other.track(now), TOUCH));
+            self.ships[index].alone_until = waits.min().map_or(FOREVER, |wait| now + wait);
+        }
+        self.ships[index].alone_until >= end
     }
 
     fn prove(&mut self, catalogue: &mut Catalogue, period: usize) -> Result<Option<Ash>> {
@@ -313,16 +322,14 @@ impl SmallRun {
             ships.fold(period, usize::max),
             u64::from(population) + self.most_in_ships,
         );
-        let (mut clusters, cells) = (Vec::with_capacity(32), &mut self.cells);
+        let mut clusters = Vec::with_capacity(32);
         Bitmap::new(&words)
             .view()
             .for_each_component(TOUCH, |words| {
-                list(words, cells);
-                clusters.push(Cluster::new(cells, catalogue, &mut effort));
+                clusters.push(Cluster::of_words(words, catalogue, &mut effort));
             });
         for ship in &self.ships {
-            cells.clear();
-            cells.extend(ship.cells(self.now));
+            let cells: &mut SmallVec<[_; 16]> = &mut ship.cells(self.now).collect();
             clusters.push(Cluster::new(cells, catalogue, &mut effort));
         }
         Ash::prove_clusters(
