@@ -19,7 +19,8 @@ def plainly(board, n, **options):
 )
 def test_it_steps_each_board(rule, edges):
     rng, states = np.random.default_rng(1), ll.Rule(rule).states
-    for height, width in [(1, 1), (2, 3), (5, 8), (32, 32), (7, 62), (6, 63), (5, 64), (5, 130)]:
+    shapes = (1, 1), (9, 1), (1, 70), (2, 3), (5, 8), (32, 32), (7, 62), (6, 63), (5, 64), (5, 130)
+    for height, width in shapes:
         if rule.startswith("R2") and min(height, width) < 5:
             continue
         boards, n = rng.integers(states, size=(3, height, width)), int(rng.integers(6))
@@ -27,10 +28,12 @@ def test_it_steps_each_board(rule, edges):
         assert np.array_equal(ll.step(boards, n, rule=rule, edges=edges), expected)
 
 
-def test_many_batches_and_a_last_that_is_short():
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+@pytest.mark.parametrize("rule", ["B017/S1", "B2-a/S12"])
+def test_many_batches_and_a_last_that_is_short(rule, edges):
     boards = np.random.default_rng(2).integers(2, size=(70, 9, 11), dtype=np.uint8)
-    expected = np.array([plainly(board, 3, rule="B017/S1") for board in boards])
-    stepped = ll.step(np.tile(boards, (301, 1, 1)), 3, rule="B017/S1")
+    expected = np.array([plainly(board, 3, rule=rule, edges=edges) for board in boards])
+    stepped = ll.step(np.tile(boards, (301, 1, 1)), 3, rule=rule, edges=edges)
     assert np.array_equal(stepped, np.tile(expected, (301, 1, 1)))
 
 

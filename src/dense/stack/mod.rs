@@ -2,15 +2,19 @@
 //!
 //! A batch of them is packed as one tall board, each between two rows that show what lies beyond
 //! its top and bottom. So the packed stepper is set up once, and runs down long columns.
+//! Narrow boards would leave most of each vector idle, so where it can it uses a [`stream`].
+
+mod stream;
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, mask8x64, u8x64};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
+use self::stream::StepStream;
 use super::edges::{Ghosts, Stuck};
 use super::packed::{Layout, spread};
 use super::{Board, CycleSkipper, Edges, Method, Packed, Stepper};
-use crate::kernel::{Backend, Vectorised};
+use crate::kernel::{Backend, Vectorised, with_circuit};
 use crate::threads::Threads;
 use crate::{Error, Result, Rule, interrupt};
 
@@ -20,6 +24,8 @@ const BATCH_CELLS: usize = 1 << 16;
 const MOST_CELLS: usize = 1 << 20;
 /// So is every board in a longer run, since it may then fall into a cycle that can be skipped.
 const MOST_GENERATIONS: usize = 1 << 10;
+/// Wider boards fill enough of a vector with each row.
+const WIDEST_IN_STREAM: usize = 96;
 /// The batches times generations that a thread takes between two looks for an interrupt.
 const WAVE: usize = 1 << 9;
 
@@ -62,8 +68,21 @@ pub fn step_stack(
         model.rule(),
         boards * cells * WAVE.div_ceil((generations + 16) * cells.div_ceil(BATCH_CELLS)),
     );
-    let step =
-        |(states, stepped): (&[u8], &mut [u8])| shape.step(rule, states, stepped, generations);
+    let map = rule
+        .two_state_map()
+        .filter(|_| shape.width <= WIDEST_IN_STREAM);
+    let step = |(states, stepped): (&[u8], &mut [u8])| {
+        let stream = StepStream {
+            shape,
+            states,
+            stepped,
+            generations,
+        };
+        match (map.as_ref()).and_then(|map| with_circuit(map, Backend::current(), stream)) {
+            Some(highest) => check_state(rule, highest),
+            None => shape.step(rule, states, stepped, generations),
+        }
+    };
     let pool = (states.len() > share).then(|| threads.pool()).flatten();
     let wave = share
         * pool
@@ -79,6 +98,13 @@ pub fn step_stack(
         }
     }
     Ok(())
+}
+
+fn check_state(rule: &Rule, state: u8) -> Result<()> {
+    match u16::from(state) < rule.states() {
+        true => Ok(()),
+        false => Err(Error::Value(format!("{rule} has no state {state}"))),
+    }
 }
 
 /// That of a batch.
@@ -113,10 +139,7 @@ impl Shape {
         let mut stepper = Stepper::new(&tall, rule, ghosts, Stuck::default(), &Threads::new(1))?;
         let cells = self.boards * self.width * self.height;
         for (states, stepped) in states.chunks(cells).zip(stepped.chunks_mut(cells)) {
-            let highest = Backend::current().run(Pack(self, states, &mut tall));
-            if u16::from(highest) >= rule.states() {
-                return Err(Error::Value(format!("{rule} has no state {highest}")));
-            }
+            check_state(rule, Backend::current().run(Pack(self, states, &mut tall)))?;
             for _ in 0..generations {
                 self.fill_rows_between(&mut tall);
                 stepper.run(
