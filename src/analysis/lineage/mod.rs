@@ -14,12 +14,17 @@ use super::Limits;
 use super::normal_form::ShapeNumbers;
 use crate::memory::Charge;
 use crate::pattern::Pattern;
+use crate::tree::Keep;
 use crate::{Error, Result};
 
 /// How far from the origin a cell may be, so that any piece has a normal form.
 const FARTHEST: i64 = 1 << 26;
 /// The work for each cell grows with the reach.
 const LONGEST_REACH: u32 = 256;
+
+/// The trees of past generations are collected once they take this many bytes, or as much as all
+/// other trees.
+const LEAST_GARBAGE: usize = 64 << 20;
 
 /// Which pieces a table lists.
 pub struct Selection {
@@ -117,10 +122,17 @@ impl Pattern {
             populations.insert(cells.len());
         }
         let (mut before, mut handed_on) = (None::<Snapshot>, Vec::<Ancestors>::new());
+        let (engine, mut kept) = (self.engine(), self.engine().budget().used());
         for generation in 0..=limits.generations {
             limits.reach(generation)?;
             if generation > 0 {
                 pattern = pattern.advance(1u8)?;
+            }
+            let tables = table_space.bytes() + space.bytes();
+            let in_trees = || engine.budget().used().saturating_sub(tables);
+            if in_trees() > kept + kept.max(LEAST_GARBAGE) {
+                engine.collect(Keep::Results)?;
+                kept = in_trees();
             }
             let now = Snapshot::new(&pattern, reach)?;
             let links = before.map_or(Ok(Vec::new()), |before| now.parents(&before, &pattern))?;

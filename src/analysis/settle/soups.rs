@@ -173,8 +173,7 @@ impl SoupCensus {
         let mut least = known.fold(self.least_record.load(Relaxed), u64::max);
         tally.candidates.sort_unstable_by_key(|&(_, most)| most);
         while let Some(&(soup, _)) = tally.candidates.last().filter(|last| last.1 >= least) {
-            let limits = Limits::new(u64::MAX, Some(u64::MAX.into()));
-            let lifespan = self.soup(soup)?.run_to_ash(&limits)?.0 as u64;
+            let lifespan = self.lifespan(soup)?;
             tally.candidates.pop();
             tally.long_lived.push((soup, lifespan));
             least = note(lifespan);
@@ -186,6 +185,28 @@ impl SoupCensus {
         *self.records.lock() = records;
         self.least_record.store(least, Relaxed);
         Ok(())
+    }
+
+    /// That of a candidate. Naming its ash again could take longer than running it.
+    fn lifespan(&self, soup: u64) -> Result<u64> {
+        let (start, limits) = (
+            self.soup(soup)?,
+            Limits::new(u64::MAX, Some(u64::MAX.into())),
+        );
+        let mut populations = vec![start.population()?.to_u64().unwrap_or(u64::MAX)];
+        let ash = Catalogue::with(&self.empty, |catalogue| {
+            let mut run = SmallRun::new(catalogue).expect("the rule has two states");
+            run.start(
+                self.layout.corners(),
+                self.layout.cells(&format!("{}{soup}", self.prefix)),
+            );
+            run.finish(catalogue, &limits, u64::MAX, Some(&mut populations))
+        });
+        Ok(match ash {
+            Ok(Some(ash)) => ash.lifespan(&populations),
+            Ok(None) | Err(Error::Memory(_)) => start.run_to_ash(&limits)?.0,
+            Err(error) => return Err(error),
+        } as u64)
     }
 
     fn soup(&self, soup: u64) -> Result<Pattern> {
@@ -285,7 +306,6 @@ impl SoupCensus {
             }
             *next += 1;
         }
-        run.recycle();
         Ok(())
     }
 
