@@ -109,7 +109,7 @@ impl Catalogue {
             }
         });
         let result = work(&mut catalogue)?;
-        if catalogue.bytes < (budget.limit() / 16 / engine.threads().count()).min(16 << 20) {
+        if catalogue.bytes < (budget.limit() / 16 / engine.threads().count()).min(64 << 20) {
             KEPT.set(Some(catalogue));
         }
         Ok(result)

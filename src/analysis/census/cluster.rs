@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use num_integer::lcm;
+use smallvec::SmallVec;
 
 use super::catalogue::Catalogue;
 use super::cells::{Cell, bounds, cells_of, touch, touching_groups};
@@ -71,19 +72,16 @@ impl Cluster {
         }
     }
 
-    pub(super) fn merge(
-        group: &[Self],
+    pub(super) fn merge<'a>(
+        mut group: impl ExactSizeIterator<Item = &'a Self>,
         catalogue: &mut Catalogue,
         effort: &mut Effort,
     ) -> Result<Self> {
-        match group {
-            [only] => Ok(only.clone()),
-            _ => Self::new(
-                &mut Vec::from_iter(group.iter().flat_map(Self::cells)),
-                catalogue,
-                effort,
-            ),
+        if group.len() == 1 && let Some(only) = group.next() {
+            return Ok(only.clone());
         }
+        let cells: &mut SmallVec<[_; 32]> = &mut group.flat_map(Self::cells).collect();
+        Self::new(cells, catalogue, effort)
     }
 
     pub fn periodic(&self) -> Option<&Rc<Periodic>> {
@@ -135,9 +133,13 @@ pub fn gather(
         if groups.count() == clusters.len() && !has_loose {
             return Ok(Some(clusters));
         }
-        clusters = (groups.deal(clusters).iter())
-            .map(|group| Cluster::merge(group, catalogue, &mut effort))
-            .collect::<Result<_>>()?;
+        // Most groups have one member, so lists of their own would be most of the work.
+        let mut led = Vec::from_iter((0..clusters.len()).map(|one| (groups.leader(one), one)));
+        led.sort_unstable();
+        let merge = |group: &[(usize, usize)]| {
+            Cluster::merge(group.iter().map(|&(_, one)| &clusters[one]), catalogue, &mut effort)
+        };
+        clusters = led.chunk_by(|a, b| a.0 == b.0).map(merge).collect::<Result<_>>()?;
     }
 }
 

@@ -299,7 +299,7 @@ impl Growth {
             };
             let (mut sources, mut ash, mut is_understood) = (Vec::new(), Vec::new(), true);
             for group in groups.deal(std::mem::take(&mut clusters)) {
-                let mut whole = Cluster::merge(&group, catalogue, &mut { effort })?;
+                let mut whole = Cluster::merge(group.iter(), catalogue, &mut { effort })?;
                 if whole.is_loose() && is_understood {
                     match Source::find(&group, period, catalogue)? {
                         // It is an object with a long period.

@@ -35,7 +35,7 @@ pub fn parts(cells: Vec<Cell>, catalogue: &mut Catalogue, max_period: usize) -> 
     };
     let merge = |group: &[Cluster], catalogue: &mut Catalogue| {
         let cells = group.iter().map(|one| one.cells().len()).sum();
-        Cluster::merge(group, catalogue, &mut effort(cells))
+        Cluster::merge(group.iter(), catalogue, &mut effort(cells))
     };
     let (population, mut clusters) = (cells.len(), Vec::new());
     for mut cells in touching_groups(cells) {
