@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::census::wechsler::{self, Spelling};
-use super::census::{Catalogue, Cell, Transitions, census_rule};
+use super::census::{Catalogue, StateCell, Transitions, census_rule};
 use super::{Kind, Limits};
 use crate::pattern::Pattern;
 use crate::{Engine, Error, Result, Rule};
@@ -57,7 +57,7 @@ impl Pattern {
     pub fn from_apgcode(engine: &Engine, code: &str, rule: &Rule) -> Result<Self> {
         let live_rule = census_rule(rule, "an apgcode")?;
         let cells = wechsler::decode(code.trim(), live_rule.states())?;
-        let size = |along: fn(&Cell) -> i64| {
+        let size = |along: fn(&StateCell) -> i64| {
             cells
                 .iter()
                 .map(along)

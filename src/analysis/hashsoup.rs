@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::Orientation;
-use super::census::Cell;
+use super::census::StateCell;
 use crate::objects::{Octagon, Point};
 use crate::pattern::Pattern;
 use crate::tree::Builder;
@@ -103,7 +103,9 @@ fn places(symmetry: &str, seed: &str) -> Option<Vec<(Point, u8)>> {
     }
     let sixth: Orientation = "rot60".parse().ok()?;
     let images = |(place, bit)| {
-        let turns = std::iter::successors(Some(Cell::live(place)), |cell| Some(cell.turned(sixth)));
+        let turns = std::iter::successors(Some(StateCell::live(place)), |cell| {
+            Some(cell.turned(sixth))
+        });
         turns
             .take(6)
             .step_by(sixths)

@@ -33,7 +33,7 @@ impl Band {
 
 #[derive(Default)]
 pub struct Column {
-    /// The first `height` are the column. The rest are room to work in.
+    /// The first `height`, at least three, are the column. The rest are room to work in.
     pub bands: Vec<Band>,
     pub height: usize,
     /// For each row, a byte with the population of its [`INNER`] cells after each generation.
@@ -71,7 +71,7 @@ pub fn column_kernel(
     (rule.two_state_map())
         .filter(|_| rule.next_background(background) == background)
         .and_then(|map| with_circuit(&map.of_differences(background), backend, Deal(backend)))
-        .unwrap_or_else(|| Box::new(InWindows(windows, backend)))
+        .unwrap_or_else(|| Box::new(OnBackend(InWindows(windows), backend)))
 }
 
 /// Adds the populations of `rows` to `counts`, as the latest of their bytes.
@@ -80,28 +80,39 @@ fn count<S: Simd, V: SimdInt<S, Element = u64>>(counts: V, rows: V) -> V {
     counts >> 8 | (rows & INNER).count_ones() << 56
 }
 
-/// One step of a column, as work for a backend.
-struct Step<'a, K, const COUNTS: bool>(&'a K, &'a mut Column);
+/// A way to take a step, to be compiled for each backend.
+trait Way {
+    fn step<S: Simd, const COUNTS: bool>(&self, simd: S, column: &mut Column);
+}
 
-struct InWindows(Arc<dyn Kernel>, Backend);
+struct OnBackend<W>(W, Backend);
 
-impl ColumnKernel for InWindows {
+impl<W: Way> ColumnKernel for OnBackend<W> {
     fn step(&self, column: &mut Column, is_counted: bool) {
-        match is_counted {
-            true => self.1.run(Step::<_, true>(self, column)),
-            false => self.1.run(Step::<_, false>(self, column)),
-        }
+        self.1.run((&self.0, column, is_counted));
     }
 }
 
-impl<const COUNTS: bool> Vectorised for Step<'_, InWindows, COUNTS> {
+impl<W: Way> Vectorised for (&W, &mut Column, bool) {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        match self {
+            (way, column, true) => way.step::<S, true>(simd, column),
+            (way, column, false) => way.step::<S, false>(simd, column),
+        }
+    }
+}
+
+struct InWindows(Arc<dyn Kernel>);
+
+impl Way for InWindows {
+    #[inline(always)]
+    fn step<S: Simd, const COUNTS: bool>(&self, simd: S, column: &mut Column) {
         /// The bands of a window that are not spoilt: all but the first and the last.
         const KEPT: usize = 6;
-        let Self(InWindows(kernel, _), column) = self;
+        let kernel = &self.0;
         // The kernel is quicker on a window that is partly empty.
         column.bands[column.height..][..KEPT].fill(Band::zeroed());
         for first in (0..column.height - 2).step_by(KEPT) {
@@ -130,31 +141,17 @@ impl LogicVisitor for Deal {
     type Output = Box<dyn ColumnKernel>;
 
     fn visit<const P: usize, L: Logic<P>>(self, logic: L) -> Self::Output {
-        Box::new(InLanes::<P, L>(logic, self.0))
+        Box::new(OnBackend(InLanes::<P, L>(logic), self.0))
     }
 }
 
 /// `P` is 1.
-struct InLanes<const P: usize, L>(L, Backend);
+struct InLanes<const P: usize, L>(L);
 
-impl<const P: usize, L: Logic<P>> ColumnKernel for InLanes<P, L> {
-    fn step(&self, column: &mut Column, is_counted: bool) {
-        match is_counted {
-            true => self.1.run(Step::<_, true>(self, column)),
-            false => self.1.run(Step::<_, false>(self, column)),
-        }
-    }
-}
-
-impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised
-    for Step<'_, InLanes<P, L>, COUNTS>
-{
-    type Output = ();
-
+impl<const P: usize, L: Logic<P>> Way for InLanes<P, L> {
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let Self(InLanes(logic, _), column) = self;
-        let lanes = S::u64s::LEN;
+    fn step<S: Simd, const COUNTS: bool>(&self, simd: S, column: &mut Column) {
+        let (logic, lanes) = (&self.0, S::u64s::LEN);
         // Vector `v` of `dealt` holds row `v` of each part.
         let part = (column.height * STEP / lanes).next_multiple_of(2);
         let rows: &mut [u64] = bytemuck::cast_slice_mut(&mut column.bands);
@@ -184,6 +181,7 @@ impl<const P: usize, L: Logic<P>, const COUNTS: bool> Vectorised
                 let first = S::u64s::from_slice(simd, &counts[..lanes]);
                 (first.shift_elements_left::<1>(0)).store_slice(&mut counts[part * lanes..]);
             }
+            // Two rows at a time spare the moves that hand each row's sums up to the next.
             while rest.len() >= 4 * lanes {
                 for _ in 0..2 {
                     let row;

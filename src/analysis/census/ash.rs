@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::catalogue::{Catalogue, Counts, count};
-use super::cells::Cell;
+use super::cells::StateCell;
 use super::cluster::{Cluster, Ships, gather};
 use super::periodic::Effort;
 use crate::Result;
@@ -22,7 +22,7 @@ pub struct Ash(Vec<Cluster>);
 impl Ash {
     /// Tries to prove that `cells` are ash. Failure proves nothing.
     pub fn prove(
-        cells: Vec<Cell>,
+        cells: Vec<StateCell>,
         catalogue: &mut Catalogue,
         mut effort: Effort,
     ) -> Result<Option<Self>> {
@@ -41,7 +41,7 @@ impl Ash {
 
     /// The objects among `cells`, which come from a bounded grid that is known to repeat.
     pub fn take_apart(
-        cells: Vec<Cell>,
+        cells: Vec<StateCell>,
         catalogue: &mut Catalogue,
         mut effort: Effort,
     ) -> Result<Self> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use super::cells::{Cell, bounds, cells_of};
+use super::cells::{StateCell, bounds, cells_of};
 use super::periodic::{Effort, Periodic};
 use super::split::split;
 use super::transitions::Transitions;
@@ -65,13 +65,13 @@ pub struct Catalogue {
     /// If the rule has two states.
     two_state: Option<(Rc<dyn ColumnKernel>, BitmapStepper)>,
     /// By first phase, whose first cell is at the origin.
-    known: AHashMap<Vec<Cell>, Rc<Periodic>>,
+    known: AHashMap<Vec<StateCell>, Rc<Periodic>>,
     /// The small ones again, by their [`thumbnail`].
     small: AHashMap<u128, Rc<Periodic>>,
     /// By the apgcode of the whole.
     splits: AHashMap<Rc<str>, Apgcodes>,
     /// By the least phase, so that other phases need not be spelt.
-    by_least_phase: AHashMap<Vec<Cell>, Apgcodes>,
+    by_least_phase: AHashMap<Vec<StateCell>, Apgcodes>,
     /// A bit for the population, modulo 64, of each known ship.
     ship_populations: u64,
     bytes: usize,
@@ -125,12 +125,12 @@ impl Catalogue {
     }
 
     /// The `cells` as a pattern on the plane.
-    pub fn pattern(&self, cells: impl IntoIterator<Item = Cell>) -> Result<Pattern> {
+    pub fn pattern(&self, cells: impl IntoIterator<Item = StateCell>) -> Result<Pattern> {
         Pattern::of_cells(&self.engine, &self.rule, self.background, cells)
     }
 
     /// Offers a phase to `spelling`, in each orientation that the rule has.
-    pub fn spell(&self, phase: &[Cell], spelling: &mut Spelling) -> Result<()> {
+    pub fn spell(&self, phase: &[StateCell], spelling: &mut Spelling) -> Result<()> {
         spelling.consider(phase, self.rule.states(), &self.orientations)
     }
 
@@ -152,7 +152,11 @@ impl Catalogue {
     }
 
     /// How such cells repeat, if they do within the effort.
-    pub fn find(&mut self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Rc<Periodic>>> {
+    pub fn find(
+        &mut self,
+        cells: &[StateCell],
+        effort: &mut Effort,
+    ) -> Result<Option<Rc<Periodic>>> {
         if let Some(known) = self.known.get(cells) {
             // The answer must not depend on what earlier calls happened to meet.
             return Ok((known.period() <= effort.max_period).then(|| known.clone()));
@@ -174,11 +178,12 @@ impl Catalogue {
         self.bytes += found.charge.bytes();
         self.ship_populations |= u64::from(found.moves()) << (cells.len() % 64);
         self.known.insert(cells.to_vec(), found.clone());
-        let words = Vec::from_iter(
-            cells
-                .iter()
-                .map(|&Cell { x, y, .. }| Word { x, y, bits: 1 }),
-        );
+        let words =
+            Vec::from_iter(
+                cells
+                    .iter()
+                    .map(|&StateCell { x, y, .. }| Word { x, y, bits: 1 }),
+            );
         if let Some((_, picture)) = thumbnail(&words).filter(|_| self.two_state.is_some()) {
             self.small.insert(picture, found.clone());
         }
@@ -187,7 +192,7 @@ impl Catalogue {
 
     fn find_as_bitmap(
         &mut self,
-        cells: &[Cell],
+        cells: &[StateCell],
         words: u64,
         effort: &mut Effort,
     ) -> Result<Option<Periodic>> {
@@ -205,7 +210,8 @@ impl Catalogue {
             return Ok(None);
         };
         let phase = |generation| {
-            let mut cells = Vec::from_iter(orbit.at(generation as i64).cells().map(Cell::live));
+            let mut cells =
+                Vec::from_iter(orbit.at(generation as i64).cells().map(StateCell::live));
             cells.sort();
             Ok(cells)
         };
@@ -219,7 +225,7 @@ impl Catalogue {
     }
 
     /// For cells that no bitmap holds: they have more states, or lie far apart.
-    fn find_as_tree(&self, cells: &[Cell], effort: &mut Effort) -> Result<Option<Periodic>> {
+    fn find_as_tree(&self, cells: &[StateCell], effort: &mut Effort) -> Result<Option<Periodic>> {
         let population = cells.len() as u64;
         let generations = (effort.fuel / population).min(effort.max_period as u64);
         let most_cells = (effort.fuel / generations.max(1)).max(16 * population);
@@ -258,8 +264,9 @@ impl Catalogue {
         }
         let visible = whole.phases.iter().step_by(self.background_period());
         let fewest = visible.clone().map(Vec::len).min();
-        let from_first =
-            |phase: &Vec<Cell>| Vec::from_iter(phase.iter().map(|&cell| cell - phase[0].place()));
+        let from_first = |phase: &Vec<StateCell>| {
+            Vec::from_iter(phase.iter().map(|&cell| cell - phase[0].place()))
+        };
         let least = visible
             .filter(|phase| Some(phase.len()) == fewest)
             .map(from_first)
@@ -295,7 +302,7 @@ impl Catalogue {
     }
 
     /// The separate objects that make up `whole`, each with its cells in the first phase.
-    pub fn placed_objects(&mut self, whole: &Periodic) -> Result<Vec<(Vec<Cell>, Rc<str>)>> {
+    pub fn placed_objects(&mut self, whole: &Periodic) -> Result<Vec<(Vec<StateCell>, Rc<str>)>> {
         if let [code] = &self.apgcodes(whole)?[..] {
             return Ok(vec![(whole.phases[0].clone(), code.clone())]);
         }
@@ -326,7 +333,11 @@ impl Catalogue {
     }
 
     /// How some sorted `cells` repeat, which are known to do so within `max_period`.
-    pub fn repeating(&mut self, mut cells: Vec<Cell>, max_period: usize) -> Result<Rc<Periodic>> {
+    pub fn repeating(
+        &mut self,
+        mut cells: Vec<StateCell>,
+        max_period: usize,
+    ) -> Result<Rc<Periodic>> {
         let (first, fuel) = (cells[0].place(), u64::MAX);
         cells.iter_mut().for_each(|cell| *cell = *cell - first);
         let found = self.find(&cells, &mut Effort { max_period, fuel })?;

@@ -19,15 +19,15 @@ use crate::{Engine, Error, Result, Rule};
 /// About what it takes to tell objects apart: the list, its copies in groups, and the groups.
 pub const BYTES_PER_CELL: usize = 160;
 
-/// A cell that differs from the background. Cells sort in reading order.
+/// A cell that differs from the background, with its state. Cells sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cell {
+pub struct StateCell {
     pub y: i64,
     pub x: i64,
     pub state: u8,
 }
 
-impl Cell {
+impl StateCell {
     pub fn live([x, y]: Point) -> Self {
         Self { y, x, state: 1 }
     }
@@ -57,14 +57,14 @@ impl Cell {
 }
 
 /// One word for each cell, since ash is looked up by its cells.
-impl Hash for Cell {
+impl Hash for StateCell {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_i64(self.y << 36 ^ self.x << 8 ^ i64::from(self.state));
     }
 }
 
-impl Add<Point> for Cell {
+impl Add<Point> for StateCell {
     type Output = Self;
 
     fn add(self, [dx, dy]: Point) -> Self {
@@ -73,7 +73,7 @@ impl Add<Point> for Cell {
     }
 }
 
-impl Sub<Point> for Cell {
+impl Sub<Point> for StateCell {
     type Output = Self;
 
     fn sub(self, [dx, dy]: Point) -> Self {
@@ -81,23 +81,24 @@ impl Sub<Point> for Cell {
     }
 }
 
-pub fn bounds(cells: &[Cell]) -> Octagon {
+pub fn bounds(cells: &[StateCell]) -> Octagon {
     let each = cells.iter().map(|cell| Octagon::of_cell(cell.place()));
     each.fold(Octagon::EMPTY, |all, one| all.union(&one))
 }
 
 /// The cells of `words`, sorted.
-pub fn cells_of(words: &[Word]) -> Vec<Cell> {
+pub fn cells_of(words: &[Word]) -> Vec<StateCell> {
     let mut cells = Vec::with_capacity(32);
     for word in words {
-        word.cells().for_each(|place| cells.push(Cell::live(place)));
+        word.cells()
+            .for_each(|place| cells.push(StateCell::live(place)));
     }
     cells.sort_unstable();
     cells
 }
 
 /// Whether two sorted lists, each with a shift, have cells that share a neighbour.
-pub fn touch(a: (&[Cell], Point), b: (&[Cell], Point)) -> bool {
+pub fn touch(a: (&[StateCell], Point), b: (&[StateCell], Point)) -> bool {
     let ((few, from), (many, to)) = if a.0.len() <= b.0.len() {
         (a, b)
     } else {
@@ -112,7 +113,7 @@ pub fn touch(a: (&[Cell], Point), b: (&[Cell], Point)) -> bool {
 }
 
 /// The groups of `cells` that share neighbours, each sorted.
-pub fn touching_groups(mut cells: Vec<Cell>) -> Vec<Vec<Cell>> {
+pub fn touching_groups(mut cells: Vec<StateCell>) -> Vec<Vec<StateCell>> {
     cells.sort_unstable();
     let mut groups = UnionFind::new(cells.len());
     let places = cells.iter().map(|cell| [cell.y, cell.x]);
@@ -122,7 +123,7 @@ pub fn touching_groups(mut cells: Vec<Cell>) -> Vec<Vec<Cell>> {
 
 /// A pattern's cells, and a share of the budget for taking them apart.
 pub struct CellList {
-    pub cells: Vec<Cell>,
+    pub cells: Vec<StateCell>,
     /// What the cells count from. It is 0 unless they are far away.
     pub origin: [BigInt; 2],
     _charge: Charge,
@@ -149,14 +150,14 @@ impl Pattern {
         let flat = self.flat()?;
         let cells = match seams {
             None => (flat.cells.iter())
-                .map(|&(at, state)| Cell {
+                .map(|&(at, state)| StateCell {
                     y: at.y,
                     x: at.x,
                     state,
                 })
                 .collect(),
             Some((seams, reach)) => (seams.unroll(&flat.places(), reach)?.into_iter())
-                .map(|at| Cell {
+                .map(|at| StateCell {
                     y: at.y,
                     x: at.x,
                     state: flat.state_at(seams.fold_cell(at)),
@@ -175,7 +176,7 @@ impl Pattern {
         engine: &Engine,
         rule: &Rule,
         background: u8,
-        cells: impl IntoIterator<Item = Cell>,
+        cells: impl IntoIterator<Item = StateCell>,
     ) -> Result<Self> {
         let mut builder = Builder::new(rule.planes());
         for cell in cells {

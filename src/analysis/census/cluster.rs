@@ -6,7 +6,7 @@ use num_integer::lcm;
 use smallvec::SmallVec;
 
 use super::catalogue::Catalogue;
-use super::cells::{Cell, bounds, cells_of, touch, touching_groups};
+use super::cells::{StateCell, bounds, cells_of, touch, touching_groups};
 use super::periodic::{Effort, Periodic};
 use super::track_tree::TrackTree;
 use crate::objects::{Octagon, Point, TOUCH, Track, UnionFind, Word, minus};
@@ -32,13 +32,13 @@ pub struct Cluster {
 enum Content {
     Periodic(Rc<Periodic>),
     /// They were not seen to repeat on their own.
-    Loose(Vec<Cell>),
+    Loose(Vec<StateCell>),
 }
 
 impl Cluster {
     /// One for each group of `cells` that touch.
     pub fn all(
-        cells: Vec<Cell>,
+        cells: Vec<StateCell>,
         catalogue: &mut Catalogue,
         effort: &mut Effort,
     ) -> Result<Vec<Self>> {
@@ -47,7 +47,11 @@ impl Cluster {
     }
 
     /// The cluster of some `cells`, which are used as scratch space.
-    pub fn new(cells: &mut [Cell], catalogue: &mut Catalogue, effort: &mut Effort) -> Result<Self> {
+    pub fn new(
+        cells: &mut [StateCell],
+        catalogue: &mut Catalogue,
+        effort: &mut Effort,
+    ) -> Result<Self> {
         cells.sort_unstable();
         let origin = cells[0].place();
         cells.iter_mut().for_each(|cell| *cell = *cell - origin);
@@ -77,7 +81,9 @@ impl Cluster {
         catalogue: &mut Catalogue,
         effort: &mut Effort,
     ) -> Result<Self> {
-        if group.len() == 1 && let Some(only) = group.next() {
+        if group.len() == 1
+            && let Some(only) = group.next()
+        {
             return Ok(only.clone());
         }
         let cells: &mut SmallVec<[_; 32]> = &mut group.flat_map(Self::cells).collect();
@@ -95,7 +101,7 @@ impl Cluster {
         self.periodic().is_none()
     }
 
-    fn shape(&self) -> &[Cell] {
+    fn shape(&self) -> &[StateCell] {
         match &self.content {
             Content::Periodic(periodic) => &periodic.phases[0],
             Content::Loose(cells) => cells,
@@ -103,7 +109,7 @@ impl Cluster {
     }
 
     /// Its sorted cells, in their places.
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> {
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = StateCell> {
         self.shape().iter().map(|&cell| cell + self.origin)
     }
 }
@@ -137,9 +143,16 @@ pub fn gather(
         let mut led = Vec::from_iter((0..clusters.len()).map(|one| (groups.leader(one), one)));
         led.sort_unstable();
         let merge = |group: &[(usize, usize)]| {
-            Cluster::merge(group.iter().map(|&(_, one)| &clusters[one]), catalogue, &mut effort)
+            Cluster::merge(
+                group.iter().map(|&(_, one)| &clusters[one]),
+                catalogue,
+                &mut effort,
+            )
         };
-        clusters = led.chunk_by(|a, b| a.0 == b.0).map(merge).collect::<Result<_>>()?;
+        clusters = led
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(merge)
+            .collect::<Result<_>>()?;
     }
 }
 

@@ -11,7 +11,7 @@ use md5::{Digest, Md5};
 use num_integer::lcm;
 
 use super::catalogue::{Catalogue, Counts, count};
-use super::cells::{Cell, touch};
+use super::cells::{StateCell, touch};
 use super::cluster::{Cluster, Ships, gather, join_loose, tracks_fit};
 use super::periodic::{Effort, Periodic};
 use crate::objects::{FOREVER, Point, TOUCH, Track, minus, plus};
@@ -50,12 +50,12 @@ impl Body {
         self.periodic.period() as i64
     }
 
-    fn at(&self, generation: i64) -> (&[Cell], Point) {
+    fn at(&self, generation: i64) -> (&[StateCell], Point) {
         let (phase, moved) = self.periodic.at(generation - self.born);
         (phase, plus(self.origin, moved))
     }
 
-    fn cells(&self, generation: i64) -> Vec<Cell> {
+    fn cells(&self, generation: i64) -> Vec<StateCell> {
         let (phase, moved) = self.at(generation);
         phase.iter().map(|&cell| cell + moved).collect()
     }
@@ -103,7 +103,7 @@ impl Source {
             let Some(displacement) = place_within(&cells, &later.cells) else {
                 continue;
             };
-            let is_new = |cell: &Cell| cells.binary_search(&(*cell - displacement)).is_err();
+            let is_new = |cell: &StateCell| cells.binary_search(&(*cell - displacement)).is_err();
             let new = Vec::from_iter(later.cells.iter().copied().filter(is_new));
             let mut effort = Effort::for_ash(period.max(SHORT_PERIOD), new.len() as u64);
             let output = Cluster::all(new, catalogue, &mut effort)?;
@@ -220,7 +220,7 @@ impl Source {
 }
 
 /// A shift that puts all the sorted `cells` among the sorted `more`.
-fn place_within(cells: &[Cell], more: &[Cell]) -> Option<Point> {
+fn place_within(cells: &[StateCell], more: &[StateCell]) -> Option<Point> {
     let mut shifts = more
         .iter()
         .map(|cell| minus(cell.place(), cells[0].place()));
@@ -240,10 +240,10 @@ fn stay_apart(ours: &[Track], theirs: &[Track]) -> bool {
 fn bystanders(
     group: &[Cluster],
     core: &Body,
-    mut later: Vec<Cell>,
+    mut later: Vec<StateCell>,
     catalogue: &Catalogue,
 ) -> Result<Vec<Body>> {
-    let without = |cells: &[Cell], part: Vec<Cell>| {
+    let without = |cells: &[StateCell], part: Vec<StateCell>| {
         Vec::from_iter(
             cells
                 .iter()
@@ -286,7 +286,7 @@ pub struct Growth {
 impl Growth {
     /// Tries to prove that `cells`, whose population has gained the same in each `period`, go on so.
     pub fn prove(
-        cells: Vec<Cell>,
+        cells: Vec<StateCell>,
         period: usize,
         catalogue: &mut Catalogue,
     ) -> Result<Option<Self>> {
@@ -388,8 +388,9 @@ impl Growth {
     pub fn census(&self, age: usize, catalogue: &mut Catalogue) -> Result<Counts> {
         let mut placed = |body: &Body| -> Result<Vec<_>> {
             let objects = catalogue.placed_objects(&body.periodic)?.into_iter();
-            let place =
-                |cells: Vec<Cell>| Vec::from_iter(cells.iter().map(|&cell| cell + body.origin));
+            let place = |cells: Vec<StateCell>| {
+                Vec::from_iter(cells.iter().map(|&cell| cell + body.origin))
+            };
             Ok(objects.map(|(cells, code)| (place(cells), code)).collect())
         };
         let (mut objects, mut output) = (AHashMap::new(), Vec::new());

@@ -15,7 +15,8 @@ pub mod wechsler;
 
 pub use ash::{Ash, MISFIT};
 pub use catalogue::{Catalogue, Counts};
-pub use cells::{BYTES_PER_CELL, Cell, bounds, census_rule};
+pub use cells::StateCell as Cell;
+pub use cells::{BYTES_PER_CELL, StateCell, bounds, census_rule};
 pub use cluster::Cluster;
 pub use growth::Growth;
 pub use parts::{MOST_TO_PROVE, Nature, REACHES, parts};

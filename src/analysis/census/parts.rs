@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ahash::AHashMap;
 
 use super::catalogue::Catalogue;
-use super::cells::{Cell, touching_groups};
+use super::cells::{StateCell, touching_groups};
 use super::cluster::{Cluster, Ships, gather, join_loose, join_on_contact};
 use super::periodic::Effort;
 use crate::{Result, interrupt};
@@ -24,10 +24,14 @@ pub struct Nature {
 }
 
 /// Sorted cells, with their nature if they repeat on their own.
-pub type Part = (Vec<Cell>, Option<Nature>);
+pub type Part = (Vec<StateCell>, Option<Nature>);
 
 /// The objects among `cells` whose period is at most `max_period`, and the groups that are left.
-pub fn parts(cells: Vec<Cell>, catalogue: &mut Catalogue, max_period: usize) -> Result<Vec<Part>> {
+pub fn parts(
+    cells: Vec<StateCell>,
+    catalogue: &mut Catalogue,
+    max_period: usize,
+) -> Result<Vec<Part>> {
     // An oscillator's population stays within a few times that of any phase; chaos is cut short.
     let effort = |cells: usize| Effort {
         max_period,

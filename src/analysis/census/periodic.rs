@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::cells::{Cell, bounds};
+use super::cells::{StateCell, bounds};
 use crate::Result;
 use crate::memory::{Budget, Charge};
 use crate::objects::{Octagon, Point, Track, floor_div};
@@ -28,14 +28,14 @@ impl Effort {
 /// One period of a still life, an oscillator or a spaceship, or of several that keep together.
 pub struct Periodic {
     /// The sorted cells of each generation.
-    pub phases: Vec<Vec<Cell>>,
+    pub phases: Vec<Vec<StateCell>>,
     /// The move in one period.
     pub displacement: Point,
     pub track: Track,
     /// The bounds of all phases.
     pub hull: Octagon,
     /// The sorted cells of all phases.
-    pub envelope: Vec<Cell>,
+    pub envelope: Vec<StateCell>,
     /// The apgcodes of the separate objects in it, once they have been asked for.
     pub apgcodes: OnceCell<Rc<[Rc<str>]>>,
     pub charge: Charge,
@@ -47,7 +47,7 @@ impl Periodic {
         period: usize,
         displacement: Point,
         budget: &Budget,
-        mut phase: impl FnMut(usize) -> Result<Vec<Cell>>,
+        mut phase: impl FnMut(usize) -> Result<Vec<StateCell>>,
     ) -> Result<Self> {
         let (mut phases, mut charge) = (Vec::new(), budget.charge(512)?);
         for generation in 0..period {
@@ -81,7 +81,7 @@ impl Periodic {
 
     /// The phase at any `generation`, and how far whole periods have moved it.
     #[inline]
-    pub fn at(&self, generation: i64) -> (&[Cell], Point) {
+    pub fn at(&self, generation: i64) -> (&[StateCell], Point) {
         let period = self.period() as i64;
         let laps = floor_div(generation, period);
         let phase = &self.phases[(generation - laps * period) as usize];

@@ -5,7 +5,7 @@
 //! other is by crowding a *gap*, an empty place where some of them alone would give birth. A split
 //! is a colouring of the islands in which no single colour gives birth in any gap.
 
-use super::cells::Cell;
+use super::cells::StateCell;
 use super::periodic::Periodic;
 use super::transitions::{Block, Transitions};
 use crate::objects::UnionFind;
@@ -62,7 +62,7 @@ impl Gap {
 
 /// The first phase of `whole`, in parts that each evolve alone as they do together. A part may
 /// split further; one that comes back whole cannot.
-pub fn split(whole: &Periodic, rule: &Transitions) -> Result<Vec<Vec<Cell>>> {
+pub fn split(whole: &Periodic, rule: &Transitions) -> Result<Vec<Vec<StateCell>>> {
     let (mut islands, mut gaps) = survey(whole, rule)?;
 
     // Two islands that crowd a gap by themselves cannot part.

@@ -1,6 +1,6 @@
 //! A two-state or Generations rule as a look-up table, for asking which cells affect which.
 
-use super::cells::Cell;
+use super::cells::StateCell;
 use crate::Rule;
 use crate::analysis::Orientation;
 
@@ -20,8 +20,8 @@ fn turned(block: Block, orientation: Orientation) -> Block {
         .fold(0, |image, cell| image | 1 << (cell.y * 3 + cell.x + 4))
 }
 
-fn offset(bit: i64) -> Cell {
-    Cell::live([bit % 3 - 1, bit / 3 - 1])
+fn offset(bit: i64) -> StateCell {
+    StateCell::live([bit % 3 - 1, bit / 3 - 1])
 }
 
 /// What a cell adds to the block round a place beside it, or round itself.
@@ -98,7 +98,7 @@ impl Transitions {
     }
 
     /// Every influence of the sorted `cells`, sorted by target.
-    pub fn influences(&self, cells: &[Cell]) -> Vec<Influence> {
+    pub fn influences(&self, cells: &[StateCell]) -> Vec<Influence> {
         let mut influences = Vec::with_capacity(9 * cells.len());
         for bit in (0..9).filter(|bit| self.neighbourhood >> bit & 1 == 1) {
             influences.extend(cells.iter().zip(0..).map(|(&cell, source)| Influence {

@@ -6,7 +6,7 @@
 //!
 //! Under a Generations rule each bit of a cell's [`layers`] is spelt in this way, with `_` between.
 
-use super::cells::{Cell, bounds};
+use super::cells::{StateCell, bounds};
 use crate::analysis::Orientation;
 use crate::objects::{Point, minus};
 use crate::{Error, Result, interrupt};
@@ -47,7 +47,7 @@ impl Spelling {
     /// Spells a phase in each orientation. `states` is the number that its rule has.
     pub fn consider(
         &mut self,
-        phase: &[Cell],
+        phase: &[StateCell],
         states: u16,
         orientations: &[Orientation],
     ) -> Result<()> {
@@ -93,11 +93,11 @@ fn layers(state: u8, states: u16) -> u16 {
     }
 }
 
-fn encode(cells: &[Cell], states: u16) -> String {
+fn encode(cells: &[StateCell], states: u16) -> String {
     let [corner, _] = bounds(cells).corners();
     let used = (cells.iter()).fold(1, |used, cell| used | layers(cell.state, states));
     let spell = |layer| {
-        let is_in = |cell: &&Cell| layers(cell.state, states) >> layer & 1 == 1;
+        let is_in = |cell: &&StateCell| layers(cell.state, states) >> layer & 1 == 1;
         encode_layer((cells.iter().filter(is_in)).map(|cell| minus(cell.place(), corner)))
     };
     Vec::from_iter((0..=used.ilog2()).map(spell)).join("_")
@@ -134,7 +134,7 @@ fn encode_layer(places: impl Iterator<Item = Point>) -> String {
 }
 
 /// The sorted cells that an apgcode spells, under a rule with this many `states`.
-pub fn decode(code: &str, states: u16) -> Result<Vec<Cell>> {
+pub fn decode(code: &str, states: u16) -> Result<Vec<StateCell>> {
     let fault = |index: usize, message: String| Error::Parse {
         message,
         line: 1,
@@ -205,7 +205,7 @@ pub fn decode(code: &str, states: u16) -> Result<Vec<Cell>> {
             );
             return Err(fault(prefix.len() + 1, message));
         };
-        cells.push(Cell { y, x, state });
+        cells.push(StateCell { y, x, state });
     }
     if prefix.starts_with("xs") && number.parse() != Ok(cells.len()) {
         let message = format!(
@@ -219,7 +219,7 @@ pub fn decode(code: &str, states: u16) -> Result<Vec<Cell>> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Cell, bounds, decode, encode};
+    use super::{StateCell, bounds, decode, encode};
 
     #[test]
     fn gaps_have_their_short_forms() {
@@ -235,11 +235,11 @@ mod tests {
         ];
         for (gap, text) in gaps {
             assert_eq!(
-                encode(&[[0, 0], [gap + 1, 1]].map(Cell::live), 2),
+                encode(&[[0, 0], [gap + 1, 1]].map(StateCell::live), 2),
                 format!("1{text}2")
             );
         }
-        assert_eq!(encode(&[[0, 0], [1, 14]].map(Cell::live), 2), "1zz0g");
+        assert_eq!(encode(&[[0, 0], [1, 14]].map(StateCell::live), 2), "1zz0g");
     }
 
     #[test]
@@ -248,7 +248,7 @@ mod tests {
         for size in 1..150 {
             let states = [2, 3, 4, 7, 256][size as usize % 5];
             let mut cells: Vec<_> = (0..20)
-                .map(|_| Cell {
+                .map(|_| StateCell {
                     y: random.i64(0..size),
                     x: random.i64(0..size),
                     state: random.u16(1..states) as u8,

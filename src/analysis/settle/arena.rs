@@ -303,6 +303,7 @@ impl Arena {
             self.used_rows |= rest;
             while rest != 0 {
                 let first = rest.trailing_zeros() as usize;
+                // At most 64, so that a word has a bit for each.
                 let length = ((rest >> first) as u64).trailing_ones() as usize;
                 rest &= u128::MAX << (first + length);
                 let bands = |strip: usize| &self.cells[strip * PITCH + first - 1..][..length + 2];

@@ -2,7 +2,7 @@
 //!
 //! A ship is *lifted* out of the arena while nothing is near enough to touch it within a step, and
 //! is put back when something is. So an escaping glider costs next to nothing, and never reaches an
-//! edge. Ships are those that the catalogue knows from earlier proofs, which changes only the cost.
+//! edge. Ships are those that the catalogue has come to know, which changes only the cost.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::arena::{Arena, CENTRE, Patch};
 use crate::Result;
 use crate::analysis::Limits;
-use crate::analysis::census::{Ash, Catalogue, Cell, Cluster, Effort, Periodic, bounds};
+use crate::analysis::census::{Ash, Catalogue, Cluster, Effort, Periodic, StateCell, bounds};
 use crate::kernel::column::{ColumnKernel, STEP};
 use crate::objects::{
     Bitmap, FOREVER, Octagon, Point, Span, TOUCH, Track, Word, floor_div, minus, plus,
@@ -43,7 +43,7 @@ struct Ship {
 }
 
 impl Ship {
-    fn cells(&self, now: i64) -> impl Iterator<Item = Cell> {
+    fn cells(&self, now: i64) -> impl Iterator<Item = StateCell> {
         let (phase, moved) = self.periodic.at(now - self.lifted_at);
         phase
             .iter()
@@ -130,9 +130,9 @@ impl SmallRun {
     }
 
     /// The cells now, all shifted alike.
-    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+    pub fn cells(&self) -> impl Iterator<Item = StateCell> {
         let ground = self.arena.words().into_iter().flat_map(Word::cells);
-        (ground.map(Cell::live)).chain(self.ships.iter().flat_map(|ship| ship.cells(self.now)))
+        (ground.map(StateCell::live)).chain(self.ships.iter().flat_map(|ship| ship.cells(self.now)))
     }
 
     /// Runs until the cells are proved to be ash. It stops short of that if they outgrow the arena,
@@ -345,7 +345,7 @@ impl SmallRun {
 mod tests {
     use super::SmallRun;
     use crate::analysis::Limits;
-    use crate::analysis::census::{Catalogue, Cell};
+    use crate::analysis::census::{Catalogue, StateCell};
     use crate::objects::testing::{self, Cells};
     use crate::objects::{minus, plus};
     use crate::pattern::Pattern;
@@ -376,7 +376,10 @@ mod tests {
                     run.start(corners, cells.iter().map(|&place| (place, true)));
                     run.finish(catalogue, &limits, u64::MAX, counted)?;
                     lifted += run.ships.len();
-                    crate::Result::Ok((run.generations(), run.cells().map(Cell::place).collect()))
+                    crate::Result::Ok((
+                        run.generations(),
+                        run.cells().map(StateCell::place).collect(),
+                    ))
                 });
                 let mut plain = vec![cells];
                 for end in ends {
@@ -394,5 +397,22 @@ mod tests {
         };
         Catalogue::with(&empty, check).unwrap();
         assert!(lifted > 40, "{lifted}");
+    }
+
+    /// The R-pentomino lives for long enough that the ship would reach an edge.
+    #[test]
+    fn a_ship_that_is_new_to_the_catalogue_is_lifted() {
+        let empty = Pattern::of_cells(&Engine::new(1 << 28, 1), &Rule::life(), 0, []).unwrap();
+        let pentomino = [[101, 0], [102, 0], [100, 1], [101, 1], [101, 2]];
+        let ship = [1, 4, 10, 20, 24, 30, 31, 32, 33].map(|at| [at % 10, at / 10]);
+        let settle = |catalogue: &mut Catalogue| {
+            let mut run = SmallRun::new(catalogue).unwrap();
+            let cells = pentomino.into_iter().chain(ship).map(|place| (place, true));
+            run.start([[0, 0], [102, 3]], cells);
+            let ash = run.finish(catalogue, &Limits::new(2000u32, None), u64::MAX, None)?;
+            ash.expect("it stays in the arena").census(catalogue)
+        };
+        let census = Catalogue::with(&empty, settle).unwrap();
+        assert!(census.contains(&("xq4_6frc".into(), 1)));
     }
 }
