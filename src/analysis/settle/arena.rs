@@ -81,7 +81,6 @@ fn with_neighbours(bands: u128) -> u128 {
 }
 
 /// The cells of a two-state rule that differ from the background.
-#[derive(Default)]
 pub struct Arena {
     cells: Vec<Band>,
     /// The bands that the last step changed, and for each of those the cells.
@@ -99,6 +98,23 @@ pub struct Arena {
     stretches: Vec<Stretch>,
 }
 
+impl Default for Arena {
+    fn default() -> Self {
+        Self {
+            cells: vec![Band::zeroed(); STRIPS * PITCH],
+            changed: BandSet::default(),
+            changes: vec![Band::zeroed(); STRIPS * PITCH],
+            disturbed: BandSet::default(),
+            used: BandSet::default(),
+            used_rows: 0,
+            counts: vec![[0; STEP]; STRIPS * PITCH],
+            totals: [0; STEP],
+            tape: Column::default(),
+            stretches: Vec::new(),
+        }
+    }
+}
+
 /// The strips, and the bands, that the box with these corners meets.
 fn spans([low, high]: [Point; 2]) -> Option<(RangeInclusive<usize>, u128)> {
     let along = |axis: usize, size: usize, count: usize| {
@@ -113,16 +129,6 @@ fn spans([low, high]: [Point; 2]) -> Option<(RangeInclusive<usize>, u128)> {
 }
 
 impl Arena {
-    /// The default has no room for cells.
-    pub fn new() -> Self {
-        Self {
-            cells: vec![Band::zeroed(); STRIPS * PITCH],
-            changes: vec![Band::zeroed(); STRIPS * PITCH],
-            counts: vec![[0; STEP]; STRIPS * PITCH],
-            ..Self::default()
-        }
-    }
-
     pub fn clear(&mut self) {
         for (strip, band) in self.used.iter() {
             self.cells[strip * PITCH + band] = Band::zeroed();

@@ -90,11 +90,13 @@ impl Settling<'_> {
             Some(&mut self.populations),
         )?;
         self.limits.reach(self.now() as u64)?;
-        match (self.end_if_crowded(0), ash) {
+        let end = match (self.end_if_crowded(0), ash) {
             (Some(end), _) => Ok(end),
             (None, Some(ash)) => self.end_as(&ash, catalogue),
             (None, None) => self.finish_as_tree(&catalogue.pattern(run.cells())?, catalogue),
-        }
+        };
+        run.recycle();
+        end
     }
 
     fn finish_as_tree(

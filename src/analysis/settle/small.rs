@@ -28,7 +28,7 @@ const CLEARANCE: i64 = TOUCH + STEP as i64 - 1;
 
 thread_local! {
     /// An arena takes longer to allocate than most soups take to settle.
-    static SPARE: std::cell::Cell<Option<Arena>> = const { std::cell::Cell::new(None) };
+    static SPARE: std::cell::Cell<Option<Box<Arena>>> = const { std::cell::Cell::new(None) };
 }
 
 struct Ship {
@@ -75,7 +75,7 @@ impl Ship {
 
 /// A small pattern on its way. It serves for one after another.
 pub struct SmallRun {
-    arena: Arena,
+    arena: Box<Arena>,
     kernel: Rc<dyn ColumnKernel>,
     ships: Vec<Ship>,
     /// The most cells that lifted ships can have had at once.
@@ -86,24 +86,23 @@ pub struct SmallRun {
     extent: (u32, u128),
 }
 
-impl Drop for SmallRun {
-    fn drop(&mut self) {
-        SPARE.set(Some(std::mem::take(&mut self.arena)));
-    }
-}
-
 impl SmallRun {
     /// `None` unless the catalogue's rule has two states.
     pub fn new(catalogue: &Catalogue) -> Option<Self> {
         Some(Self {
             kernel: catalogue.kernel()?.clone(),
-            arena: SPARE.take().unwrap_or_else(Arena::new),
+            arena: SPARE.take().unwrap_or_default(),
             ships: Vec::new(),
             most_in_ships: 0,
             now: 0,
             patches: Vec::new(),
             extent: (0, 0),
         })
+    }
+
+    /// Leaves the arena for this thread's next run.
+    pub fn recycle(self) {
+        SPARE.set(Some(self.arena));
     }
 
     /// Starts on the places that are marked as live among `cells`. All lie within the `corners` of

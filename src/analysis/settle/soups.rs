@@ -200,7 +200,9 @@ impl SoupCensus {
                 self.layout.corners(),
                 self.layout.cells(&format!("{}{soup}", self.prefix)),
             );
-            run.finish(catalogue, &limits, u64::MAX, Some(&mut populations))
+            let ash = run.finish(catalogue, &limits, u64::MAX, Some(&mut populations));
+            run.recycle();
+            ash
         });
         Ok(match ash {
             Ok(Some(ash)) => ash.lifespan(&populations),
@@ -306,6 +308,7 @@ impl SoupCensus {
             }
             *next += 1;
         }
+        run.recycle();
         Ok(())
     }
 
