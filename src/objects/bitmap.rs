@@ -361,8 +361,13 @@ impl<W: Words> Shape<W> {
 
     /// A hash that is the same on every run.
     pub fn digest(&self) -> u64 {
+        // Four sums, so that the CPU need not wait for each step of one.
         let add = |sum: u64, word: &u64| sum.rotate_left(7).wrapping_add(*word);
-        let sum = self.words.iter().fold(0, add);
+        let (fours, rest) = self.words.as_chunks::<4>();
+        let add_four = |sums: [u64; 4], words: &[u64; 4]| {
+            std::array::from_fn(|lane| sums[lane].rotate_left(29).wrapping_add(words[lane]))
+        };
+        let sum = (fours.iter().fold([0; 4], add_four).iter().chain(rest)).fold(0, add);
         (sum ^ sum >> 29)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .swap_bytes()

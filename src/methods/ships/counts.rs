@@ -35,8 +35,6 @@ pub fn push_gently<T>(list: &mut Vec<T>, item: T) {
 pub struct Counts {
     /// Landings, ends of reactions, meetings, and second looks ahead.
     pub events: u64,
-    /// Meetings with a still life that is not yet part of the ground.
-    pub still_meetings: u64,
     /// Pieces that were put on the plane.
     pub pieces: u64,
     /// Squares of the grid, paths and ships that were looked at.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::bounds_tree::{BoundsTree, Entry};
 use super::counts::{map_bytes, push_gently, vec_bytes};
-use super::piece::{PathId, SiteId};
+use super::piece::SiteId;
 use crate::objects::{Octagon, PackedOctagon, Point, Span, TOUCH};
 
 pub type SquareId = u32;
@@ -41,11 +41,11 @@ impl Openness {
         self.idle = 0;
     }
 
-    /// Counts a glance that found it empty, and says whether it should now be closed.
+    /// Counts the glances that found it `empty`, and says whether it should now be closed.
     #[inline]
-    pub fn note_idle(&mut self) -> bool {
-        self.idle += 1;
-        self.idle >= self.patience
+    pub fn note_glances(&mut self, empty: u32) -> bool {
+        self.idle += empty;
+        (empty > 0) & (self.idle >= self.patience)
     }
 }
 
@@ -53,18 +53,7 @@ impl Openness {
 #[derive(Clone, Copy, Debug)]
 pub struct Overlap {
     pub square: SquareId,
-    /// The serial number of the last crossing there that the site's own list takes account of.
-    pub serial: u32,
     pub bounds: PackedOctagon,
-}
-
-/// A leg of a path that comes near a site, and the ages at which it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Approach {
-    pub path: PathId,
-    pub epoch: u32,
-    pub leg: u32,
-    pub ages: Span,
 }
 
 /// A piece of a site.
@@ -85,18 +74,56 @@ pub struct Crossing {
     pub id: u32,
     pub epoch: u32,
     pub leg: u32,
-    /// How many crossings the square had been told of, with this one.
-    pub serial: u32,
     /// The ages at which the path's pieces are near the square.
     pub ages: Span,
+}
+
+/// The crossings of a square that are in use before some generation. Where a glider is fired along
+/// a new lane for each cell that is built, they are a few among hundreds.
+#[derive(Default)]
+pub struct Timetable {
+    /// Among them are those of all pieces that are near the square before `horizon`, and before
+    /// their own next event.
+    pub crossings: Vec<Crossing>,
+    pub horizon: i64,
+    /// The generations that it was made for, and how often it has been read since.
+    length: i64,
+    pub readings: u32,
+}
+
+impl Timetable {
+    /// Empties it, and moves its horizon to at least `least`, but as far as some dozens of readings
+    /// are likely to take.
+    pub fn start(&mut self, now: i64, least: i64) {
+        self.length = match std::mem::take(&mut self.readings) {
+            ..32 => (2 * self.length).clamp(1 << 10, 1 << 20),
+            32..128 => self.length,
+            _ => self.length / 2,
+        };
+        self.horizon = least.max(now + self.length);
+        self.crossings.clear();
+    }
+
+    /// Adds a crossing, unless it is there. Returns the bytes by which the list has grown.
+    #[inline]
+    pub fn add(&mut self, crossing: Crossing) -> usize {
+        let key = |one: &Crossing| (one.id, one.leg);
+        let before = vec_bytes(&self.crossings);
+        match (self.crossings.iter_mut()).find(|one| key(one) == key(&crossing)) {
+            Some(known) => *known = crossing,
+            None => self.crossings.push(crossing),
+        }
+        vec_bytes(&self.crossings) - before
+    }
 }
 
 pub struct Square {
     pub occupants: Vec<Occupant>,
     pub openness: Openness,
-    /// In the order of their serial numbers, the last of which is `serial`.
     pub crossings: Vec<Crossing>,
-    pub serial: u32,
+    pub timetable: Timetable,
+    /// All that overlap it, in use or not.
+    sites: Vec<SiteId>,
     entry: Entry,
     corner: Point,
     level: u32,
@@ -111,6 +138,12 @@ impl Square {
     pub fn pack(&self, area: &Octagon) -> PackedOctagon {
         area.grown(TOUCH / 2).packed(self.corner)
     }
+}
+
+/// The columns and rows of the squares under the box with these `corners`.
+fn places_in(corners: [Point; 2], level: u32) -> impl Iterator<Item = Point> {
+    let [low, high] = corners.map(|cell| cell.map(|at| at >> level));
+    (low[0]..=high[0]).flat_map(move |x| (low[1]..=high[1]).map(move |y| [x, y]))
 }
 
 #[derive(Default)]
@@ -144,18 +177,18 @@ impl Grid {
         vec_bytes(&self.squares) + map_bytes(&self.index) + self.tree.bytes() + self.heap_bytes
     }
 
-    /// All the parts of `area`, in squares of `level`, which is always the same.
-    pub fn overlaps(&mut self, area: &Octagon, level: u32) -> SmallVec<[Overlap; 2]> {
-        let corners = area.grown(TOUCH / 2).corners();
-        let [low, high] = corners.map(|cell| cell.map(|at| at >> level));
+    /// Lists a new site in the squares of its `area`, and returns its part in each. `level` is
+    /// always the same.
+    pub fn add_site(&mut self, site: SiteId, area: &Octagon, level: u32) -> SmallVec<[Overlap; 2]> {
         let mut overlaps = SmallVec::new();
-        for place in (low[0]..=high[0]).flat_map(|x| (low[1]..=high[1]).map(move |y| [x, y])) {
+        for place in places_in(area.grown(TOUCH / 2).corners(), level) {
             let square = *self.index.entry(place).or_insert_with(|| {
                 let square = Square {
                     occupants: Vec::new(),
                     openness: Openness::default(),
                     crossings: Vec::new(),
-                    serial: 0,
+                    timetable: Timetable::default(),
+                    sites: Vec::new(),
                     entry: 0,
                     corner: place.map(|at| at << level),
                     level,
@@ -163,14 +196,20 @@ impl Grid {
                 push_gently(&mut self.squares, square);
                 self.squares.len() as SquareId - 1
             });
+            let sites = &mut self.squares[square as usize].sites;
+            let before = vec_bytes(sites);
+            sites.push(site);
+            self.heap_bytes += vec_bytes(sites) - before;
             let bounds = self[square].pack(area);
-            overlaps.push(Overlap {
-                square,
-                serial: 0,
-                bounds,
-            });
+            overlaps.push(Overlap { square, bounds });
         }
         overlaps
+    }
+
+    /// At least the sites that overlap the box with these `corners`, some more than once.
+    pub fn sites_in(&self, corners: [Point; 2], level: u32) -> impl Iterator<Item = SiteId> {
+        let squares = places_in(corners, level).filter_map(|place| self.index.get(&place));
+        squares.flat_map(|&square| self[square].sites.iter().copied())
     }
 
     /// The open squares whose occupants may touch a cell in `area`.
@@ -207,6 +246,7 @@ impl Grid {
     pub fn close(&mut self, id: SquareId) {
         self.tree.remove(self[id].entry);
         self[id].openness.close();
-        self.heap_bytes -= vec_bytes(&std::mem::take(&mut self[id].crossings));
+        self.heap_bytes -= vec_bytes(&std::mem::take(&mut self[id].crossings))
+            + vec_bytes(&std::mem::take(&mut self[id].timetable).crossings);
     }
 }

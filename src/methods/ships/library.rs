@@ -15,6 +15,7 @@ use super::course::{Course, CourseId, Fate, Pose, RelativePose};
 use super::divide::{check_size, divide, is_apart, united};
 use super::ground::{Ground, halo_box};
 use super::learner::Learner;
+use super::memo::{Contacts, Pair};
 use super::settings::Settings;
 use crate::Result;
 use crate::objects::{Bitmap, BitmapStepper, BitmapView, Frames, Orbit, Point, Shape, minus, plus};
@@ -22,26 +23,6 @@ use crate::objects::{Bitmap, BitmapStepper, BitmapView, Frames, Orbit, Point, Sh
 /// The most that stepping and dividing take for each word of a piece: a word can hold a part of
 /// 22 components.
 pub const SCRATCH_PER_WORD: usize = 1024;
-
-/// Two poses, but for where they stand together.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Pair {
-    courses: [CourseId; 2],
-    /// Their phases, in 12 bits each, and the offset between their origins, in 20 for each axis.
-    rest: u64,
-}
-
-impl Pair {
-    /// `None` if they are too far apart to be worth remembering.
-    #[inline]
-    fn of(a: &Pose, b: &Pose) -> Option<Self> {
-        let [x, y] = minus(b.origin, a.origin).map(|along| (along + (1 << 19)) as u64);
-        ((x | y) >> 20 == 0).then_some(Self {
-            courses: [a.course, b.course],
-            rest: u64::from(a.phase) << 52 | u64::from(b.phase) << 40 | x << 20 | y,
-        })
-    }
-}
 
 /// Reactions whose frames are loaded, the oldest first, and the bytes of those frames.
 #[derive(Default)]
@@ -59,8 +40,7 @@ pub struct Library {
     pub frame_room: usize,
     learner: Learner,
     catalogue: Catalogue,
-    /// The generations until a pair touches.
-    contacts: AHashMap<Pair, Option<u32>>,
+    contacts: Contacts,
     /// What a pair that touches is as one piece, as seen from the first.
     unions: AHashMap<Pair, RelativePose>,
     /// For the first tier and for the others, lest reactions that are seen once push out the rest.
@@ -90,7 +70,7 @@ impl Library {
             frame_room: 0,
             learner: Learner::new(stepper),
             catalogue: Catalogue::default(),
-            contacts: AHashMap::new(),
+            contacts: Contacts::default(),
             unions: AHashMap::new(),
             loaded: Default::default(),
             unfinished: None,
@@ -101,7 +81,7 @@ impl Library {
 
     /// The memory that only [`Self::forget`] frees.
     pub fn learnt_bytes(&self) -> usize {
-        self.catalogue.bytes() + map_bytes(&self.contacts) + map_bytes(&self.unions)
+        self.catalogue.bytes() + self.contacts.bytes() + map_bytes(&self.unions)
     }
 
     pub fn bytes(&self) -> usize {
@@ -249,15 +229,15 @@ impl Library {
     pub fn refit(&mut self, pose: Pose) -> Result<Pose> {
         self.counts.lookups += 1;
         let course = &self.catalogue[pose.course];
-        let bitmap = course.at(pose.origin, pose.phase.into());
+        let bitmap = || course.at(pose.origin, pose.phase.into());
         let holds = match course.fate {
-            Fate::Flies(_) => !self.ground.touches(bitmap),
+            Fate::Flies(_) => !self.ground.touches(bitmap()),
             _ => fits(course, pose.origin, &self.ground, &mut self.strips),
         };
         if holds && !self.is_outgrown(pose.course) {
             return Ok(self.used(pose));
         }
-        let bitmap = bitmap.owned();
+        let bitmap = bitmap().owned();
         self.identify(bitmap.view())
     }
 
@@ -372,21 +352,21 @@ impl Library {
     #[inline]
     pub fn contact(&mut self, a: &Pose, b: &Pose) -> Option<i64> {
         self.counts.pairs += 1;
-        let pair = Pair::of(a, b);
-        if let Some(known) = pair.and_then(|pair| self.contacts.get(&pair)) {
-            return known.map(i64::from);
-        }
+        let [a, b] = Pair::ordered(a, b);
+        let known = Pair::of(a, b).and_then(|pair| self.contacts.get(pair));
+        known.unwrap_or_else(|| self.find_contact(a, b))
+    }
+
+    #[inline(never)]
+    fn find_contact(&mut self, a: &Pose, b: &Pose) -> Option<i64> {
         let (ages, offset) = ([a.phase.into(), b.phase.into()], minus(b.origin, a.origin));
         let delays = delays_near([&self[a.course], &self[b.course]], ages, offset)?;
         self.load(a.course, a.origin);
         self.load(b.course, b.origin);
         let courses = [a, b].map(|pose| &self.catalogue[pose.course]);
         let delay = first_contact(courses, ages, offset, delays, &mut self.counts.pair_frames);
-        if let (Some(pair), Ok(short)) = (pair, delay.map(u32::try_from).transpose()) {
-            if self.contacts.len() >= 4096 + 8 * self.catalogue.len() {
-                self.contacts.clear();
-            }
-            self.contacts.insert(pair, short);
+        if let Some(pair) = Pair::of(a, b) {
+            self.contacts.insert(pair, delay);
         }
         self.drop_frames();
         delay
@@ -394,7 +374,7 @@ impl Library {
 
     /// What two pieces on the plane are as one.
     pub fn union(&mut self, a: &Pose, b: &Pose) -> Result<Pose> {
-        let [a, b] = if a.course <= b.course { [a, b] } else { [b, a] };
+        let [a, b] = Pair::ordered(a, b);
         let pair = Pair::of(a, b);
         let pose = match pair.and_then(|pair| self.unions.get(&pair)) {
             Some(known) => self.refit(known.at(a.origin))?,
@@ -414,21 +394,11 @@ impl Library {
     pub fn forget(&mut self, bytes: usize) {
         self.counts.lookups += self.catalogue.len() as u64;
         let ids = self.catalogue.keep_most_used(bytes - bytes / 4);
-        let renamed = |Pair {
-                           courses: [a, b],
-                           rest,
-                       }| {
-            let courses = [ids[a as usize]?, ids[b as usize]?];
-            Some(Pair { courses, rest })
-        };
-        let contacts = std::mem::take(&mut self.contacts).into_iter();
-        self.contacts = contacts
-            .filter_map(|(pair, delay)| Some((renamed(pair)?, delay)))
-            .collect();
+        self.contacts = std::mem::take(&mut self.contacts).renamed(&ids);
         let unions = std::mem::take(&mut self.unions).into_iter();
         let renamed = |(pair, mut union): (Pair, RelativePose)| {
             union.course = ids[union.course as usize]?;
-            Some((renamed(pair)?, union))
+            Some((pair.renamed(&ids)?, union))
         };
         self.unions = unions.filter_map(renamed).collect();
         if self.learnt_bytes() > bytes + bytes / 4 {

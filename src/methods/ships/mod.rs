@@ -22,10 +22,11 @@
 //! | --- | --- |
 //! | `ground`, `course`, `learner`, `divide` | What a piece does alone, and where one ends |
 //! | `contact` | When two pieces touch |
-//! | `catalogue`, `library` | Remembering both |
+//! | `catalogue`, `memo`, `library` | Remembering both |
 //! | `piece`, `path`, `grid`, `bounds_tree`, `network`, `search` | Where pieces are, and which need to be asked whether they touch |
 //! | `events`, `world`, `conduit`, `tally` | The events |
 //! | `coverage`, `trails`, `marks` | The cells that have changed, for History rules |
+//! | `tenure`, `renewal` | Keeping the ground up to date |
 //! | `scene`, `region`, `partition`, `simulation` | Upkeep, memory and threads |
 //! | `canvas`, `read`, `write`, `run` | The way from a tree and back |
 //! | `settings`, `counts` | The numbers that tune it, and those that measure it |
@@ -45,18 +46,21 @@ mod ground;
 mod learner;
 mod library;
 mod marks;
+mod memo;
 mod network;
 mod partition;
 mod path;
 mod piece;
 mod read;
 mod region;
+mod renewal;
 mod run;
 mod scene;
 mod search;
 mod settings;
 mod simulation;
 mod tally;
+mod tenure;
 #[cfg(test)]
 mod tests;
 mod trails;

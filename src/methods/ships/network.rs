@@ -2,7 +2,7 @@
 //!
 //! | A piece of a | finds the pieces of sites | and of paths |
 //! | --- | --- | --- |
-//! | site | among the occupants of its squares | by the crossings of its squares, or its own list of those |
+//! | site | among the occupants of its squares | in the timetables of its squares |
 //! | path | in the squares that it crosses | by its links |
 //!
 //! Whichever of two neighbours is opened later tells the other of itself.
@@ -14,33 +14,21 @@ use super::bounds_tree::BoundsTree;
 use super::contact::{ages_near, landfall};
 use super::counts::{map_bytes, push_gently, spilled_bytes, vec_bytes};
 use super::course::{CourseId, Fate, Pose, lane_of};
-use super::grid::{Approach, Crossing, Grid, Occupant, Overlap, SquareId};
+use super::grid::{Crossing, Grid, Occupant, Overlap, SquareId};
 use super::library::Library;
-use super::path::{Leg, LegPair, Link, Path, Window};
+use super::path::{Leg, LegPair, Link, Path, Traffic, Window};
 use super::piece::{
     PathId, PieceId, Place, Placement, Roster, SiteId, Successors, Timing, Timings,
 };
+use super::tenure::Tenure;
 use crate::objects::{FOREVER, Octagon, Point};
 
 /// The least number of generations by which a lane is lengthened.
 const LEAST_STRETCH: i64 = 32;
 
-/// When a still life last came or went, and its longest absence and its longest stay before that.
-#[derive(Clone, Copy, Default)]
-pub struct Tenure {
-    changed: Option<i64>,
-    longest: [i64; 2],
-}
-
-impl Tenure {
-    /// A catalyst in a busy circuit may be absent for this long.
-    const LONGEST_RECOVERY: i64 = 1024;
-
-    pub fn note(&mut self, now: i64, is_going: bool) {
-        let longest = &mut self.longest[usize::from(is_going)];
-        *longest = (*longest).max(now - self.changed.replace(now).unwrap_or(now));
-    }
-}
+/// No ship joins a lane with this many, more than this many generations after its beginning.
+const LONG_TRAIN: usize = 256;
+const LATEST_ENTRY: i64 = 2048;
 
 /// A course that does not fly, at one place.
 pub struct Site {
@@ -53,25 +41,10 @@ pub struct Site {
     pub is_outgrown: bool,
     /// Kept for a still life.
     pub tenure: Tenure,
-    /// How many times its pieces have looked ahead, up to a few.
-    pub searches: u8,
-    /// Those of its squares' crossings that concern it. Most sites are used once, and keep none.
-    pub approaches: Vec<Approach>,
     pub overlaps: SmallVec<[Overlap; 2]>,
 }
 
 impl Site {
-    /// Whether it is a still life that may join the ground, given that it is there now. One that
-    /// each signal of a circuit makes and clears is absent whenever the circuit is idle, and may not.
-    pub fn is_lasting(&self, now: i64) -> bool {
-        let Tenure {
-            changed,
-            longest: [absence, stay],
-        } = self.tenure;
-        let stay = stay.max(changed.map_or(0, |changed| now - changed));
-        self.period == 1 && absence <= 4 * stay + Tenure::LONGEST_RECOVERY
-    }
-
     #[inline]
     pub fn area(&self, library: &Library) -> Octagon {
         library[self.course].hull.moved(self.origin)
@@ -82,6 +55,8 @@ impl Site {
 pub struct Network {
     pub sites: Vec<Site>,
     pub paths: Vec<Path>,
+    /// That of each path.
+    pub traffic: Vec<Traffic>,
     pub grid: Grid,
     /// How far a new lane reaches if nothing is in its way, in cells.
     pub range: i64,
@@ -91,7 +66,7 @@ pub struct Network {
     /// The legs of open paths, by their step. Those of one direction have tight bounds together.
     trees: Vec<(Point, BoundsTree<(PathId, u32)>)>,
     /// What the sites and paths hold on the heap.
-    heap_bytes: usize,
+    pub heap_bytes: usize,
 }
 
 impl Network {
@@ -100,6 +75,7 @@ impl Network {
         self.heap_bytes
             + vec_bytes(&self.sites)
             + vec_bytes(&self.paths)
+            + vec_bytes(&self.traffic)
             + self.grid.bytes()
             + map_bytes(&self.site_index)
             + map_bytes(&self.lane_index)
@@ -164,9 +140,16 @@ impl Network {
         }
     }
 
+    /// Whether what has led to `place` should be worked out again.
     #[inline]
-    pub fn is_outgrown(&self, place: Place) -> bool {
-        matches!(place, Place::Site(id) if self.site(id).is_outgrown)
+    pub fn is_outdated(&self, place: Place) -> bool {
+        self.roster(place).is_stale || matches!(place, Place::Site(id) if self.site(id).is_outgrown)
+    }
+
+    /// Whether the cells of a piece are known without its course's frames.
+    #[inline]
+    pub fn is_entrance(&self, Placement { place, age }: Placement) -> bool {
+        age == 0 || !matches!(place, Place::Site(id) if self.site(id).period == 0)
     }
 
     /// The course of a site or a lane, and its origin.
@@ -210,21 +193,20 @@ impl Network {
         let before = pieces.bytes();
         pieces.insert(index, timing);
         self.heap_bytes += pieces.bytes() - before;
-        if let Place::Site(site) = place {
-            let Site {
-                roster, overlaps, ..
-            } = &self.sites[site as usize];
-            let (start, until) = (timing.start, timing.start + roster.last_age);
-            for &Overlap { square, bounds, .. } in overlaps {
-                self.grid.enter(
-                    square,
-                    Occupant {
+        match place {
+            Place::Path(id) => self.update_traffic(id),
+            Place::Site(site) => {
+                let own = &self.sites[site as usize];
+                let (start, until) = (timing.start, timing.start + own.roster.last_age);
+                for &Overlap { square, bounds, .. } in &own.overlaps {
+                    let occupant = Occupant {
                         bounds,
                         site,
                         start,
                         until,
-                    },
-                );
+                    };
+                    self.grid.enter(square, occupant);
+                }
             }
         }
     }
@@ -232,11 +214,24 @@ impl Network {
     #[inline]
     pub fn remove(&mut self, id: PieceId, index: usize) {
         self.roster_mut(id.place).pieces.remove(index);
-        if let Place::Site(site) = id.place {
-            for overlap in &self.sites[site as usize].overlaps {
-                self.grid.leave(overlap.square, site, id.start);
+        match id.place {
+            Place::Path(path) => self.update_traffic(path),
+            Place::Site(site) => {
+                for overlap in &self.sites[site as usize].overlaps {
+                    self.grid.leave(overlap.square, site, id.start);
+                }
             }
         }
+    }
+
+    #[inline]
+    fn update_traffic(&mut self, id: PathId) {
+        self.traffic[id as usize].update(&self.paths[id as usize].roster.pieces);
+    }
+
+    #[inline]
+    pub fn epoch(&self, id: PathId) -> u32 {
+        self.traffic[id as usize].openness.epoch
     }
 
     /// Where a piece in `pose` belongs. Its course must hold on the ground there.
@@ -266,10 +261,9 @@ impl Network {
                 course: pose.course,
                 period,
                 is_outgrown: false,
-                tenure: Tenure::default(),
-                searches: 0,
-                approaches: Vec::new(),
-                overlaps: self.grid.overlaps(
+                tenure: Tenure::new(!course.ground.is_empty()),
+                overlaps: self.grid.add_site(
+                    id,
                     &course.hull.moved(pose.origin),
                     library.settings.square_level,
                 ),
@@ -288,8 +282,13 @@ impl Network {
     fn lane(&mut self, course: CourseId, origin: Point, age: i64, library: &mut Library) -> PathId {
         let lanes = self.lane_index.entry((course, origin)).or_default();
         let ages = |&id: &PathId| self.paths[id as usize].legs[0].ages;
-        let covering =
-            (lanes.iter().copied()).filter(|id| (ages(id)[0]..=ages(id)[1]).contains(&age));
+        // A ship that joined in the middle of a long train would have to move half of it.
+        let has_room = |&id: &PathId| {
+            let pieces = self.paths[id as usize].roster.pieces.len();
+            pieces < LONG_TRAIN || age - ages(&id)[0] < LATEST_ENTRY
+        };
+        let covering = (lanes.iter().copied())
+            .filter(|id| (ages(id)[0]..=ages(id)[1]).contains(&age) && has_room(id));
         if let Some(id) = covering.min_by_key(|id| ages(id)[0]) {
             return id;
         }
@@ -320,6 +319,7 @@ impl Network {
         self.heap_bytes +=
             spilled_bytes(&path.legs) + path.conduit.as_ref().map_or(8, |one| one.bytes());
         push_gently(&mut self.paths, path);
+        push_gently(&mut self.traffic, Traffic::default());
         self.paths.len() as PathId - 1
     }
 
@@ -345,9 +345,11 @@ impl Network {
                 library.counts.neighbours += 1;
                 if let Some([near, past]) =
                     ages_near(&library[course], origin, &other.area(library))
-                    && (last + 1..end).contains(&past)
+                    // The reaction that a ship has just left is not in its way.
+                    && near > last + 1
+                    && past < end
                 {
-                    let ship = library.pose_at(course, origin, near.max(last + 1));
+                    let ship = library.pose_at(course, origin, near);
                     let obstacle = library.pose_at(other.course, other.origin, 0);
                     if other.period == 0 || library.contact(&ship, &obstacle).is_some() {
                         end = past;
@@ -363,12 +365,43 @@ impl Network {
         lane.is_final = landfall == Some(end + 1);
     }
 
+    /// Notes whether a lane still ends at the ground, which has changed near it.
+    pub fn review_end(&mut self, id: PathId, library: &Library) {
+        let path = &mut self.paths[id as usize];
+        let (Leg { course, origin, .. }, end) = (path.legs[0], path.roster.last_age + 1);
+        let is_final = library.ground.touches(library[course].at(origin, end));
+        if std::mem::replace(&mut path.is_final, is_final) != is_final {
+            (
+                path.roster.successors,
+                path.roster.conduit,
+                path.roster.exits,
+            ) = (None, None, 0);
+        }
+    }
+
+    /// Makes a place stale. It has no pieces.
+    pub fn retire(&mut self, place: Place, library: &mut Library) {
+        if std::mem::replace(&mut self.roster_mut(place).is_stale, true) {
+            return;
+        }
+        let key = self.course(place);
+        match place {
+            Place::Site(_) => drop(self.site_index.remove(&key)),
+            Place::Path(id) => {
+                self.close_path(id, library);
+                if let Some(lanes) = self.lane_index.get_mut(&key) {
+                    lanes.retain(|lane| *lane != id);
+                }
+            }
+        }
+    }
+
     /// Makes a place ready for a piece: it knows all its neighbours, and they will find the piece.
     #[inline]
     pub fn open(&mut self, place: Place, library: &mut Library) {
         match place {
-            Place::Path(id) if self.path(id).openness.is_open => {
-                self.path_mut(id).openness.note_use()
+            Place::Path(id) if self.traffic[id as usize].openness.is_open => {
+                self.traffic[id as usize].openness.note_use()
             }
             Place::Path(id) => self.open_path(id, library),
             Place::Site(id) => {
@@ -382,12 +415,17 @@ impl Network {
         }
     }
 
-    /// The legs of open paths that may touch a cell in `area`.
-    pub fn legs_near(&self, area: &Octagon) -> Vec<(PathId, u32)> {
-        let (mut found, halo) = (Vec::new(), area.halo());
+    /// Calls `visit` with each leg of an open path that may touch a cell in `area`, and its bounds.
+    fn for_each_leg_near(&self, area: &Octagon, mut visit: impl FnMut((PathId, u32), &Octagon)) {
+        let halo = area.halo();
         for (_, tree) in &self.trees {
-            tree.search(&halo, &mut |leg, _| found.push(leg));
+            tree.search(&halo, &mut visit);
         }
+    }
+
+    pub fn legs_near(&self, area: &Octagon) -> Vec<(PathId, u32)> {
+        let mut found = Vec::new();
+        self.for_each_leg_near(area, |leg, _| found.push(leg));
         found
     }
 
@@ -399,56 +437,6 @@ impl Network {
         }
     }
 
-    /// Adds to a site's approaches from the crossings that are new in the square of one overlap.
-    #[inline(never)]
-    pub fn update_approaches(&mut self, id: SiteId, overlap: usize, library: &mut Library) {
-        let Self {
-            sites, paths, grid, ..
-        } = self;
-        let site = &mut sites[id as usize];
-        let (
-            area,
-            Overlap {
-                square,
-                serial,
-                bounds,
-            },
-        ) = (site.area(library), site.overlaps[overlap]);
-        let is_valid = |path: PathId, epoch| paths[path as usize].openness.epoch == epoch;
-        for crossing in grid[square]
-            .crossings
-            .iter()
-            .rev()
-            .take_while(|one| one.serial > serial)
-        {
-            let Crossing {
-                id: path,
-                epoch,
-                leg,
-                ..
-            } = *crossing;
-            library.counts.glances += 1;
-            if bounds.overlaps(&crossing.bounds)
-                && is_valid(path, epoch)
-                && let Some(ages) =
-                    paths[path as usize].legs[leg as usize].ages_near(&area, library)
-                && let approach = (Approach {
-                    path,
-                    epoch,
-                    leg,
-                    ages,
-                })
-                && !site.approaches.contains(&approach)
-            {
-                library.counts.neighbours += 1;
-                self.heap_bytes += push_and_weed(&mut site.approaches, approach, |one| {
-                    is_valid(one.path, one.epoch)
-                });
-            }
-        }
-        site.overlaps[overlap].serial = grid[square].serial;
-    }
-
     /// Tells an open path and an open square of each other.
     fn cross(&mut self, path: PathId, leg: u32, square: SquareId, library: &mut Library) {
         library.counts.neighbours += 1;
@@ -457,29 +445,35 @@ impl Network {
             return;
         };
         let bounds = self.grid[square].pack(&own.area(library));
-        self.grid[square].serial += 1;
-        let serial = self.grid[square].serial;
         let crossing = |id, epoch| Crossing {
             bounds,
             id,
             epoch,
             leg,
-            serial,
             ages,
         };
 
-        let Self { paths, grid, .. } = self;
+        let Self {
+            paths,
+            traffic,
+            grid,
+            ..
+        } = self;
         let to_square = crossing(square, grid[square].openness.epoch);
         let is_valid = |one: &Crossing| grid[one.id].openness.epoch == one.epoch;
         self.heap_bytes += push_and_weed(&mut paths[path as usize].crossings, to_square, is_valid);
-        let to_path = crossing(path, paths[path as usize].openness.epoch);
-        let is_valid = |one: &Crossing| paths[one.id as usize].openness.epoch == one.epoch;
+        let to_path = crossing(path, traffic[path as usize].openness.epoch);
+        let is_valid = |one: &Crossing| traffic[one.id as usize].openness.epoch == one.epoch;
         grid.heap_bytes += push_and_weed(&mut grid[square].crossings, to_path, is_valid);
+        // A lane that is lengthened has ships which do not look ahead again.
+        if !paths[path as usize].roster.pieces.is_empty() {
+            grid[square].timetable.horizon = 0;
+        }
     }
 
     fn open_path(&mut self, id: PathId, library: &mut Library) {
         let count = self.path(id).legs.len() as u32;
-        self.path_mut(id)
+        self.traffic[id as usize]
             .openness
             .open(count, library.settings.most_idle);
         for index in 0..count {
@@ -494,26 +488,31 @@ impl Network {
             let leg = self.path(id).legs[index as usize];
             let area = leg.area(library);
             library.counts.neighbours += 16;
-            for (other, theirs) in self.legs_near(&area) {
+            self.for_each_leg_near(&area, |(other, theirs), their_area| {
                 library.counts.neighbours += 2;
-                let window = Window::of([&leg, &self.path(other).legs[theirs as usize]], library);
-                let legs = [index, theirs];
+                let both = [&leg, &self.path(other).legs[theirs as usize]];
+                let (window, legs) = (
+                    Window::of(both, [&area, their_area], library),
+                    [index, theirs],
+                );
                 pairs.extend(window.map(|window| (other, LegPair { legs, window })));
-            }
+            });
             for square in self.grid.squares_near(&area) {
                 self.cross(id, index, square, library);
             }
         }
         pairs.sort_unstable_by_key(|(other, pair)| (*other, pair.window.lags[0], pair.legs));
-        for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
-            let other = pairs[0].0;
-            let epoch = self.path(other).openness.epoch;
-            for link in Link::group(other, epoch, pairs.iter().map(|&(_, pair)| pair)) {
-                if other != id {
-                    self.add_link(other, link.reversed(id, self.path(id).openness.epoch));
-                }
-                self.add_link(id, link);
+        let links = &mut self.paths[id as usize].links;
+        links.reserve_exact(pairs.chunk_by(|a, b| a.0 == b.0).count());
+        self.heap_bytes += vec_bytes(links);
+        let mut rest = &pairs[..];
+        while let Some(&(other, _)) = rest.first() {
+            let (link, count) = Link::leading(other, self.epoch(other), rest);
+            if other != id {
+                self.add_link(other, link.reversed(id, self.epoch(id)));
             }
+            self.add_link(id, link);
+            rest = &rest[count..];
         }
     }
 
@@ -521,16 +520,12 @@ impl Network {
         let (mut links, mut freed) = (std::mem::take(&mut self.path_mut(id).links), 0);
         let added = link.bytes();
         let grown = push_and_weed(&mut links, link, |link| {
-            let is_valid = self.path(link.path).openness.epoch == link.epoch;
+            let is_valid = self.epoch(link.path) == link.epoch;
             freed += if is_valid { 0 } else { link.bytes() };
             is_valid
         });
         self.heap_bytes = self.heap_bytes + added + grown - freed;
         self.path_mut(id).links = links;
-    }
-
-    pub fn remove_link(&mut self, id: PathId, index: usize) {
-        self.heap_bytes -= self.path_mut(id).links.swap_remove(index).bytes();
     }
 
     fn tree_of(&mut self, leg: &Leg, library: &Library) -> &mut BoundsTree<(PathId, u32)> {
@@ -545,7 +540,7 @@ impl Network {
 
     /// Makes all that its neighbours know of a path void, if it is open.
     pub fn close_path(&mut self, id: PathId, library: &Library) {
-        if !self.path(id).openness.is_open {
+        if !self.traffic[id as usize].openness.is_open {
             return;
         }
         for index in 0..self.path(id).legs.len() {
@@ -553,7 +548,7 @@ impl Network {
             self.tree_of(&leg, library).remove(leg.entry);
         }
         let path = &mut self.paths[id as usize];
-        path.openness.close();
+        self.traffic[id as usize].openness.close();
         self.heap_bytes -= path.neighbour_bytes();
         (path.links, path.crossings) = Default::default();
         if path.roster.pieces.is_empty() {

@@ -9,12 +9,12 @@ use smallvec::SmallVec;
 use super::bounds_tree::Entry;
 use super::conduit::Conduit;
 use super::contact::{ages_near, common, lags_near};
-use super::counts::{spilled_bytes, vec_bytes};
+use super::counts::vec_bytes;
 use super::course::{CourseId, Pose};
 use super::grid::{Crossing, Openness};
 use super::library::Library;
-use super::piece::{PathId, Place, Roster};
-use crate::objects::{Octagon, Point, Span, minus};
+use super::piece::{PathId, Place, Placement, Roster, Timing};
+use crate::objects::{FOREVER, Octagon, Point, Span, minus};
 
 /// A course at a place, which the pieces of a path follow at some of their ages.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,12 @@ impl Leg {
     #[inline]
     pub fn pose(&self, age: i64, library: &Library) -> Pose {
         library.pose_at(self.course, self.origin, age - self.delay)
+    }
+
+    /// What a piece of the path that is of `age` would be at its site or lane.
+    pub fn placement(&self, age: i64) -> Placement {
+        let (place, age) = (self.place, age - self.delay);
+        Placement { place, age }
     }
 
     /// The bounds of all that it covers.
@@ -59,11 +65,11 @@ pub struct Window {
 }
 
 impl Window {
-    /// For two legs, unless they cannot touch.
-    pub fn of([a, b]: [&Leg; 2], library: &Library) -> Option<Self> {
+    /// For two legs with these `areas`, unless they cannot touch.
+    pub fn of([a, b]: [&Leg; 2], areas: [&Octagon; 2], library: &Library) -> Option<Self> {
         let ages = [
-            a.ages_near(&b.area(library), library)?,
-            b.ages_near(&a.area(library), library)?,
+            a.ages_near(areas[1], library)?,
+            b.ages_near(areas[0], library)?,
         ];
         let lags = lags_near(
             [&library[a.course], &library[b.course]],
@@ -104,10 +110,17 @@ pub struct Link {
     pub epoch: u32,
     /// It covers those of all the pairs.
     pub window: Window,
+    /// Most links join two lanes whose ships never come near, and have none.
+    detail: Option<Box<Detail>>,
+}
+
+#[derive(Default)]
+struct Detail {
     /// A bit for each lag, which is set once two pieces with that lag have been found never to
-    /// touch. It is empty if the lags are too many.
-    clear: SmallVec<[u64; 2]>,
-    pub pairs: SmallVec<[LegPair; 1]>,
+    /// touch. It is empty until then, or if the lags are too many.
+    clear: Vec<u64>,
+    /// They are left out if there is only the pair of the first legs.
+    pairs: Vec<LegPair>,
 }
 
 impl Link {
@@ -115,74 +128,129 @@ impl Link {
     /// Pairs whose lags are this close share a link.
     const LAG_GAP: i64 = 256;
 
-    /// The links that hold some `pairs`, which are sorted by their first lag.
-    pub fn group(path: PathId, epoch: u32, pairs: impl Iterator<Item = LegPair>) -> Vec<Self> {
-        let mut links: Vec<Self> = Vec::new();
-        for pair in pairs {
-            match links.last_mut() {
-                Some(link) if pair.window.lags[0] <= link.window.lags[1] + Self::LAG_GAP => {
-                    link.window = link.window.union(pair.window);
-                    link.pairs.push(pair);
-                }
-                _ => links.push(Self {
-                    path,
-                    epoch,
-                    window: pair.window,
-                    clear: SmallVec::new(),
-                    pairs: SmallVec::from_buf([pair]),
-                }),
-            }
+    /// The link that holds the first of some `pairs`, which are sorted by their first lag, and how
+    /// many of them it holds.
+    pub fn leading(path: PathId, epoch: u32, pairs: &[(PathId, LegPair)]) -> (Self, usize) {
+        let (mut window, mut count) = (pairs[0].1.window, 1);
+        while let Some((other, pair)) = pairs.get(count)
+            && *other == path
+            && pair.window.lags[0] <= window.lags[1] + Self::LAG_GAP
+        {
+            (window, count) = (window.union(pair.window), count + 1);
         }
-        for link in &mut links {
-            let [first, last] = link.window.lags;
-            if last - first < Self::MOST_LAGS {
-                link.clear.resize((last - first) as usize / 64 + 1, 0);
-            }
+        let pairs = pairs[..count].iter().map(|&(_, pair)| pair);
+        (Self::new(path, epoch, window, pairs), count)
+    }
+
+    fn new(
+        path: PathId,
+        epoch: u32,
+        window: Window,
+        pairs: impl Iterator<Item = LegPair> + Clone,
+    ) -> Self {
+        let detail = pairs.clone().any(|pair| pair.legs != [0, 0]).then(|| {
+            let (clear, pairs) = (Vec::new(), pairs.collect());
+            Box::new(Detail { clear, pairs })
+        });
+        Self {
+            path,
+            epoch,
+            window,
+            detail,
         }
-        links
     }
 
     /// The same link from the other side, where this side is `path` in its `epoch`.
     pub fn reversed(&self, path: PathId, epoch: u32) -> Self {
-        let reversed = |pair: &LegPair| LegPair {
+        let reversed = |pair: LegPair| LegPair {
             legs: [pair.legs[1], pair.legs[0]],
             window: pair.window.reversed(),
         };
-        Self {
+        Self::new(
             path,
             epoch,
-            window: self.window.reversed(),
-            clear: SmallVec::from_elem(0, self.clear.len()),
-            pairs: self.pairs.iter().map(reversed).collect(),
-        }
+            self.window.reversed(),
+            self.pairs().map(reversed),
+        )
+    }
+
+    #[inline]
+    pub fn pairs(&self) -> impl Iterator<Item = LegPair> + Clone {
+        let listed = self.detail.as_ref().map_or(&[][..], |one| &one.pairs);
+        let (legs, window) = ([0, 0], self.window);
+        let only = listed.is_empty().then_some(LegPair { legs, window });
+        listed.iter().copied().chain(only)
     }
 
     #[inline]
     pub fn is_clear(&self, lag: i64) -> bool {
         let bit = (lag - self.window.lags[0]) as usize;
-        self.clear
-            .get(bit / 64)
+        (self.detail.as_ref())
+            .and_then(|detail| detail.clear.get(bit / 64))
             .is_some_and(|word| word >> (bit % 64) & 1 == 1)
     }
 
-    pub fn set_clear(&mut self, lag: i64) {
-        let bit = (lag - self.window.lags[0]) as usize;
-        if let Some(word) = self.clear.get_mut(bit / 64) {
-            *word |= 1 << (bit % 64);
+    /// Returns the bytes by which it has grown.
+    pub fn set_clear(&mut self, lag: i64) -> usize {
+        let ([first, last], before) = (self.window.lags, self.bytes());
+        if last - first < Self::MOST_LAGS {
+            let (clear, bit) = (&mut self.detail.get_or_insert_default().clear, lag - first);
+            clear.resize((last - first) as usize / 64 + 1, 0);
+            clear[bit as usize / 64] |= 1 << (bit % 64);
         }
+        self.bytes() - before
     }
 
     /// What it holds on the heap.
     pub fn bytes(&self) -> usize {
-        spilled_bytes(&self.clear) + spilled_bytes(&self.pairs)
+        let bytes =
+            |one: &Detail| size_of::<Detail>() + vec_bytes(&one.clear) + vec_bytes(&one.pairs);
+        self.detail.as_deref().map_or(0, bytes)
     }
 }
 
-/// What a glance needs comes first, in one line of the cache.
-#[derive(Default)]
-#[repr(C, align(64))]
-pub struct Path {
+/// All that a glance at a path needs. These stand in a list of their own, which fits in the CPU's cache.
+pub struct Traffic {
     pub openness: Openness,
+    /// The starts of its oldest and its youngest piece.
+    starts: Span,
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        Self {
+            openness: Openness::default(),
+            starts: [FOREVER, -FOREVER],
+        }
+    }
+}
+
+impl Traffic {
+    #[inline]
+    pub fn update(&mut self, pieces: &[Timing]) {
+        self.starts = match pieces.first().zip(pieces.last()) {
+            Some((oldest, youngest)) => [oldest.start, youngest.start],
+            None => Self::default().starts,
+        };
+    }
+
+    /// Whether a piece may have one of these `starts`.
+    #[inline]
+    pub fn has_any(&self, [first, last]: Span) -> bool {
+        (self.starts[0] <= last) & (first <= self.starts[1])
+    }
+
+    /// Counts some `glances`, and says whether the path has been empty for so many that it should
+    /// be closed.
+    #[inline]
+    pub fn is_idle(&mut self, glances: u32) -> bool {
+        self.openness
+            .note_glances(glances * u32::from(self.starts[0] == FOREVER))
+    }
+}
+
+#[derive(Default)]
+pub struct Path {
     pub roster: Roster,
     /// Whether others take over from its pieces after its last age. A lane that does not end at the
     /// ground is lengthened instead.
@@ -204,11 +272,13 @@ impl Path {
         ]
     }
 
-    /// The legs that a piece of `age` is on.
-    pub fn legs_at(&self, age: i64) -> impl Iterator<Item = &Leg> {
+    /// The pieces of sites and lanes that a signal of `age` stands for.
+    pub fn placements_at(&self, age: i64) -> impl Iterator<Item = Placement> {
+        let is_on = move |leg: &&Leg| common(self.ages_shown(leg), [age; 2]).is_some();
         self.legs
             .iter()
-            .filter(move |leg| common(self.ages_shown(leg), [age; 2]).is_some())
+            .filter(is_on)
+            .map(move |leg| leg.placement(age))
     }
 
     /// What its neighbours take on the heap.

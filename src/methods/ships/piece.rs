@@ -57,6 +57,8 @@ pub struct Roster {
     pub conduit: Option<PathId>,
     /// How many pieces have come to the end.
     pub exits: u32,
+    /// Whether the ground has changed under it.
+    pub is_stale: bool,
 }
 
 /// Timings in order of their starts: a slice that is quick to change at both ends. One piece needs no allocation.

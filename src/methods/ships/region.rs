@@ -1,11 +1,10 @@
-//! A world, and its upkeep: moving what has come to rest into the ground, and forgetting.
+//! A world, and its upkeep: renewing the ground, and forgetting.
 //!
-//! Both are done in one way. The pieces are *packed*, that is, taken off the plane as a scene, and
-//! are then put back. The cells are whole at every moment, so any step of that may fail.
+//! To forget, the pieces are *packed*, that is, taken off the plane as a scene, and are then put
+//! back. The cells are whole at every moment, so any step of that may fail.
 
 use std::sync::Arc;
 
-use super::canvas::{Canvas, tiles_under};
 use super::ground::Ground;
 use super::library::Library;
 use super::scene::Scene;
@@ -18,9 +17,10 @@ use crate::{Error, Result};
 /// The upkeep is looked at after this much work.
 const CHECK_EVERY: u64 = 512;
 
-/// The ground is renewed once meetings with still lifes outside it have cost this share of the
-/// last unpacking. It goes up by half each time, since some never end, as far as the second number.
-const PATIENCE: [f64; 2] = [0.125, 1.0];
+/// The part of an `allowance` that is for frames. More than this would seldom be read again.
+fn frame_room(allowance: usize) -> usize {
+    (allowance / 4).min(64 << 20)
+}
 
 /// The cells of a region at one generation.
 #[derive(Clone)]
@@ -30,19 +30,27 @@ pub struct Snapshot {
     pub scene: Scene,
 }
 
+/// The pieces, while not all are on the plane.
+struct Packed {
+    scene: Scene,
+    bytes: usize,
+    /// How many of its bitmaps and trains have been put back, and what that has cost.
+    done: usize,
+    cost: u64,
+}
+
 pub struct Region {
     pub world: World,
-    /// The pieces and their bytes, while they are off the plane.
-    packed: Option<(Scene, usize)>,
+    packed: Option<Packed>,
     /// Kept if they are wanted.
     trails: Option<Trails>,
     /// The bytes that may be spent on what has been learnt.
     allowance: usize,
-    /// At which to pack: the bytes of the world and of its library, and the count of meetings with
-    /// still lifes.
+    /// At which to pack: the bytes of the world, and of its library.
     most_bytes: [usize; 2],
-    most_meetings: u64,
-    patience: f64,
+    /// The cost of all renewals of the ground, and the cost at which the next is due.
+    renewed: u64,
+    next_renewal: u64,
     /// If memory runs out before the work has cost this much, packing would not be worth it.
     least_cost: u64,
     /// The bytes that have been paid for.
@@ -58,13 +66,13 @@ impl Region {
             trails: has_trails.then(Trails::default),
             allowance,
             most_bytes: [0; 2],
-            most_meetings: 0,
-            patience: PATIENCE[0],
+            renewed: 0,
+            next_renewal: 0,
             least_cost: 0,
             afforded: 0,
         };
         region.world.builds_conduits = !has_trails;
-        region.world.library.frame_room = allowance / 4;
+        region.world.library.frame_room = frame_room(allowance);
         region.restore(start);
         region
     }
@@ -87,7 +95,7 @@ impl Region {
     }
 
     fn bytes_beside_world(&self) -> usize {
-        self.packed.as_ref().map_or(0, |&(_, bytes)| bytes)
+        self.packed.as_ref().map_or(0, |packed| packed.bytes)
             + self.trails.as_ref().map_or(0, Trails::bytes)
     }
 
@@ -98,7 +106,7 @@ impl Region {
     /// What differs from the ground: all of it, or at least what is in `area`.
     pub fn scene(&mut self, area: Option<&Octagon>) -> Scene {
         match &self.packed {
-            Some((scene, _)) => scene.clone(),
+            Some(packed) => packed.scene.clone(),
             None => self.world.scene(area),
         }
     }
@@ -116,7 +124,12 @@ impl Region {
         self.world.clear();
         (self.world.now, self.world.library.ground) = (now, ground);
         let bytes = scene.bytes();
-        self.packed = Some((scene, bytes));
+        self.packed = Some(Packed {
+            scene,
+            bytes,
+            done: 0,
+            cost: 0,
+        });
     }
 
     /// The cells that have changed since the start, if they are kept.
@@ -167,7 +180,7 @@ impl Region {
         {
             self.pack(usize::MAX);
         }
-        if self.keep_up(afford)? {
+        if self.keep_up(effort, afford)? {
             return Ok(());
         }
         let (start, enough) = (self.now(), self.cost().saturating_add(effort));
@@ -181,7 +194,8 @@ impl Region {
             // Only the start of a turn may fail, so that is where more memory is asked for.
             let is_over =
                 self.now() == until || self.cost() >= enough || self.bytes() > self.afforded;
-            if outcome.is_err() || is_over || self.upkeep_due().is_some() {
+            let is_due = self.cost() >= self.next_renewal || self.upkeep_due().is_some();
+            if outcome.is_err() || is_over || is_due {
                 break outcome;
             }
         };
@@ -195,41 +209,59 @@ impl Region {
         if library.learnt_bytes() > self.most_bytes[1] {
             return Some(self.allowance / 4);
         }
-        let is_due = self.world.bytes() > self.most_bytes[0]
-            || library.counts.still_meetings > self.most_meetings;
-        is_due.then_some(usize::MAX)
+        (self.world.bytes() > self.most_bytes[0]).then_some(usize::MAX)
     }
 
-    /// Makes sure that the pieces are on the plane, and paid for. Returns whether they were not.
-    fn keep_up(&mut self, afford: Afford<'_>) -> Result<bool> {
+    /// Makes sure that the pieces are on the plane and paid for, or spends about `effort` on that.
+    /// Returns whether they were not.
+    fn keep_up(&mut self, effort: u64, afford: Afford<'_>) -> Result<bool> {
         if !self.is_packed() {
-            if self.world.library.counts.still_meetings > self.most_meetings {
-                self.patience = (1.5 * self.patience).min(PATIENCE[1]);
-            }
-            match self.upkeep_due().map_or_else(
-                || self.reserve(afford).map(|()| None),
-                |kept| Ok(Some(kept)),
-            ) {
+            let due = self
+                .renew_ground(afford)
+                .and_then(|()| match self.upkeep_due() {
+                    None => self.reserve(afford).map(|()| None),
+                    due => Ok(due),
+                });
+            match due {
                 Ok(None) => return Ok(false),
                 Ok(Some(kept)) => self.pack(kept),
                 Err(Error::Memory(_)) if self.cost() >= self.least_cost => self.shrink(),
                 Err(error) => return Err(error),
             }
         }
-        match self.unpack(afford) {
+        match self.unpack(effort, afford) {
             Err(Error::Memory(_)) => {
                 self.pack(0);
-                self.unpack(afford)?;
+                self.unpack(effort, afford)?;
             }
             outcome => outcome?,
         }
         self.reserve(afford).map(|()| true)
     }
 
+    /// Renews the ground if that is due. It gets a small share of the work, and waits for room.
+    fn renew_ground(&mut self, afford: Afford<'_>) -> Result<()> {
+        if self.cost() < self.next_renewal {
+            return Ok(());
+        }
+        // Trails are drawn from frames, which need the old ground.
+        let before = self.cost();
+        self.trails();
+        let held = self.bytes();
+        let outcome = self.world.renew_ground(&mut |bytes| afford(held + bytes));
+        let [least, factor] = self.world.library.settings.renewal;
+        self.renewed += self.cost() - before;
+        self.next_renewal = (self.cost() + least).max(factor * self.renewed);
+        match outcome {
+            Err(Error::Memory(_)) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
     /// Makes do with less from now on.
     fn shrink(&mut self) {
         self.allowance = self.allowance.min(self.bytes() / 2);
-        self.world.library.frame_room = self.allowance / 4;
+        self.world.library.frame_room = frame_room(self.allowance);
         self.pack(self.allowance / 4);
     }
 
@@ -241,51 +273,39 @@ impl Region {
 
     /// Takes the pieces off the plane, and keeps up to about `learnt` bytes of what has been learnt.
     pub fn pack(&mut self, learnt: usize) {
-        if !self.is_packed() {
-            self.trails();
-            let snapshot = self.snapshot();
-            self.restore(snapshot);
+        match &mut self.packed {
+            Some(packed) => {
+                (packed.done, packed.cost) = (0, 0);
+                self.world.clear();
+            }
+            None => {
+                self.trails();
+                let snapshot = self.snapshot();
+                self.restore(snapshot);
+            }
         }
         if self.world.library.learnt_bytes() > learnt {
             self.world.library.forget(learnt);
         }
     }
 
-    fn unpack(&mut self, afford: Afford<'_>) -> Result<()> {
+    fn unpack(&mut self, effort: u64, afford: Afford<'_>) -> Result<()> {
         let (before, held) = (self.cost(), self.bytes_beside_world());
-        let Self {
-            world,
-            packed: Some((scene, _)),
-            ..
-        } = self
-        else {
+        let enough = before.saturating_add(effort.max(self.world.library.settings.longest_event));
+        let Some(packed) = &mut self.packed else {
             return Ok(());
         };
-        if !scene.settled.is_empty() {
-            let mut changes = Canvas::default();
-            // A ground that a snapshot shares is copied.
-            let needed = held + world.library.bytes() + world.library.ground.bytes();
-            for still in &scene.settled {
-                let tiles = changes.tiles.len() + tiles_under(still.view()).count();
-                afford(needed + changes.bytes() + tiles * Ground::TILE_BYTES)?;
-                changes.toggle(still.view());
-            }
-            world.library.counts.sites += 4 * changes.tiles.len() as u64;
-            let ground = Arc::make_mut(&mut world.library.ground);
-            changes
-                .tiles
-                .into_iter()
-                .for_each(|(corner, rows)| ground.toggle(corner, rows));
-            scene.settled = Vec::new();
+        let afford = &mut |bytes| afford(held + bytes);
+        let outcome = (self.world).populate(&packed.scene, &mut packed.done, enough, afford);
+        packed.cost += self.world.cost() - before;
+        let cost = packed.cost;
+        if !outcome.inspect_err(|_| self.pack(usize::MAX))? {
+            return Ok(());
         }
-        world
-            .populate(scene, &mut |bytes| afford(held + bytes))
-            .inspect_err(|_| world.clear())?;
         self.packed = None;
-        let (cost, library) = (self.cost() - before, &self.world.library);
+        let library = &self.world.library;
         self.least_cost = self.cost() + cost / 8;
-        self.most_meetings = library.counts.still_meetings
-            + (self.patience * (cost + library.settings.relinking) as f64) as u64;
+        self.next_renewal = self.cost() + library.settings.renewal[0];
         self.most_bytes = [
             self.world.bytes() + (self.allowance / 4).max(2 * self.world.bytes()),
             (self.allowance / 2).max(library.learnt_bytes() * 5 / 4),

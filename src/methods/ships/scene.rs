@@ -2,7 +2,7 @@
 
 use super::contact::common;
 use super::counts::vec_bytes;
-use super::course::{Fate, Pose};
+use super::course::Fate;
 use super::library::SCRATCH_PER_WORD;
 use super::piece::{Place, Placement, SiteId, Timing};
 use super::world::World;
@@ -41,23 +41,18 @@ impl Train {
 pub struct Scene {
     pub trains: Vec<Train>,
     pub others: Vec<Bitmap>,
-    /// Still lifes that can join the ground.
-    pub settled: Vec<Bitmap>,
 }
 
 impl Scene {
-    pub fn bitmaps(&self) -> impl Iterator<Item = &Bitmap> {
-        self.others.iter().chain(&self.settled)
-    }
-
     pub fn bytes(&self) -> usize {
         let trains = self.trains.iter().map(Train::bytes);
-        trains.chain(self.bitmaps().map(Bitmap::bytes)).sum()
+        trains.chain(self.others.iter().map(Bitmap::bytes)).sum()
     }
 
     pub fn bounds(&self) -> Octagon {
         let boxes = self
-            .bitmaps()
+            .others
+            .iter()
             .map(|one| Octagon::of_box(one.corner, one.shape.size()));
         let all = self.trains.iter().map(Train::bounds).chain(boxes);
         all.fold(Octagon::EMPTY, |all, one| all.union(&one))
@@ -66,7 +61,6 @@ impl Scene {
     pub fn append(&mut self, mut other: Self) {
         self.trains.append(&mut other.trains);
         self.others.append(&mut other.others);
-        self.settled.append(&mut other.settled);
     }
 }
 
@@ -79,36 +73,36 @@ impl World {
         self.pieces * 2 * size_of::<i64>() + self.pieces.min(places / 4) * EACH
     }
 
+    /// The sites that have pieces, in order: at least those with a cell in `area`.
+    pub(super) fn sites_in_use(&self, area: &Octagon) -> Vec<SiteId> {
+        // A piece whose end is due may have spread by a cell, which the search's halo covers.
+        let grid = &self.network.grid;
+        let mut sites: Vec<SiteId> = (grid.squares_near(area).into_iter())
+            .flat_map(|square| grid[square].occupants.iter().map(|one| one.site))
+            .collect();
+        sites.sort_unstable();
+        sites.dedup();
+        sites
+    }
+
     /// All the pieces, or at least those that have a cell in `area`.
     pub fn scene(&mut self, area: Option<&Octagon>) -> Scene {
+        let (mut scene, area) = (Scene::default(), area.unwrap_or(&Octagon::EVERYWHERE));
+        let sites = self.sites_in_use(area);
         let Self {
             network,
             library,
             now,
             ..
         } = self;
-        let (mut scene, everywhere) = (Scene::default(), Octagon::EVERYWHERE);
-        let area = area.unwrap_or(&everywhere);
-        // A piece whose end is due may have spread by a cell, which the search's halo covers.
-        let squares = network.grid.squares_near(area).into_iter();
-        let mut sites: Vec<SiteId> = squares
-            .flat_map(|square| network.grid[square].occupants.iter().map(|one| one.site))
-            .collect();
-        sites.sort_unstable();
-        sites.dedup();
         for site in sites.into_iter().map(|id| network.site(id)) {
-            for &Timing { start, due, .. } in site.roster.pieces.iter() {
+            for &Timing { start, .. } in site.roster.pieces.iter() {
                 let bitmap =
                     library.bitmap(&library.pose_at(site.course, site.origin, *now - start));
-                // Of two still lifes that touch, one is due now. Together they may not be still.
-                let is_settled = site.is_lasting(*now) && due > *now;
-                let list = if is_settled {
-                    &mut scene.settled
-                } else {
-                    &mut scene.others
-                };
                 // A reaction may have died in this very generation.
-                list.extend((!bitmap.shape.is_empty()).then(|| bitmap.owned()));
+                scene
+                    .others
+                    .extend((!bitmap.shape.is_empty()).then(|| bitmap.owned()));
             }
             library.drop_frames();
         }
@@ -151,67 +145,74 @@ impl World {
         scene
     }
 
-    /// Puts the pieces of `scene` on the empty plane. `afford` is told now and then how many bytes
-    /// the world and its library need, and may stop the work with an error.
-    pub fn populate(&mut self, scene: &Scene, afford: Afford<'_>) -> Result<()> {
-        let bounds = scene.bounds().union(&self.library.ground.bounds());
-        self.network.range = LEAST_RANGE
-            + if bounds == Octagon::EMPTY {
-                0
-            } else {
-                bounds.perimeter() / 2
-            };
+    /// Puts the pieces of `scene` on the plane, but for the bitmaps and trains that are `done`, until
+    /// the work has cost `enough`. It returns whether all are done. `afford` is told now and then
+    /// how many bytes the world and its library need, and may stop the work with an error.
+    pub fn populate(
+        &mut self,
+        scene: &Scene,
+        done: &mut usize,
+        enough: u64,
+        afford: Afford<'_>,
+    ) -> Result<bool> {
+        if *done == 0 {
+            let bounds = scene.bounds().union(&self.library.ground.bounds());
+            self.network.range = LEAST_RANGE + bounds.perimeter().max(0) / 2;
+        }
         let mut afford =
             |world: &Self, more: usize| afford(world.bytes() + world.library.bytes() + more);
-        // Obstacles come first, so that lanes end at them.
-        for bitmap in scene.bitmaps() {
-            afford(self, bitmap.shape.words.len() * SCRATCH_PER_WORD)?;
-            let pose = self.library.identify(bitmap.view())?;
-            self.add_pose(&pose);
-        }
-        // The last ship of a train makes a lane for those ahead, which join it from the first.
-        for train in &scene.trains {
-            let (first, mut rest) = (self.library.ship(&train.ship), &train.ages[..]);
-            let mut runs = Vec::new();
-            while let Some(&age) = rest.first() {
-                afford(self, rest.len() * size_of::<Timing>())?;
-                let pose =
-                    self.library
-                        .pose_at(first.course, first.origin, i64::from(first.phase) + age);
-                let pose = self.library.refit(pose)?;
-                let placement = self.network.place(&pose, &mut self.library);
-                let (shift, last_age) = (
-                    placement.age - age,
-                    self.network.roster(placement.place).last_age,
-                );
-                let count = match placement.place {
-                    Place::Path(_) if pose.course == first.course => {
-                        rest.partition_point(|age| age + shift <= last_age)
-                    }
-                    _ => 1,
-                };
-                self.network.reserve(placement.place, count);
-                runs.push((placement.place, shift, &rest[..count]));
-                rest = &rest[count..];
-            }
-            for (place, shift, ages) in runs.into_iter().rev() {
-                for ages in ages.rchunks(256) {
-                    ages.iter().rev().for_each(|age| {
-                        self.add(Placement {
-                            place,
-                            age: age + shift,
-                        })
-                    });
-                    afford(self, 0)?;
+        let all = scene.others.len() + scene.trains.len();
+        while *done < all && self.cost() < enough {
+            // Obstacles come first, so that lanes end at them.
+            match scene.others.get(*done) {
+                Some(bitmap) => {
+                    afford(self, bitmap.shape.words.len() * SCRATCH_PER_WORD)?;
+                    let pose = self.library.identify(bitmap.view())?;
+                    let placement = self.network.place(&pose, &mut self.library);
+                    self.add(placement);
+                    self.library.drop_frames();
                 }
+                None => self.add_train(&scene.trains[*done - scene.others.len()], &mut afford)?,
             }
+            *done += 1;
         }
-        afford(self, 0)
+        afford(self, 0).map(|()| *done == all)
     }
 
-    fn add_pose(&mut self, pose: &Pose) {
-        let placement = self.network.place(pose, &mut self.library);
-        self.add(placement);
-        self.library.drop_frames();
+    /// The last ship of a train makes a lane for those ahead, which join it from the first.
+    fn add_train(
+        &mut self,
+        train: &Train,
+        afford: &mut impl FnMut(&Self, usize) -> Result<()>,
+    ) -> Result<()> {
+        let (first, mut rest) = (self.library.ship(&train.ship), &train.ages[..]);
+        let mut runs = Vec::new();
+        while let Some(&age) = rest.first() {
+            afford(self, rest.len() * size_of::<Timing>())?;
+            let pose =
+                (self.library).pose_at(first.course, first.origin, i64::from(first.phase) + age);
+            let pose = self.library.refit(pose)?;
+            let placement = self.network.place(&pose, &mut self.library);
+            let last_age = self.network.roster(placement.place).last_age;
+            let shift = placement.age - age;
+            let count = match placement.place {
+                Place::Path(_) if pose.course == first.course => {
+                    rest.partition_point(|age| age + shift <= last_age)
+                }
+                _ => 1,
+            };
+            self.network.reserve(placement.place, count);
+            runs.push((placement.place, shift, &rest[..count]));
+            rest = &rest[count..];
+        }
+        for (place, shift, ages) in runs.into_iter().rev() {
+            for ages in ages.rchunks(256) {
+                for age in ages.iter().rev().map(|age| age + shift) {
+                    self.add(Placement { place, age });
+                }
+                afford(self, 0)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,16 @@
 //! Finding a piece's next event: its first contact, or the end of its place.
+//!
+//! Most neighbours of a piece are paths with nothing near, so each is first given a *glance*, which
+//! reads only the path's [`Traffic`](super::path::Traffic).
+
+use std::mem::take;
+
+use smallvec::SmallVec;
 
 use super::contact::common;
+use super::counts::vec_bytes;
 use super::course::Pose;
-use super::grid::{Approach, Crossing, Occupant, Overlap};
+use super::grid::{Crossing, Occupant, Overlap, SquareId};
 use super::library::Library;
 use super::network::Network;
 use super::path::Link;
@@ -12,8 +20,11 @@ use crate::objects::{FOREVER, Span};
 /// After this many pieces of one path have been found to pass, the rest are left until they are near.
 const MOST_MISSES: usize = 4;
 
-/// A site lists the paths that come near it once its pieces have looked ahead this many times.
-const NEW_SITE_SEARCHES: u8 = 2;
+/// A timetable is renewed for a piece whose event is at most this far ahead.
+const FORESIGHT: i64 = 1 << 10;
+
+/// How many glances at a path the renewal of a timetable stands for.
+const TIMETABLE_GLANCES: u32 = 16;
 
 /// The generation of the next event of a piece, and the piece that it touches then, if any. Its
 /// place must be open.
@@ -26,7 +37,7 @@ pub fn next_event(
 ) -> (i64, Option<PieceId>) {
     let due = (id.start + network.roster(id.place).last_age + 1).min(FOREVER);
     let (start, partner) = (id.start, None);
-    let mut search = Search {
+    let mut search = LookAhead {
         library,
         now,
         start,
@@ -44,7 +55,25 @@ pub fn next_event(
     (search.due, search.partner)
 }
 
-struct Search<'a> {
+/// The starts of the pieces that are of one of `ages` at one of `times`.
+#[inline]
+fn starts_at(ages: Span, times: Span) -> Span {
+    [times[0] - ages[1], times[1] - ages[0]]
+}
+
+/// Legs, each with its path.
+type Seen = SmallVec<[(PathId, u32); 8]>;
+
+/// What a glance finds of a path.
+#[derive(PartialEq, Eq)]
+enum Glance {
+    /// It has been closed since it was noted.
+    Void,
+    Far,
+    Near,
+}
+
+struct LookAhead<'a> {
     library: &'a mut Library,
     now: i64,
     /// That of the piece which is looking ahead.
@@ -54,18 +83,11 @@ struct Search<'a> {
     partner: Option<PieceId>,
 }
 
-impl Search<'_> {
+impl LookAhead<'_> {
     #[inline]
     fn around_site(&mut self, id: SiteId, network: &mut Network) {
-        let searches = &mut network.sites[id as usize].searches;
-        let is_new = *searches < NEW_SITE_SEARCHES;
-        *searches += u8::from(is_new);
-        for index in 0..network.site(id).overlaps.len() {
-            let Overlap {
-                square,
-                serial,
-                bounds,
-            } = network.site(id).overlaps[index];
+        let own = self.site_pose(id, self.now - self.start, network);
+        for &Overlap { square, bounds } in &network.site(id).overlaps {
             let occupants = &network.grid[square].occupants;
             self.library.counts.glances += 1 + occupants.len() as u64 / 2;
             for other in occupants {
@@ -73,78 +95,84 @@ impl Search<'_> {
                     && self.now <= other.until
                     && (other.site, other.start) != (id, self.start)
                 {
-                    let own = self.site_pose(id, self.now - self.start, network);
                     self.meet_occupant(&own, other, [self.now, FOREVER], network);
                 }
             }
-            if is_new {
-                self.among_crossings(id, index, network);
-            } else if serial != network.grid[square].serial {
-                network.update_approaches(id, index, self.library);
-            }
         }
-        for index in (0..network.site(id).approaches.len()).rev() {
-            let approach = network.site(id).approaches[index];
-            let is_kept = self.glance_at(approach.path, approach.epoch, network)
-                && !(self.is_any_near(approach.path, approach.ages, network)
-                    && self.misses_all(id, &approach, network));
-            if !is_kept {
-                network.sites[id as usize].approaches.swap_remove(index);
+        // A leg may cross several of its squares.
+        let mut seen = Seen::new();
+        for index in 0..network.site(id).overlaps.len() {
+            let overlap = network.site(id).overlaps[index];
+            let least = self.due.min(self.now + FORESIGHT);
+            if network.grid[overlap.square].timetable.horizon < least {
+                self.renew_timetable(overlap.square, least, network);
+            }
+            network.grid[overlap.square].timetable.readings += 1;
+            let square = &network.grid[overlap.square];
+            self.among(
+                &square.timetable.crossings,
+                id,
+                &overlap,
+                &mut seen,
+                network,
+            );
+            if square.timetable.horizon < self.due {
+                self.among(&square.crossings, id, &overlap, &mut seen, network);
             }
         }
     }
 
-    /// Looks at the paths through the square of one overlap of a site.
-    fn among_crossings(&mut self, id: SiteId, overlap: usize, network: &mut Network) {
-        let Overlap { square, bounds, .. } = network.site(id).overlaps[overlap];
-        let (mut crossings, mut has_void) =
-            (std::mem::take(&mut network.grid[square].crossings), false);
-        self.library.counts.glances += crossings.len() as u64 / 2;
-        for crossing in crossings
-            .iter()
-            .filter(|crossing| bounds.overlaps(&crossing.bounds))
-        {
-            let Crossing {
-                id: path,
-                epoch,
-                leg,
-                ..
-            } = *crossing;
-            if !self.glance_at(path, epoch, network) {
-                has_void = true;
-            } else if self.is_any_near(path, crossing.ages, network) {
-                self.library.counts.glances += 8;
-                let area = network.site(id).area(self.library);
-                if let Some(ages) =
-                    network.path(path).legs[leg as usize].ages_near(&area, self.library)
-                {
-                    self.misses_all(
-                        id,
-                        &Approach {
-                            path,
-                            epoch,
-                            leg,
-                            ages,
-                        },
-                        network,
-                    );
-                }
+    #[inline(never)]
+    fn renew_timetable(&mut self, id: SquareId, least: i64, network: &mut Network) {
+        let square = &mut network.grid[id];
+        let (mut crossings, mut timetable) =
+            (take(&mut square.crossings), take(&mut square.timetable));
+        let before = vec_bytes(&timetable.crossings);
+        timetable.start(self.now, least);
+        self.library.counts.glances += 8 + crossings.len() as u64;
+        crossings.retain(|crossing| {
+            let starts = starts_at(crossing.ages, [self.now, timetable.horizon - 1]);
+            let glance = self.glance(
+                crossing.id,
+                crossing.epoch,
+                starts,
+                TIMETABLE_GLANCES,
+                network,
+            );
+            if glance == Glance::Near {
+                timetable.crossings.push(*crossing);
             }
-        }
-        if has_void {
-            crossings.retain(|one| network.path(one.id).openness.epoch == one.epoch);
-        }
-        network.grid[square].crossings = crossings;
+            glance != Glance::Void
+        });
+        network.grid.heap_bytes += vec_bytes(&timetable.crossings) - before;
+        (network.grid[id].crossings, network.grid[id].timetable) = (crossings, timetable);
     }
 
-    /// Whether a piece of a path may be of one of `ages` before the event so far.
+    /// Looks at the paths of some `crossings` of the square of one overlap of a site.
     #[inline]
-    fn is_any_near(&self, path: PathId, ages: Span, network: &Network) -> bool {
-        let pieces = &network.path(path).roster.pieces;
-        let starts = pieces.first().zip(pieces.last());
-        starts.is_some_and(|(first, last)| {
-            first.start + ages[0] < self.due && self.now <= last.start + ages[1]
-        })
+    fn among(
+        &mut self,
+        crossings: &[Crossing],
+        id: SiteId,
+        overlap: &Overlap,
+        seen: &mut Seen,
+        network: &Network,
+    ) {
+        self.library.counts.glances += crossings.len() as u64;
+        for crossing in crossings {
+            let (traffic, leg) = (
+                &network.traffic[crossing.id as usize],
+                (crossing.id, crossing.leg),
+            );
+            if overlap.bounds.overlaps(&crossing.bounds)
+                & traffic.has_any(starts_at(crossing.ages, [self.now, self.due - 1]))
+                && traffic.openness.epoch == crossing.epoch
+                && !seen.contains(&leg)
+            {
+                seen.push(leg);
+                self.on_leg(id, leg, network);
+            }
+        }
     }
 
     #[inline]
@@ -153,30 +181,39 @@ impl Search<'_> {
         self.library.pose_at(site.course, site.origin, age)
     }
 
-    /// Closes a path that has long been empty, and says whether it is still in `epoch`.
-    #[inline]
-    fn glance_at(&mut self, id: PathId, epoch: u32, network: &mut Network) -> bool {
-        self.library.counts.glances += 2;
-        let path = network.path_mut(id);
-        if path.openness.epoch != epoch {
-            return false;
-        }
-        let is_idle = path.roster.pieces.is_empty() && path.openness.note_idle();
-        if is_idle {
+    /// Whether a path that was noted in `epoch` may have a piece with one of `starts`. One that has
+    /// long been empty is closed.
+    #[inline(always)]
+    fn glance(
+        &mut self,
+        id: PathId,
+        epoch: u32,
+        starts: Span,
+        weight: u32,
+        network: &mut Network,
+    ) -> Glance {
+        let traffic = &mut network.traffic[id as usize];
+        if traffic.openness.epoch != epoch {
+            Glance::Void
+        } else if traffic.is_idle(weight) {
             network.close_path(id, self.library);
+            Glance::Void
+        } else if traffic.has_any(starts) {
+            Glance::Near
+        } else {
+            Glance::Far
         }
-        !is_idle
     }
 
-    /// Looks at the pieces on one leg. It returns true if none can ever touch a piece of the site.
-    fn misses_all(&mut self, id: SiteId, approach: &Approach, network: &Network) -> bool {
-        let (site, path) = (network.site(id), network.path(approach.path));
-        let (leg, ages, now) = (&path.legs[approach.leg as usize], approach.ages, self.now);
-        self.library.counts.glances += 4;
-        let starts = path
-            .roster
-            .pieces
-            .starting_in([now - ages[1], self.due - 1 - ages[0]]);
+    /// Looks at the pieces on one leg, from a site.
+    fn on_leg(&mut self, id: SiteId, (path_id, leg): (PathId, u32), network: &Network) {
+        let (site, path, now) = (network.site(id), network.path(path_id), self.now);
+        let leg = &path.legs[leg as usize];
+        self.library.counts.glances += 12;
+        let Some(ages) = leg.ages_near(&site.area(self.library), self.library) else {
+            return;
+        };
+        let starts = (path.roster.pieces).starting_in(starts_at(ages, [now, self.due - 1]));
         for (misses, start) in starts.enumerate() {
             let from = now.max(start + ages[0]);
             if from >= self.due {
@@ -190,33 +227,45 @@ impl Search<'_> {
                 leg.pose(from - start, self.library),
             ];
             match self.contact(&poses, [from, start + ages[1]]) {
-                Some(time) => self.meet(time, Place::Path(approach.path), start),
+                Some(time) => self.meet(time, Place::Path(path_id), start),
                 // If one piece passes a still life from first to last, they all do.
-                None if site.period == 1 && from == start + ages[0] => return true,
+                None if site.period == 1 && from == start + ages[0] => break,
                 None => {}
             }
         }
-        false
     }
 
     #[inline]
     fn in_crossed_squares(&mut self, id: PathId, network: &mut Network) {
-        let count = network.path(id).crossings.len();
-        self.library.counts.glances += count as u64;
-        for index in (0..count).rev() {
-            let crossing = &network.paths[id as usize].crossings[index];
+        let mut crossings = take(&mut network.path_mut(id).crossings);
+        self.library.counts.glances += crossings.len() as u64;
+        for index in (0..crossings.len()).rev() {
+            let crossing = &crossings[index];
             let times = crossing.ages.map(|age| self.start + age);
             if times[1] < self.now || times[0] >= self.due {
                 continue;
             }
             let square = &mut network.grid[crossing.id];
             let is_void = square.openness.epoch != crossing.epoch;
-            if is_void || square.occupants.is_empty() && square.openness.note_idle() {
+            if is_void
+                || square
+                    .openness
+                    .note_glances(square.occupants.is_empty().into())
+            {
                 if !is_void {
                     network.grid.close(crossing.id);
                 }
-                network.path_mut(id).crossings.swap_remove(index);
+                crossings.swap_remove(index);
                 continue;
+            }
+            if times[0] < square.timetable.horizon {
+                let epoch = network.traffic[id as usize].openness.epoch;
+                let grown = square.timetable.add(Crossing {
+                    id,
+                    epoch,
+                    ..*crossing
+                });
+                network.grid.heap_bytes += grown;
             }
             let occupants = &network.grid[crossing.id].occupants;
             self.library.counts.glances += occupants.len() as u64 / 2;
@@ -237,6 +286,7 @@ impl Search<'_> {
                 }
             }
         }
+        network.path_mut(id).crossings = crossings;
     }
 
     /// `own` is the pose at the first of `times`.
@@ -250,52 +300,52 @@ impl Search<'_> {
 
     #[inline]
     fn along_links(&mut self, id: PathId, network: &mut Network) {
-        let count = network.path(id).links.len();
-        self.library.counts.glances += count as u64;
-        for index in (0..count).rev() {
-            let Link {
-                path,
-                epoch,
-                window,
-                ..
-            } = network.path(id).links[index];
-            let Some(times) = common(
-                window.ages[0].map(|age| self.start + age),
-                [self.now, self.due - 1],
-            ) else {
-                continue;
+        let mut links = take(&mut network.path_mut(id).links);
+        self.library.counts.glances += links.len() as u64;
+        for index in (0..links.len()).rev() {
+            let link = &mut links[index];
+            let starts = link.window.lags.map(|lag| self.start + lag);
+            // The piece has yet to join its own path, which may look idle.
+            let glance = match link.path == id {
+                true => Glance::Near,
+                false => self.glance(link.path, link.epoch, starts, 1, network),
             };
-            if path != id && !self.glance_at(path, epoch, network) {
-                network.remove_link(id, index);
-                continue;
-            }
-            let theirs = window.ages[1];
-            if !self.is_any_near(path, theirs, network) {
-                continue;
-            }
-            let first = (self.start + window.lags[0]).max(times[0] - theirs[1]);
-            let last = (self.start + window.lags[1]).min(times[1] - theirs[0]);
-            let (mut next, mut misses) = (network.path(path).roster.pieces.first_from(first), 0);
-            while let Some(other) = network.path(path).roster.pieces.get(next) {
-                let (start, link) = (other.start, &network.path(id).links[index]);
-                let from = times[0].max(start + theirs[0]);
-                if start > last || from >= self.due {
-                    break;
-                }
-                next += 1;
-                self.library.counts.glances += 1;
-                if link.is_clear(start - self.start) || (path, start) == (id, self.start) {
-                    continue;
-                } else if misses >= MOST_MISSES && from > self.now {
-                    self.look_again(from);
-                    break;
-                }
-                misses += 1;
-                if self.passes(id, link, start, network) {
-                    network.path_mut(id).links[index].set_clear(start - self.start);
-                }
+            match glance {
+                Glance::Void => network.heap_bytes -= links.swap_remove(index).bytes(),
+                Glance::Far => {}
+                Glance::Near => network.heap_bytes += self.along_link(id, link, network),
             }
         }
+        network.path_mut(id).links = links;
+    }
+
+    /// Returns the bytes by which the link has grown.
+    fn along_link(&mut self, id: PathId, link: &mut Link, network: &Network) -> usize {
+        let ([ours, theirs], lags) = (link.window.ages, link.window.lags);
+        let Some(times) = common(ours.map(|age| self.start + age), [self.now, self.due - 1]) else {
+            return 0;
+        };
+        let first = (self.start + lags[0]).max(times[0] - theirs[1]);
+        let last = (self.start + lags[1]).min(times[1] - theirs[0]);
+        let (mut misses, mut grown) = (0, 0);
+        self.library.counts.glances += 4;
+        for start in (network.path(link.path).roster.pieces).starting_in([first, last]) {
+            let from = times[0].max(start + theirs[0]);
+            self.library.counts.glances += 1;
+            if from >= self.due {
+                break;
+            } else if link.is_clear(start - self.start) || (link.path, start) == (id, self.start) {
+                continue;
+            } else if misses >= MOST_MISSES && from > self.now {
+                self.look_again(from);
+                break;
+            }
+            misses += 1;
+            if self.passes(id, link, start, network) {
+                grown += link.set_clear(start - self.start);
+            }
+        }
+        grown
     }
 
     /// Looks for a contact with the piece from `start` on a linked path. It returns true if there is
@@ -305,9 +355,9 @@ impl Search<'_> {
             [self.start, start],
             [network.path(id), network.path(link.path)],
         );
-        self.library.counts.glances += link.pairs.len() as u64;
         let mut is_clear = true;
-        for pair in &link.pairs {
+        for pair in link.pairs() {
+            self.library.counts.glances += 1;
             let [ours, theirs] =
                 [0, 1].map(|side| pair.window.ages[side].map(|age| starts[side] + age));
             let is_possible = common(pair.window.lags, [start - self.start; 2]).is_some();

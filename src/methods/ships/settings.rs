@@ -43,8 +43,10 @@ pub struct Settings {
     pub square_level: u32,
     /// The most glances at an empty square or leg before it is closed.
     pub most_idle: u32,
-    /// About what it costs, after the pieces have been packed, to find sites and conduits again.
-    pub relinking: u64,
+    /// A still life that has been left alone for this many generations joins the ground.
+    pub settled_after: i64,
+    /// The ground is renewed after this much work, but gets no more than one part in so many.
+    pub renewal: [u64; 2],
     /// The most bytes that one region spends on what it has learnt, however large the budget.
     pub most_learnt: usize,
     /// Parts of a pattern run as separate regions if they are this many cells apart,
@@ -89,15 +91,16 @@ impl Settings {
         longest_event: 10_000,
         conduit_after: 256,
         conduit_legs: 128,
-        conduit_events: 4,
+        conduit_events: 3,
         tolerance: 16,
         review_after: 32,
         square_level: 7,
-        relinking: 20_000,
-        most_idle: 256,
-        most_learnt: 256 << 20,
+        settled_after: 1 << 18,
+        renewal: [50_000, 16],
+        most_idle: 1024,
+        most_learnt: 512 << 20,
         region_gap: 1 << 16,
         region_pieces: 1024,
-        least_slice: 16_384,
+        least_slice: 65_536,
     };
 }

@@ -194,8 +194,9 @@ impl Simulation {
             self.now = member.region.now();
         } else if self.regions().any(|region| region.is_packed()) {
             let (now, engine) = (self.now, self.engine.clone());
+            let share = effort / self.members.len() as u64;
             self.for_each(pool, |member| match member.region.is_packed() {
-                true => member.advance(now, 0, None, &engine),
+                true => member.advance(now, share, None, &engine),
                 false => Ok(()),
             })?;
         } else {

@@ -4,6 +4,8 @@
 //! than that.* Each piece looks ahead when it is made, and again at each event that it survives.
 //! `tests/rule.rs` checks the rule after every event.
 
+use std::ops::Range;
+
 use ahash::AHashMap;
 
 use super::counts::{map_bytes, vec_bytes};
@@ -31,7 +33,7 @@ pub struct World {
     /// The number of pieces.
     pub pieces: usize,
     /// Kept from the first time that a population is asked for.
-    tally: Option<Tally>,
+    pub(super) tally: Option<Tally>,
     /// Kept if trails are wanted.
     pub(super) coverage: Option<Coverage>,
 }
@@ -163,13 +165,18 @@ impl World {
             self.disturb(conduit, other, other_index);
             self.reschedule(id, self.network.find(id).expect("it has stayed"));
         } else {
-            let is_still = |id: PieceId| matches!(id.place, Place::Site(site) if self.network.site(site).is_lasting(self.now));
-            self.library.counts.still_meetings += u64::from(is_still(id) || is_still(other));
             let placement = |PieceId { place, start }| Placement {
                 place,
                 age: self.now - start,
             };
             let union = self.union([id, other].map(placement))?;
+            for place in [id.place, other.place] {
+                if let Place::Site(site) = place
+                    && let site @ Site { period: 1, .. } = &mut self.network.sites[site as usize]
+                {
+                    site.tenure.meetings += 1;
+                }
+            }
             self.remove(id, index);
             self.remove(other, self.network.find(other).expect("it has stayed"));
             self.add(union);
@@ -187,7 +194,7 @@ impl World {
         );
         let key = [a.min(b), a.max(b)];
         if let Some(&known) = self.unions.get(&key)
-            && !self.network.is_outgrown(known.place)
+            && !self.network.is_outdated(known.place)
         {
             return Ok(known);
         }
@@ -211,10 +218,7 @@ impl World {
             });
             return Ok(());
         }
-        let is_conduit = self.network.as_conduit(id.place).is_some();
-        let is_current = |next: &Placement| is_conduit || !self.network.is_outgrown(next.place);
-        let is_known = (roster.successors.as_ref()).is_some_and(|all| all.iter().all(is_current));
-        if !is_known && !self.find_successors(id)? {
+        if !self.knows_successors(id.place) && !self.find_successors(id.place)? {
             let partner = None;
             self.events
                 .add(self.now, self.now, Event { piece: id, partner });
@@ -234,14 +238,39 @@ impl World {
             self.add(next);
             index += 1;
         }
-        self.count_exit(id.place, is_conduit);
+        self.count_exit(id.place);
         Ok(())
     }
 
-    /// Works out what follows a site or a lane, from a piece that is at its end. It returns false
-    /// if that is a long job and is not done yet.
-    fn find_successors(&mut self, id: PieceId) -> Result<bool> {
-        let (place, age) = (id.place, self.now - id.start);
+    /// Whether what follows a place has been worked out, and still holds.
+    #[inline]
+    pub(super) fn knows_successors(&self, place: Place) -> bool {
+        // A conduit may end in the middle of a reaction, which no longer course can be entered at.
+        let is_current = |&next: &Placement| {
+            !self.network.is_outdated(next.place) || !self.network.is_entrance(next)
+        };
+        (self.network.roster(place).successors.as_ref())
+            .is_some_and(|all| all.iter().all(is_current))
+    }
+
+    /// Works out what follows a final place. It returns false if that is a long job and is
+    /// not done yet.
+    pub(super) fn find_successors(&mut self, place: Place) -> Result<bool> {
+        if self.network.as_conduit(place).is_some() {
+            let mut successors =
+                (self.network.roster(place).successors.clone()).unwrap_or_default();
+            for next in &mut successors {
+                if self.network.is_entrance(*next) && self.network.is_outdated(next.place) {
+                    let pose = self
+                        .library
+                        .refit(self.network.pose(*next, &self.library))?;
+                    *next = self.network.place(&pose, &mut self.library);
+                }
+            }
+            self.network.set_successors(place, successors);
+            return Ok(true);
+        }
+        let age = self.network.roster(place).last_age + 1;
         let pose = self.network.pose(Placement { place, age }, &self.library);
         let poses = match place {
             Place::Path(_) => Some([self.library.refit(pose)?].into_iter().collect()),
@@ -259,7 +288,7 @@ impl World {
 
     /// Counts a piece that has left `place`. Much use earns a longer course, and then a conduit.
     #[inline]
-    fn count_exit(&mut self, place: Place, is_conduit: bool) {
+    fn count_exit(&mut self, place: Place) {
         // After the first, the library hears of them in batches, which spares it most of the visits.
         const BATCH: u32 = 16;
         let roster = self.network.roster_mut(place);
@@ -273,10 +302,9 @@ impl World {
                 .count_ends(site.course, if exits <= BATCH { 1 } else { BATCH });
             site.is_outgrown = self.library.is_outgrown(site.course);
         }
-        // One that was not worth having is tried again ever more rarely.
-        let is_due = exits >= least && exits.is_power_of_two() && (exits / least).ilog2() % 4 == 0;
-        if is_due && self.builds_conduits && !is_conduit {
-            self.build_conduit(place, FOREVER);
+        // What stood in the way may have gone, so one is tried again, but ever more rarely.
+        if exits >= least && exits.is_power_of_two() && self.builds_conduits {
+            self.try_conduit(place);
         }
     }
 
@@ -301,6 +329,17 @@ impl World {
         self.count(id, index, -1);
         self.network.remove(id, index);
         self.enqueue(id.place, index);
+    }
+
+    /// Removes some pieces of a place, and returns their starts.
+    pub(super) fn remove_all(&mut self, place: Place, range: Range<usize>) -> Vec<i64> {
+        let pieces = &self.network.roster(place).pieces[range.clone()];
+        let starts: Vec<_> = pieces.iter().map(|piece| piece.start).collect();
+        // Each that had another behind it would put that one's event in the queue.
+        for (index, &start) in range.zip(&starts).rev() {
+            self.remove(PieceId { place, start }, index);
+        }
+        starts
     }
 
     fn reschedule(&mut self, id: PieceId, index: usize) {

@@ -70,7 +70,8 @@ impl<'a> Tiling<'a> {
             .iter()
             .try_for_each(|train| self.add_train(train))?;
         scene
-            .bitmaps()
+            .others
+            .iter()
             .try_for_each(|bitmap| self.add_bitmap(bitmap.view()))
     }
 

@@ -13,7 +13,7 @@ use super::rule::check;
 use crate::engine::State;
 use crate::methods::{Algorithm, Method};
 use crate::objects::testing::*;
-use crate::objects::{Point, plus};
+use crate::objects::{Bitmap, Point, TOUCH, plus};
 use crate::{Error, Pattern, Rect, Result, Rule};
 
 static ENGINE: LazyLock<crate::Engine> = LazyLock::new(Default::default);
@@ -32,6 +32,8 @@ const HASTY: Settings = {
         region_gap: 100,
         region_pieces: 1,
         least_slice: 8,
+        settled_after: 0,
+        renewal: [30, 1],
         ..Settings::DEFAULT
     };
     (settings.tiers[0].promotion, settings.tiers[1].promotion) = (3, 6);
@@ -174,6 +176,9 @@ fn compare(rng: &mut Rng, rule: &Rule, start: &Cells, generations: i64) {
         let inside: Cells = expected.iter().filter(is_inside).copied().collect();
         assert_eq!(cells_in(&run.0.crop(&rect).unwrap()), inside, "seed {seed}");
         match rng.u8(..9) {
+            3 | 4 if !run.region().is_packed() => {
+                run.region().world.renew_ground(&mut |_| Ok(())).unwrap()
+            }
             0 => run.region().pack(usize::MAX),
             1 => run.region().pack(rng.usize(..100_000)),
             2 => drop(
@@ -298,7 +303,7 @@ fn growth_at_the_speed_of_light_is_followed() {
 }
 
 #[test]
-fn the_pieces_can_be_packed_between_any_two_events() {
+fn the_pieces_can_be_packed_and_the_ground_renewed_between_any_two_events() {
     // Now and then two reactions end as still lifes that touch, and are not still together.
     let settles = |cells: &Cells| {
         let end = step(&Rule::life(), cells, 4);
@@ -313,12 +318,15 @@ fn the_pieces_can_be_packed_between_any_two_events() {
         let [first, second] = [0; 2].map(|_| &seeds[rng.usize(..seeds.len())]);
         let start = first | &moved(second, [rng.i64(4..7), rng.i64(-2..=2)]);
         let expected = step(&Rule::life(), &start, 8);
-        for turns in 2..5 {
+        for turns in 2..7 {
             let mut run = Run::new(rng, &Rule::life(), &start);
             for _ in 0..turns {
                 run.turn(8, 0);
             }
-            run.region().pack(usize::MAX);
+            match rng.bool() || run.region().is_packed() {
+                true => run.region().pack(usize::MAX),
+                false => run.region().world.renew_ground(&mut |_| Ok(())).unwrap(),
+            }
             run.advance(8);
             assert_eq!(run.cells(), expected);
         }
@@ -390,7 +398,8 @@ fn a_failure_at_any_point_leaves_the_cells_whole() {
         let ships = (scene.trains.iter())
             .flat_map(|train| train.ages.iter().map(|&age| train.ship.at(age)));
         let parts = scene
-            .bitmaps()
+            .others
+            .iter()
             .chain(ground.tiles())
             .map(|one| one.view())
             .chain(ships);
@@ -479,6 +488,48 @@ fn conduits_are_disturbed_at_any_age() {
         let start = disturbed_circuit(rng);
         compare(rng, &Rule::life(), &start, 3000);
     });
+}
+
+#[test]
+fn a_reflector_that_is_built_on_the_way_joins_the_ground_and_the_conduit() {
+    let events = |is_known: bool| {
+        let start = spiral(&mut Rng::with_seed(3), 4, 8000);
+        let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+        if !is_known {
+            // As if a constructor had just made them, the reflectors start as pieces.
+            let mut cells = run.region().snapshot();
+            let ground = std::mem::take(&mut cells.ground);
+            let all = Bitmap::from_cells(ground.tiles().flat_map(Bitmap::cells));
+            cells.scene.others.extend(all.view().components(TOUCH));
+            run.region().restore(cells);
+        }
+        run.advance(700_000);
+        assert!(run.cells().len() == start.len());
+        run.region().world.library.counts.events
+    };
+    let [known, built] = [true, false].map(events);
+    assert!(built < 2 * known, "{known} {built}");
+}
+
+#[test]
+fn laying_out_many_crossing_lanes_keeps_to_the_effort() {
+    let glider = parse(SHIPS[0].0);
+    let wave = |way| {
+        (0..1500)
+            .flat_map(move |lane| moved(&parse(SHIPS[0].0), [20 * lane, -20 * lane]))
+            .map(move |[x, y]| [way * (x - 40_000), y])
+    };
+    let start: Cells = [1, -1].into_iter().flat_map(wave).collect();
+    assert_eq!(start.len(), 3000 * glider.len());
+    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+    let mut turns = 0;
+    while run.now() == 0 {
+        let before = run.0.simulation().cost();
+        run.turn(1, 20_000);
+        assert!(run.0.simulation().cost() - before < 40_000);
+        turns += 1;
+    }
+    assert!(turns > 10 && run.cells() == step(&Rule::life(), &start, 1));
 }
 
 #[test]
