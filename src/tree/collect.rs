@@ -21,12 +21,12 @@ pub(crate) enum Keep {
 }
 
 /// A set of the ids of one level, which can also give each member its rank.
-struct Marks {
+struct MarkBits {
     bits: Vec<u64>,
     before: Vec<u32>,
 }
 
-impl Marks {
+impl MarkBits {
     fn new(len: usize) -> Self {
         let mut marks = Self {
             bits: vec![0; len.div_ceil(64)],
@@ -96,6 +96,7 @@ impl Store {
 
     /// Frees all that no pin or frontier needs. An interrupt leaves the store as it was.
     pub(crate) fn collect(&mut self, keep: Keep) -> Result<()> {
+        self.series = None;
         self.pins.retain(|pin| pin.strong_count() > 0);
         let pins: Vec<_> = self.pins.iter().filter_map(Weak::upgrade).collect();
         let frontiers: Vec<_> = self.frontiers.iter().filter_map(Weak::upgrade).collect();
@@ -104,10 +105,10 @@ impl Store {
         let mut live: Vec<_> = [self.leaves.len()]
             .into_iter()
             .chain(lens)
-            .map(Marks::new)
+            .map(MarkBits::new)
             .collect();
         let mut top = LEAF_LEVEL + 1;
-        let mut retain = |node: Node, live: &mut [Marks]| {
+        let mut retain = |node: Node, live: &mut [MarkBits]| {
             if !node.is_empty() {
                 live[place(node.level)].insert(node.id);
                 top = top.max(node.level);
@@ -119,7 +120,7 @@ impl Store {
                 .for_each(|&node| retain(node, &mut live));
         }
         let only_frontier = (keep == Keep::Least).then(|| {
-            let copy = |marks: &Marks| Marks {
+            let copy = |marks: &MarkBits| MarkBits {
                 bits: marks.bits.clone(),
                 before: Vec::new(),
             };
@@ -144,7 +145,7 @@ impl Store {
             mark(level, here, wanted, below)?;
         }
 
-        live.iter_mut().for_each(Marks::finish);
+        live.iter_mut().for_each(MarkBits::finish);
         let stepping = !frontiers.is_empty();
         if !stepping {
             self.long_steps.clear();
@@ -179,7 +180,7 @@ impl Store {
 }
 
 /// Marks the children of the `live` nodes of a level, and the results of the `wanted` ones.
-fn mark(level: &Level, live: &Marks, wanted: &Marks, below: &mut Marks) -> Result<()> {
+fn mark(level: &Level, live: &MarkBits, wanted: &MarkBits, below: &mut MarkBits) -> Result<()> {
     let known = |result: Id| !is_missing(result);
     for (count, id) in live.iter().enumerate() {
         if count % 4096 == 0 {
@@ -205,7 +206,7 @@ fn mark(level: &Level, live: &Marks, wanted: &Marks, below: &mut Marks) -> Resul
 }
 
 /// Compacts a level. A result that survived for any reason is kept, since it costs nothing.
-fn sweep(level: &mut Level, live: &Marks, below: &Marks, keep: Keep) {
+fn sweep(level: &mut Level, live: &MarkBits, below: &MarkBits, keep: Keep) {
     let len = level.nodes.len();
     level.nodes.compact(live.iter(), |words| {
         for id in words {

@@ -13,6 +13,7 @@ mod frame;
 pub(crate) mod leaf;
 mod population;
 mod recolour;
+mod series;
 mod store;
 pub(crate) mod table;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use algebra::SetOp;
 pub use builder::Builder;
 pub(crate) use collect::Keep;
 pub use leaf::Leaf;
+pub(crate) use series::SeriesMemo;
 pub(crate) use store::{Frontier, Level};
 pub use store::{Pinned, Space, Store};
 pub(crate) use table::{UNKNOWN, is_missing};

@@ -116,6 +116,7 @@ pub struct Store {
     pub(super) levels: Vec<Level>,
     /// Names for the steps that are too long to be their own key.
     pub(crate) long_steps: IdTable<2, 0>,
+    pub(crate) series: Option<super::SeriesMemo>,
     pub(super) pins: Vec<Weak<Pin>>,
     pub(super) frontiers: Vec<Weak<Mutex<Frontier>>>,
     pub(super) overhead: Charge,
@@ -134,6 +135,7 @@ impl Store {
             leaves: IdTable::with_key_len(budget, planes * size_of::<LeafPlane>() / 4),
             levels: Vec::new(),
             long_steps: IdTable::new(budget),
+            series: None,
             pins: Vec::new(),
             frontiers: Vec::new(),
             overhead: budget.empty_charge(),

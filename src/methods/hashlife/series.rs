@@ -5,16 +5,16 @@
 //! Above, it is the parts of the north-western four of the nine squares for the first half of the
 //! time, and of the second stage's four for the other half. The part wanders, but always is a
 //! square of half the node's side that covers the grandchild at (1, 1).
+//!
+//! Series are kept in the store, since the next stretch meets most of the same nodes.
 
 use num_traits::ToPrimitive;
 
 use super::flight::Sampler;
 use crate::engine::State;
 use crate::kernel::MAX_PLANES;
-use crate::memory::Charge;
 use crate::methods::{Order, Report, Work};
-use crate::tree::table::IdTable;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, Store, Tree, block, leaf};
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Node, SeriesMemo, Store, Tree, block, leaf};
 use crate::{Error, Result};
 
 /// Below this level a root's population fits in 64 bits, however it grows in one stretch.
@@ -24,6 +24,8 @@ const FIRST_STRETCH: u32 = 4;
 const LONGEST_STRETCH: u32 = 10;
 /// A stretch cannot be put down halfway, so after one that cost this much they stop growing.
 const COSTLY_STRETCH: f64 = 200e6;
+/// Series are kept for later stretches until they take this many bytes.
+const LARGEST_MEMO: usize = 1 << 27;
 /// A square takes an entry for itself and one for its series. At the base, it is stepped by each
 /// of 1 to 8 generations.
 const NODES_PER_SQUARE: u64 = 2;
@@ -78,28 +80,26 @@ fn stretch(store: &mut Store, root: Node, bits: u32) -> Result<(Vec<u64>, Work)>
     let root = store.lift(quarter, quarter.level + 1)?;
     let mut series = Series {
         bits,
-        memo: IdTable::new(store.budget()),
-        counts: vec![0; 1 << bits],
-        charge: store.budget().empty_charge(),
+        memo: (store.series.take()).unwrap_or_else(|| SeriesMemo::new(store.budget())),
         work: Work::default(),
         store,
     };
+    if series.memo.counts.is_empty() {
+        series.extend(1 << LONGEST_STRETCH)?;
+    }
     let (_, start) = series.of(root.level, root.id)?;
-    Ok((
-        series.counts[start..start + (1 << bits)].to_vec(),
-        series.work,
-    ))
+    let Series { memo, work, .. } = series;
+    let populations = memo.counts[start..start + (1 << bits)].to_vec();
+    let most = (store.budget().limit() / 8).min(LARGEST_MEMO);
+    store.series = (memo.charge.bytes() <= most).then_some(memo);
+    Ok((populations, work))
 }
 
 struct Series<'a> {
     store: &'a mut Store,
     /// No series is longer than `2^bits`. Nodes that could go further are only counted.
     bits: u32,
-    /// A node and its level, to its result and the start of its series.
-    memo: IdTable<2, 2>,
-    /// The series, end to end. The first is the empty node's.
-    counts: Vec<u64>,
-    charge: Charge,
+    memo: SeriesMemo,
     work: Work,
 }
 
@@ -110,7 +110,8 @@ impl Series<'_> {
         }
         // Its two lookups, for the node and for its series, do not overlap as a batch's do.
         self.work.lookups += 4;
-        if let Some([result, start]) = self.memo.get([id, level]) {
+        let key = [id, level << 8 | self.bits.min(level - 2)];
+        if let Some([result, start]) = self.memo.starts.get(key) {
             return Ok((result, start as usize));
         }
         let (result, start) = if level == LEAF_LEVEL + 1 {
@@ -120,7 +121,7 @@ impl Series<'_> {
         };
         self.work.new_nodes += NODES_PER_SQUARE;
         let place = u32::try_from(start).map_err(|_| self.store.budget().exceeded())?;
-        self.memo.put([id, level], [result, place])?;
+        self.memo.starts.put(key, [result, place])?;
         Ok((result, start))
     }
 
@@ -156,7 +157,7 @@ impl Series<'_> {
     /// Appends the sum of each group of series, and returns where the first sum starts.
     fn add_up(&mut self, groups: &[[usize; 4]], len: usize) -> Result<usize> {
         let start = self.extend(groups.len() * len)?;
-        let (old, new) = self.counts.split_at_mut(start);
+        let (old, new) = self.memo.counts.split_at_mut(start);
         for (sums, group) in new.chunks_exact_mut(len).zip(groups) {
             for &part in group.iter().filter(|&&part| part != 0) {
                 sums.iter_mut()
@@ -168,15 +169,16 @@ impl Series<'_> {
     }
 
     fn extend(&mut self, more: usize) -> Result<usize> {
-        let start = self.counts.len();
-        if start + more > self.counts.capacity() {
+        let start = self.memo.counts.len();
+        if start + more > self.memo.counts.capacity() {
             let bytes = (2 * start + more) * size_of::<u64>();
-            self.charge.resize(bytes)?;
-            self.counts
+            self.memo.charge.resize(bytes)?;
+            self.memo
+                .counts
                 .try_reserve_exact(start + more)
                 .map_err(|_| Error::refused(bytes))?;
         }
-        self.counts.resize(start + more, 0);
+        self.memo.counts.resize(start + more, 0);
         Ok(start)
     }
 
@@ -189,7 +191,7 @@ impl Series<'_> {
             .map(|leaf| store.leaf_planes(leaf));
         let mut centre = [[0; 16]; MAX_PLANES];
         let centre = &mut centre[..store.planes()];
-        for (count, generations) in self.counts[start..].iter_mut().zip(1..) {
+        for (count, generations) in self.memo.counts[start..].iter_mut().zip(1..) {
             store.kernel().step_squares(&[square], generations, centre);
             *count = leaf::population(centre).into();
         }
