@@ -81,6 +81,14 @@ def output_of(*command: Path | str) -> str:
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
+def set_up(options: argparse.Namespace) -> str:
+    """Gets ready for a race, and returns the line of `find_programs`."""
+    options.output.mkdir(parents=True, exist_ok=True)
+    # A race that is killed still writes what it has.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return find_programs(options)
+
+
 def find_programs(options: argparse.Namespace) -> str:
     """Sets `options.programs`, and returns a line that names them and the machine."""
     cpuinfo = Path("/proc/cpuinfo")
@@ -114,9 +122,7 @@ def run_row(row: Row, options: argparse.Namespace) -> Race:
 
 def main() -> int:
     options = parser_of(__doc__).parse_args()
-    machine, races = find_programs(options), list[Race]()
-    options.output.mkdir(parents=True, exist_ok=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    machine, races = set_up(options), list[Race]()
     try:
         for group, rows in GROUPS.items():
             races.extend(

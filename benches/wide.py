@@ -8,7 +8,6 @@ Golly under 0.1 s are left out. The exit status is 1 if answers disagree or life
 import argparse
 import json
 import re
-import signal
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from process import Process, Result
 from programs import PEERS, Task, golly_command, run_lifeleap
 from report import figure, seconds_of, table
 from rows import Row, golly
-from run import find_programs, parser_of
+from run import parser_of, set_up
 
 DOUBLING_SECONDS = 1.5
 FURTHEST = 2**40
@@ -161,11 +160,9 @@ def main() -> int:
         "--forced", action="store_true", help="race forced methods, on 1 thread too"
     )
     options = parser.parse_args()
-    machine, heats, (first, step) = find_programs(options), [], map(int, options.part.split("/"))
+    machine, heats, (first, step) = set_up(options), [], map(int, options.part.split("/"))
     threads = options.threads or ll.stats().threads
     options.thread_counts = sorted({1, threads}) if options.forced else [threads]
-    options.output.mkdir(parents=True, exist_ok=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Finding each file's work takes longer than the race, so it is kept.
     sizes_file, folder = options.output / "wide-sizes.json", options.golly / "Patterns"
     sizes = json.loads(sizes_file.read_text()) if sizes_file.exists() else {}

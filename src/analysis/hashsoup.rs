@@ -11,7 +11,7 @@ use crate::{Engine, Error, Result, Rule};
 
 /// A way to read the hash as a square of 16 x 16 bits.
 #[derive(Clone, Copy)]
-enum Square {
+enum SoupSquare {
     Plain,
     Transposed,
     /// The triangle above the diagonal, mirrored in it.
@@ -19,16 +19,16 @@ enum Square {
     /// The triangle below.
     Lower,
 }
-use Square::{Lower, Plain, Transposed, Upper};
+use SoupSquare::{Lower, Plain, Transposed, Upper};
 
 /// A square, the direction in which its columns and its rows run, and the place of its first bit.
-type Part = (Square, Point, Point);
+type SoupPart = (SoupSquare, Point, Point);
 
 const SQUARE_NAMES: &str = "C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, \
                             D4_+4, D4_x1, D4_x4, D8_1, D8_4, 8x32, 4x64, 2x128 and 1x256";
 const HEXAGONAL_NAMES: &str = "C3_1, C6, D2_xo, D6_1, D6_1o and D12";
 
-fn parts(symmetry: &str, seed: &str) -> Option<Vec<Part>> {
+fn parts(symmetry: &str, seed: &str) -> Option<Vec<SoupPart>> {
     let south_west = |square| (square, [-1, 1], [15, 0]);
     let north_west = |square, dx: i64, up: i64| (square, [-1, -1], [15 + dx, 15 - up]);
     let halves = |square, [right, up]: [i64; 2]| {

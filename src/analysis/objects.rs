@@ -12,7 +12,7 @@ use num_bigint::BigInt;
 
 use super::Components;
 use super::census::{
-    BYTES_PER_CELL, Catalogue, Cell, MOST_TO_PROVE, Nature, REACHES, Transitions, parts,
+    BYTES_PER_CELL, Catalogue, MOST_TO_PROVE, Nature, REACHES, StateCell, Transitions, parts,
 };
 use super::edges::Seams;
 use super::settle::check_size;
@@ -135,12 +135,12 @@ impl Divider<'_> {
         let mut list = region.cell_list_joined(seams.map(|seams| (seams, PIECES_APART.into())))?;
         // The parts are found without the colours, and get them back.
         list.cells.sort_unstable();
-        let live = list.cells.iter().map(|cell| Cell::live(cell.place()));
+        let live = list.cells.iter().map(|cell| StateCell::live(cell.place()));
         let found = parts(live.collect(), self.catalogue, self.max_period)?;
         let (parts, found): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         natures.extend(found);
 
-        let on_grid = |&cell: &Cell| {
+        let on_grid = |&cell: &StateCell| {
             let coloured = list.cells[list.cells.partition_point(|&other| other < cell)];
             seams.map_or(coloured, |seams| coloured.folded(&seams))
         };

@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, SupportsIndex
 
+from .._arguments import count_of
 from .._long_run import seconds
 from .._native import Rule, _SoupCensus
 from .._progress import Progress, Reporter
-from .._research.series import count_of
 from .checkpoint import CensusCheckpoint
 from .result import LONGEST, SAMPLES, CensusResult, Settings, Span
 

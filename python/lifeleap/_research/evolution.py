@@ -9,12 +9,11 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
 
+from .._arguments import count_of, positive
 from .._errors import LimitError
 from .._native import Pattern, Replication
 from .._progress import Progress
 from .fates import search
-from .pieces import reach_of
-from .series import count_of
 
 if TYPE_CHECKING:
     from numpy import int32
@@ -47,7 +46,7 @@ def species(
     are remembered, so later snapshots of a run are much quicker than the first.
     """
     limits = max_generations, count_of("max_population", max_population), None, None
-    living, unplaced = self._species(reach_of(reach), limits)
+    living, unplaced = self._species(positive("reach", reach), limits)
     living.sort(key=lambda one: -one[1])
     return Species(
         Counter({digest: count for digest, count, _ in living}),
@@ -96,7 +95,7 @@ def lineage(
     Pieces are as in `components`. `of` lists only the copies of some pieces, in any orientation.
     Every generation is followed, and each listed piece is linked to its latest listed ancestors.
     """
-    reach, listed = reach_of(reach), None
+    reach, listed = positive("reach", reach), None
     if isinstance(generations, Iterable):
         listed = sorted({count_of("a count of generations", count) for count in generations})
         last = max(listed, default=0)

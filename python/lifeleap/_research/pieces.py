@@ -148,17 +148,13 @@ class Objects(Pieces[Object]):
 Components.__module__ = Object.__module__ = Objects.__module__ = "lifeleap"
 
 
-def reach_of(reach: SupportsIndex) -> int:
-    return positive("reach", reach)
-
-
 def components(self: Pattern, *, reach: SupportsIndex = 1, unrolled: bool = False) -> Components:
     """The connected pieces, each in its place, in no promised order.
 
     Cells are connected if they are at most `reach` apart along each axis, across joined edges too.
     With `unrolled` the pieces lie on the infinite plane, and one that crosses an edge is whole.
     """
-    return Components(self._components(reach_of(reach), bool(unrolled)))
+    return Components(self._components(positive("reach", reach), bool(unrolled)))
 
 
 def objects(self: Pattern, *, max_period: SupportsIndex = 256) -> Objects:

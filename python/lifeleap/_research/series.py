@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import SupportsIndex, TypeVar, overload
 
-from .._arguments import count_of as count_of
 from .._box import BoxLike
 from .._native import Pattern, _Counts
 from .._progress import Progress

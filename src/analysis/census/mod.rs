@@ -15,7 +15,6 @@ pub mod wechsler;
 
 pub use ash::{Ash, MISFIT};
 pub use catalogue::{Catalogue, Counts};
-pub use cells::StateCell as Cell;
 pub use cells::{BYTES_PER_CELL, StateCell, bounds, census_rule};
 pub use cluster::Cluster;
 pub use growth::Growth;

@@ -5,10 +5,10 @@ use crate::objects::{Point, Track};
 /// A bounding-volume hierarchy of tracks that have one velocity and period.
 pub struct TrackTree {
     /// Each subtree is its root, followed by its two halves.
-    nodes: Vec<Node>,
+    nodes: Vec<TrackNode>,
 }
 
-struct Node {
+struct TrackNode {
     /// The union of the tracks below.
     track: Track,
     /// The number of a leaf's track.
@@ -33,7 +33,7 @@ impl TrackTree {
         /// So few are quicker to look at than to sort.
         const MOST_UNSORTED: usize = 32;
         let root = self.nodes.len();
-        self.nodes.push(Node {
+        self.nodes.push(TrackNode {
             track: track(members[0].1),
             member: None,
             end: 0,
@@ -43,7 +43,7 @@ impl TrackTree {
             for &(_, member) in &*members {
                 let (track, member, end) = (track(member), Some(member), self.nodes.len() + 1);
                 all = all.union(&track);
-                self.nodes.push(Node { track, member, end });
+                self.nodes.push(TrackNode { track, member, end });
             }
         } else {
             let extent = |&axis: &usize| {

@@ -27,7 +27,7 @@ pub const CENTRE: Point = [(STRIPS * WIDTH / 2) as i64, (BANDS * STEP / 2) as i6
 
 /// Bands of one strip, one below the other, that are being stepped.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct BandRun {
     strip: usize,
     first: usize,
     length: usize,
@@ -95,7 +95,7 @@ pub struct Arena {
     counts: Vec<[u16; STEP]>,
     totals: [i32; STEP],
     tape: Column,
-    stretches: Vec<Stretch>,
+    stretches: Vec<BandRun>,
 }
 
 impl Default for Arena {
@@ -246,7 +246,7 @@ impl Arena {
 
     /// Replaces `patches` by the last step's changes that fit in two bands and `width` columns,
     /// with none just above or below: the first band of each, and its columns.
-    pub fn small_changes(&self, width: u32, patches: &mut Vec<Patch>) {
+    pub fn small_changes(&self, width: u32, patches: &mut Vec<SmallChange>) {
         patches.clear();
         for (strip, bands) in self.changed.rows() {
             for band in ones(bands & !(bands << 1) & !(bands >> 1 & bands >> 2)) {
@@ -257,7 +257,7 @@ impl Arena {
                 let (first, last) = (columns.trailing_zeros(), columns.ilog2());
                 if last - first < width {
                     let columns = u64::MAX << first & u64::MAX >> (63 - last);
-                    patches.push(Patch {
+                    patches.push(SmallChange {
                         strip,
                         band,
                         more,
@@ -269,7 +269,7 @@ impl Arena {
     }
 
     /// The cells in `patch`, row by row.
-    pub fn words_in(&self, patch: Patch) -> impl Iterator<Item = Word> {
+    pub fn words_in(&self, patch: SmallChange) -> impl Iterator<Item = Word> {
         (self.words_of(patch.strip, patch.band, patch.more)).map(move |word| Word {
             bits: word.bits & patch.columns,
             ..word
@@ -286,7 +286,7 @@ impl Arena {
     /// changed. If `COUNTS`, as it must be always or never, it keeps the populations.
     pub fn step<const COUNTS: bool>(&mut self, kernel: &dyn ColumnKernel) -> u64 {
         (self.tape).reserve(self.disturbed.strips.count_ones() as usize * (BANDS + 2));
-        Backend::current().run(Step::<COUNTS> {
+        Backend::current().run(ArenaStep::<COUNTS> {
             arena: self,
             kernel,
         })
@@ -326,7 +326,7 @@ impl Arena {
                     );
                     (west | own.load(simd) | east).store_array(&mut all.0);
                 }
-                self.stretches.push(Stretch {
+                self.stretches.push(BandRun {
                     strip,
                     first,
                     length,
@@ -347,7 +347,7 @@ impl Arena {
         const EAST: u64 = 0x4040_4040_4040_4040;
         self.changed.clear();
         let mut count = Bits::splat(simd, 0);
-        for &Stretch {
+        for &BandRun {
             strip,
             first,
             length,
@@ -381,7 +381,7 @@ impl Arena {
     #[inline(always)]
     fn store_counts<S: Simd>(&mut self, simd: S) {
         const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
-        for &Stretch {
+        for &BandRun {
             strip,
             first,
             length,
@@ -407,19 +407,19 @@ impl Arena {
 
 /// Some columns of one band, and of the `more` below it.
 #[derive(Clone, Copy)]
-pub struct Patch {
+pub struct SmallChange {
     strip: usize,
     band: usize,
     more: usize,
     columns: u64,
 }
 
-struct Step<'a, const COUNTS: bool> {
+struct ArenaStep<'a, const COUNTS: bool> {
     arena: &'a mut Arena,
     kernel: &'a dyn ColumnKernel,
 }
 
-impl<const COUNTS: bool> Vectorised for Step<'_, COUNTS> {
+impl<const COUNTS: bool> Vectorised for ArenaStep<'_, COUNTS> {
     type Output = u64;
 
     #[inline(always)]

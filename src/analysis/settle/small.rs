@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::arena::{Arena, CENTRE, Patch};
+use super::arena::{Arena, CENTRE, SmallChange};
 use crate::Result;
 use crate::analysis::Limits;
 use crate::analysis::census::{Ash, Catalogue, Cluster, Effort, Periodic, StateCell, bounds};
@@ -81,7 +81,7 @@ pub struct SmallRun {
     /// The most cells that lifted ships can have had at once.
     most_in_ships: u64,
     now: i64,
-    patches: Vec<Patch>,
+    patches: Vec<SmallChange>,
     /// The arena's [extent](Arena::extent) when the ships last looked.
     extent: (u32, u128),
 }

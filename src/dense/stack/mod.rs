@@ -58,7 +58,7 @@ pub fn step_stack(
     // A row takes a word, however short it is.
     let boards =
         (BATCH_CELLS / model.width().max(32) / model.height()).clamp(1, states.len() / cells);
-    let shape = Shape {
+    let shape = Batch {
         width: model.width(),
         height: model.height(),
         wraps: model.edges() == Edges::Wrap,
@@ -109,14 +109,14 @@ fn check_state(rule: &Rule, state: u8) -> Result<()> {
 
 /// That of a batch.
 #[derive(Clone, Copy)]
-struct Shape {
+struct Batch {
     width: usize,
     height: usize,
     wraps: bool,
     boards: usize,
 }
 
-impl Shape {
+impl Batch {
     /// Steps any number of boards, a batch at a time.
     fn step(
         self,
@@ -190,7 +190,7 @@ impl Shape {
 }
 
 /// It reads past the end of each row, into bits that the stepper clears.
-struct Pack<'a>(Shape, &'a [u8], &'a mut Packed);
+struct Pack<'a>(Batch, &'a [u8], &'a mut Packed);
 
 impl Vectorised for Pack<'_> {
     /// The highest state.
@@ -222,7 +222,7 @@ impl Vectorised for Pack<'_> {
 }
 
 /// It writes past the end of each row, onto cells that it writes again.
-struct Unpack<'a>(Shape, &'a Packed, &'a mut [u8]);
+struct Unpack<'a>(Batch, &'a Packed, &'a mut [u8]);
 
 impl Vectorised for Unpack<'_> {
     type Output = ();

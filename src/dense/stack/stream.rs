@@ -5,12 +5,12 @@
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, mask8x64, u8x64};
 
-use super::Shape;
+use super::Batch;
 use crate::kernel::{Backend, Lanes, Logic, LogicVisitor, Vectorised};
 
 /// Steps the boards in `states`, given a rule's circuit. It returns the highest state.
 pub struct StepStream<'a> {
-    pub shape: Shape,
+    pub shape: Batch,
     pub states: &'a [u8],
     pub stepped: &'a mut [u8],
     pub generations: usize,
@@ -25,7 +25,7 @@ impl LogicVisitor for StepStream<'_> {
 }
 
 /// The way to each cell's neighbour on one side.
-struct Side {
+struct Neighbour {
     /// The cells along that edge of their boards.
     edge: Vec<u64>,
     distance: isize,
@@ -33,9 +33,9 @@ struct Side {
     across: Option<isize>,
 }
 
-impl Side {
+impl Neighbour {
     /// West, east, north and south, for a stream of so many `words` that starts at word `margin`.
-    fn all(shape: Shape, margin: usize, words: usize) -> [Self; 4] {
+    fn all(shape: Batch, margin: usize, words: usize) -> [Self; 4] {
         let (width, cells) = (shape.width, shape.width * shape.height);
         // An edge has `run` cells in every `period`.
         let side = |run: usize, period: usize, is_first: bool| {
@@ -96,7 +96,7 @@ impl<const P: usize, L: Logic<P>> Vectorised for WithLogic<'_, P, L> {
         let board = job.shape.width * job.shape.height;
         let (batch, margin) = (job.shape.boards * board, board / 64 + 2 * lanes);
         let words = batch.div_ceil(64) + 2 * margin;
-        let [west, east, north, south] = &Side::all(job.shape, margin, words);
+        let [west, east, north, south] = &Neighbour::all(job.shape, margin, words);
         let [mut cells, mut next, mut wests, mut easts] = [(); 4].map(|()| vec![0; words]);
         let mut highest = u8x64::splat(simd, 0);
         for (states, stepped) in job.states.chunks(batch).zip(job.stepped.chunks_mut(batch)) {

@@ -6,7 +6,7 @@ use ahash::AHashMap;
 
 use super::cores::{Core, Cores};
 use super::tile::{MIDDLE, STRIDE, Tile, VOID, members};
-use super::window::{Outcome, TILES_PER_THREAD, View};
+use super::window::{TILES_PER_THREAD, TileOutcome, View};
 use crate::kernel::Kernel;
 use crate::memory::Charge;
 use crate::tree::Store;
@@ -36,7 +36,7 @@ pub struct Tiles {
     alarms: Vec<u64>,
     /// The same as a list. It is in order, so each thread keeps to much the same tiles.
     pub(super) awake: Vec<u32>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<TileOutcome>,
     /// Whether an odd number of generations has passed, which matters to a blinking background.
     pub(super) odd: bool,
     pub(super) population: u64,
@@ -72,7 +72,10 @@ impl Tiles {
     /// The bytes that each tile costs.
     pub fn bytes_per_tile(planes: usize) -> usize {
         const LISTS_AND_MAP: usize = 96;
-        2 * planes * size_of::<Core>() + size_of::<Tile>() + size_of::<Outcome>() + LISTS_AND_MAP
+        2 * planes * size_of::<Core>()
+            + size_of::<Tile>()
+            + size_of::<TileOutcome>()
+            + LISTS_AND_MAP
     }
 
     /// Whether an odd number of generations has passed.
@@ -134,7 +137,7 @@ impl Tiles {
             self.wake_all();
         }
         self.compute(generations);
-        let missing = |(&tile, outcome): (&u32, &Outcome)| {
+        let missing = |(&tile, outcome): (&u32, &TileOutcome)| {
             let block = &self.tiles[tile as usize].block;
             members(outcome.disturbs.into())
                 .filter(|&place| block[place] == VOID)
@@ -155,7 +158,8 @@ impl Tiles {
 
     /// Computes the next version and the outcome of each awake tile.
     fn compute(&mut self, generations: u32) {
-        self.outcomes.resize(self.awake.len(), Outcome::default());
+        self.outcomes
+            .resize(self.awake.len(), TileOutcome::default());
         let first = u32::from(self.odd);
         let view = View {
             kernel: &*self.kernel,

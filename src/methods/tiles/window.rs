@@ -19,7 +19,7 @@ const EAST: u64 = 0xff << SIDE;
 
 /// What a step did to one tile.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome {
+pub struct TileOutcome {
     /// The places in the tile's block whose windows have changed.
     pub disturbs: u16,
     pub population: u16,
@@ -60,7 +60,7 @@ impl View<'_> {
     /// # Safety
     /// `cores` must hold both versions of every tile, for this call alone, and no tile may be
     /// listed twice.
-    pub unsafe fn compute(self, awake: &[u32], outcomes: &mut [Outcome]) {
+    pub unsafe fn compute(self, awake: &[u32], outcomes: &mut [TileOutcome]) {
         let parts = threads::helping().min(awake.len() / TILES_PER_THREAD);
         let view = self;
         Share {
@@ -75,7 +75,7 @@ impl View<'_> {
 struct Share<'a> {
     view: View<'a>,
     awake: &'a [u32],
-    outcomes: &'a mut [Outcome],
+    outcomes: &'a mut [TileOutcome],
 }
 
 impl Share<'_> {
@@ -155,7 +155,7 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    fn step<S: Simd>(&self, simd: S, index: u32, window: &mut [Plane], outcome: &mut Outcome) {
+    fn step<S: Simd>(&self, simd: S, index: u32, window: &mut [Plane], outcome: &mut TileOutcome) {
         let (block, zero) = (&self.tiles[index as usize].block, Bits::splat(simd, 0));
         let mut seen = zero;
         for (p, plane) in window.iter_mut().enumerate() {
@@ -177,9 +177,9 @@ impl View<'_> {
                 }
             }
         }
-        *outcome = Outcome {
+        *outcome = TileOutcome {
             was_empty: any_row(seen) == 0,
-            ..Outcome::default()
+            ..TileOutcome::default()
         };
         if outcome.was_empty {
             return;
