@@ -1,6 +1,7 @@
 //! The geometry of rectangles of any size.
 
 use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 
 use crate::tree::Rect;
 
@@ -35,6 +36,14 @@ impl Rect {
     pub fn end(&self) -> [BigInt; 2] {
         [(&self.x, &self.width), (&self.y, &self.height)]
             .map(|(start, length)| BigInt::from(length.clone()) + start)
+    }
+
+    /// Its first cell and the place just past its last, as seen from `origin`. What is beyond
+    /// 2^62 is cut off.
+    pub(crate) fn corners_from(&self, origin: &[BigInt; 2]) -> [[i64; 2]; 2] {
+        let nearest = |at: BigInt| at.clamp((-1i64 << 62).into(), (1i64 << 62).into()).to_i64();
+        [[self.x.clone(), self.y.clone()], self.end()]
+            .map(|[x, y]| [x - &origin[0], y - &origin[1]].map(|at| nearest(at).expect("it fits")))
     }
 
     /// With a margin all round. A negative one shrinks it, at most to nothing.

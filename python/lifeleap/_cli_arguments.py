@@ -79,7 +79,7 @@ def build_parser() -> Parser:
     add("-o", "--output", metavar="FILE", help=output_help)
     add(
         "--method",
-        choices=["auto", "hashlife", "tiles", "ships", "wires", "streamlife"],
+        choices=["auto", "hashlife", "tiles", "ships", "wires", "cells", "streamlife"],
         default="auto",
         help="all give the same cells (default: auto)",
     )

@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
     tiles_made: int
     """Tiles made from a tree."""
     events: int
-    """Events among ships and their reactions, with other work on them or on wires in proportion."""
+    """Events among ships and their reactions, and the work of wires and cells in proportion."""
 
 
 class Stats(NamedTuple):

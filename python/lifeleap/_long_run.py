@@ -16,7 +16,7 @@ from ._native import Pattern, _Run
 from ._progress import Progress, Reporter
 from ._route import RouteLog, is_logged
 
-Method = Literal["auto", "hashlife", "tiles", "ships", "wires", "streamlife"]
+Method = Literal["auto", "hashlife", "tiles", "ships", "wires", "cells", "streamlife"]
 
 # A little less than the engine waits, so that none of its reports is dropped.
 SECONDS_BETWEEN_REPORTS = 0.19

@@ -62,6 +62,8 @@ pub struct Report {
     /// About how many more an unfinished jump has covered.
     pub under_way: f64,
     pub work: Work,
+    /// Whether that was still the work of entering, which says nothing of the pace.
+    pub is_preparing: bool,
     /// The method that did the work, if this one only passed it on.
     pub by: Option<&'static str>,
     /// The population after each of those generations, if the order was to count.

@@ -2,6 +2,7 @@
 
 mod account;
 mod algorithm;
+pub mod cells;
 mod entrant;
 pub mod hashlife;
 pub mod packed;
@@ -29,6 +30,8 @@ pub enum Method {
     Ships,
     /// For von Neumann's rules: running the cells as a circuit, with wires as delay lines.
     Wires,
+    /// For rule tables: looking only at the cells that are next to a change.
+    Cells,
     /// For long glider streams: [`Self::Auto`], but starting on ships.
     StreamLife,
     /// Whichever of the others costs least, as the run goes.
@@ -38,7 +41,13 @@ pub enum Method {
 
 impl Method {
     /// The methods proper, in their order.
-    const EACH: [Self; 4] = [Self::Hashlife, Self::Tiles, Self::Ships, Self::Wires];
+    const EACH: [Self; 5] = [
+        Self::Hashlife,
+        Self::Tiles,
+        Self::Ships,
+        Self::Wires,
+        Self::Cells,
+    ];
 
     /// The name that [`FromStr`] takes.
     pub fn name(self) -> &'static str {
@@ -47,6 +56,7 @@ impl Method {
             Self::Tiles => "tiles",
             Self::Ships => "ships",
             Self::Wires => "wires",
+            Self::Cells => "cells",
             Self::StreamLife => "streamlife",
             Self::Auto => "auto",
         }

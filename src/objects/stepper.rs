@@ -117,7 +117,7 @@ impl BitmapStepper {
             cells.toggle_in(&mut window[0].0, corner);
             loop {
                 self.kernel.step(&mut window, 0..1);
-                let is_inside = backend.run(Record {
+                let is_inside = backend.run(RecordFrame {
                     window: &mut window[0],
                     around: &around,
                     corner: minus(corner, origin),
@@ -135,14 +135,14 @@ impl BitmapStepper {
 
 /// Mends the outer ring of a window that has been stepped, and adds to `frames` what differs from
 /// `around`. It returns whether that is far enough from the edge for another step.
-struct Record<'a> {
+struct RecordFrame<'a> {
     window: &'a mut Plane,
     around: &'a Plane,
     corner: Point,
     frames: &'a mut Frames,
 }
 
-impl Vectorised for Record<'_> {
+impl Vectorised for RecordFrame<'_> {
     type Output = bool;
 
     #[inline(always)]

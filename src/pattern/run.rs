@@ -175,12 +175,7 @@ impl Run {
             return Ok(None);
         };
         let reach = u64::from(visit.generations_since) * u64::from(self.start.rule.range());
-        let near = visit.kept.crop(&Rect {
-            x: &rect.x - reach,
-            y: &rect.y - reach,
-            width: &rect.width + 2 * reach,
-            height: &rect.height + 2 * reach,
-        })?;
+        let near = visit.kept.crop(&rect.grown(reach))?;
         if near.population()? > (visit.kept.population()? / 4u8).max(FEW_CELLS.into()) {
             return Ok(None);
         }
@@ -205,7 +200,7 @@ impl Run {
             self.history.keep(state.clone(), at.clone());
             self.left_behind = Some((state, at));
         }
-        let before = self.race.front().clone();
+        let (before, is_resumed) = (self.race.front().clone(), self.race.is_heading_for(&goal));
         self.history.aim(&mut self.race, goal.clone())?;
         if *self.race.front() != before {
             self.set_out_at = self.race.front().clone();
@@ -213,10 +208,12 @@ impl Run {
         if !self.steps_back {
             self.race.waypoint = BigUint::ZERO;
         }
-        // A run that has been continued so far is likely to be continued as far again.
+        // A run that has been continued so far is likely to be continued as far again. A pause
+        // on the way says nothing of that.
         let so_far = self.race.front() - self.race.front().min(&self.set_out_at);
         self.race.horizon = match self.horizon > goal {
             true => self.horizon.clone(),
+            false if is_resumed => self.race.horizon.clone(),
             false => goal + so_far,
         };
         Ok(())

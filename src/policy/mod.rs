@@ -74,8 +74,7 @@ impl Policy {
         let record = &self.records[method];
         let others = self.spent - record.spent;
         let share = SETTINGS.share * others - record.as_rival;
-        let advance = (self.advance(method, leader, now)).min(SETTINGS.most_advance * others);
-        let advance = now.standings[method].promise * advance - record.spent;
+        let advance = self.advance(method, leader, now) - record.spent;
         let (effort, most_entry, reason) = match advance > share {
             true => (advance, advance, "looks promising"),
             false => (share, share / SETTINGS.caution, "is owed its share"),
@@ -90,21 +89,28 @@ impl Policy {
         })
     }
 
-    /// What a promising method may have spent in all.
+    /// What a rival may have spent in all, beyond its share.
     fn advance(&self, method: usize, leader: usize, now: &Situation<'_>) -> f64 {
-        let [least, most] = SETTINGS.advance;
+        let ([least, most], [wary, bold]) = (SETTINGS.advance, SETTINGS.most_advance);
+        let (standing, others) = (
+            &now.standings[method],
+            self.spent - self.records[method].spent,
+        );
         let forecast = self.forecast(leader, now).unwrap_or(0.0);
-        let paces = [method, leader].map(|method| self.records[method].pace.now());
-        let [Some(own), Some(best)] = paces else {
+        let whole = self.spent + forecast;
+        let promised = match [method, leader].map(|method| self.records[method].pace.now()) {
+            [Some(own), Some(best)] => {
+                let closeness = (2.0 * (best / own).powi(2)).min(most);
+                match method {
+                    HASHLIFE => closeness.max(least) * whole,
+                    _ => closeness * self.spent,
+                }
+            }
             // A burst of the leader's work is no reason to pay for an entry.
-            let on_average = self.records[leader].pace.mean().unwrap_or(0.0) * now.left;
-            return most * forecast.min(on_average);
+            _ => most * forecast.min(self.records[leader].pace.mean().unwrap_or(0.0) * now.left),
         };
-        let closeness = (2.0 * (best / own).powi(2)).min(most);
-        match method {
-            // It is slow for as long as it meets new things, and may then leap to the end.
-            HASHLIFE => closeness.max(least) * (self.spent + forecast),
-            _ => closeness * self.spent,
-        }
+        // One that learns is slow for as long as it meets new things, and may then leap to the end.
+        let unpromised = f64::from(standing.learns) * (least * whole).min(wary * others);
+        (standing.promise * promised.min(bold * others)).max(unpromised)
     }
 }

@@ -3,12 +3,12 @@
 use super::SETTINGS;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Window {
+struct Interval {
     cost: f64,
     generations: f64,
 }
 
-impl Window {
+impl Interval {
     fn and(self, other: Self) -> Self {
         Self {
             cost: self.cost + other.cost,
@@ -26,8 +26,8 @@ impl Window {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pace {
     /// The newest is last, and is still filling.
-    windows: [Window; 4],
-    whole: Window,
+    windows: [Interval; 4],
+    whole: Interval,
 }
 
 impl Pace {
@@ -35,13 +35,13 @@ impl Pace {
         let filled = self.windows[3].cost;
         if filled >= (SETTINGS.window * (self.whole.cost - filled)).max(SETTINGS.least_turn) {
             self.windows.rotate_left(1);
-            self.windows[3] = Window::default();
+            self.windows[3] = Interval::default();
         }
-        let more = Window { cost, generations };
+        let more = Interval { cost, generations };
         (self.windows[3], self.whole) = (self.windows[3].and(more), self.whole.and(more));
     }
 
-    fn halves(&self) -> [Window; 2] {
+    fn halves(&self) -> [Interval; 2] {
         let [first, second, third, fourth] = self.windows;
         [first.and(second), third.and(fourth)]
     }

@@ -23,6 +23,6 @@ pub fn prices(rule: &Rule, threads: usize) -> Prices {
         // Tiles gain more from threads than the other methods do.
         tile_step: 320.0 * kernel / (threads.min(16) as f64).powf(0.3),
         tile_made: 5000.0,
-        event: 110.0,
+        event: 190.0,
     }
 }

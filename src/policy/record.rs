@@ -4,7 +4,7 @@ use super::pace::Pace;
 use super::{Decision, HASHLIFE, SETTINGS};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Record {
+pub(super) struct MethodRecord {
     pub(super) pace: Pace,
     pub(super) spent: f64,
     /// The part of that which was not as the leader, and the part before it last entered.
@@ -19,7 +19,7 @@ pub(super) struct Record {
 /// All that the choice remembers.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    pub(super) records: Vec<Record>,
+    pub(super) records: Vec<MethodRecord>,
     pub(super) leader: usize,
     pub(super) spent: f64,
 }
@@ -28,7 +28,7 @@ impl Policy {
     /// A policy for so many `methods`, in which `first` has the lead.
     pub fn new(methods: usize, first: usize) -> Self {
         Self {
-            records: vec![Record::default(); methods],
+            records: vec![MethodRecord::default(); methods],
             leader: first,
             spent: 0.0,
         }

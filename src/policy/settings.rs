@@ -10,8 +10,9 @@ pub struct Settings {
     /// A promising method may have a share of the run's forecast cost in advance: from the first of
     /// these when it is far slower than the leader, to the second when it is close,
     pub advance: [f64; 2],
-    /// but no more than this many times the others' work so far.
-    pub most_advance: f64,
+    /// but no more than so many times the others' work so far: the first for a method that only
+    /// learns, and the second for one that the pattern speaks for.
+    pub most_advance: [f64; 2],
     /// A method without promise enters only once it is owed this many times the cost of that.
     pub caution: f64,
     /// A forecast must be this many times lower than the leader's to take the lead.
@@ -31,7 +32,7 @@ pub const SETTINGS: Settings = Settings {
     growth: 1.0 / 8.0,
     share: 1.0 / 32.0,
     advance: [1.0 / 16.0, 1.0 / 4.0],
-    most_advance: 2.0,
+    most_advance: [1.0 / 8.0, 2.0],
     caution: 2.0,
     margin: 1.25,
     renewal: 8.0,

@@ -18,6 +18,7 @@ struct Curve {
     turn: f64,
     later: f64,
     promise: f64,
+    learns: bool,
 }
 
 const FLAT: Curve = Curve {
@@ -27,6 +28,7 @@ const FLAT: Curve = Curve {
     turn: f64::INFINITY,
     later: 1.0,
     promise: 1.0,
+    learns: false,
 };
 
 impl Curve {
@@ -60,6 +62,7 @@ fn loss(curves: &[Curve], first: usize, end: f64) -> f64 {
         let standing = |(curve, place): (&Curve, &Option<[f64; 2]>)| Standing {
             takes_part: true,
             promise: curve.promise,
+            learns: curve.learns,
             has_cells: place.is_some(),
             behind: front - place.map_or(known, |[_, at]| at),
         };
@@ -109,6 +112,7 @@ fn random_curve(rng: &mut Rng, is_hashlife: bool) -> Curve {
         turn: between(10.0, 1e9),
         later: between(1e-12, 1e4),
         promise: between(0.01, 100.0).floor().min(1.0),
+        learns: is_hashlife || between(0.1, 10.0) > 1.0,
     }
 }
 
@@ -185,6 +189,20 @@ fn the_usual_shapes_lose_little() {
             2.0,
         ),
         (
+            "a rival that learns, and then leaps",
+            vec![
+                steady(1e3),
+                Curve {
+                    turn: 1e3,
+                    later: 1e-15,
+                    learns: true,
+                    ..idle(steady(1e5))
+                },
+            ],
+            1e8,
+            11.0,
+        ),
+        (
             "a dear entry",
             vec![steady(1e4), idle(steady(1e5)), dear],
             1e7,
@@ -203,6 +221,7 @@ fn a_failed_leader_gives_way_to_hashlife_and_is_tried_again() {
     let standing = Standing {
         takes_part: true,
         promise: 0.0,
+        learns: false,
         has_cells: true,
         behind: 0.0,
     };

@@ -15,6 +15,8 @@ pub struct Standing {
     pub takes_part: bool,
     /// How much what has been seen of the pattern speaks for the method, from 0 to 1.
     pub promise: f64,
+    /// Whether it gets faster as it goes.
+    pub learns: bool,
     pub has_cells: bool,
     /// The generations between the front and its cells, or those that it would be given.
     pub behind: f64,

@@ -2,6 +2,7 @@
 
 use super::hops::HOPS;
 use crate::engine::State;
+use crate::methods::cells::CELLS;
 use crate::methods::hashlife::HASHLIFE;
 use crate::methods::packed::PACKED;
 use crate::methods::ranged::RANGED;
@@ -13,7 +14,7 @@ use crate::{Error, Result, Rule};
 
 /// The entrants for a `method` that the caller asked for. The first takes any pattern.
 pub fn lineup(rule: &Rule, state: &State, method: Method) -> Result<&'static [Entrant]> {
-    use Method::{Auto, Hashlife, Ships, StreamLife, Tiles, Wires};
+    use Method::{Auto, Cells, Hashlife, Ships, StreamLife, Tiles, Wires};
     let refusal = |need: String| {
         let name = method.name();
         Err(Error::Value(format!(
@@ -38,10 +39,11 @@ pub fn lineup(rule: &Rule, state: &State, method: Method) -> Result<&'static [En
         }
         Auto | Tiles if rule.grid().is_some() => &[HOPS, PACKED],
         _ if rule.grid().is_some() => &[HOPS],
-        Auto | StreamLife => &[HASHLIFE, TILES, SHIPS, WIRES],
+        Auto | StreamLife => &[HASHLIFE, TILES, SHIPS, WIRES, CELLS],
         Hashlife => &[HASHLIFE],
         Tiles => &[TILES],
         Ships => &[SHIPS],
         Wires => &[WIRES],
+        Cells => &[CELLS],
     })
 }

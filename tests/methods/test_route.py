@@ -71,8 +71,9 @@ def test_each_stretch_is_logged_once(caplog):
     ll.clear_cache()
     with caplog.at_level(logging.DEBUG, logger="lifeleap"):
         soup_and_gun().advance(10**12)
-    absent, *stretches = caplog.messages
-    assert absent == "wires take no part: they need one of von Neumann's rules"
+    wires, cells, *stretches = caplog.messages
+    assert wires == "wires take no part: they need one of von Neumann's rules"
+    assert cells == "cells take no part: they need a rule table, on empty ground"
     assert [message.split(":")[0] for message in stretches] == methods_used()
     assert f"{ll.stats().route[-1].lookups:,} lookups" in stretches[-1]
     assert stretches[0].endswith("(has the first turn)")

@@ -14,7 +14,7 @@ RULES = [
     *(f"B3/S23:{grid}" for grid in ["T20,18", "P22,19", "K20*,18", "C18,18", "S18"]),
     "345/2/4:T17,21",
 ]
-METHODS = ["auto", "hashlife", "tiles", "ships", "wires", "streamlife"]
+METHODS = ["auto", "hashlife", "tiles", "ships", "wires", "cells", "streamlife"]
 
 
 def start_of(rule, seed=0):

@@ -9,7 +9,7 @@ pub type Entry = u32;
 const NONE: Entry = Entry::MAX;
 
 #[derive(Clone, Copy)]
-struct Node<V> {
+struct BoundsNode<V> {
     bounds: Octagon,
     parent: Entry,
     /// Only that of a leaf counts.
@@ -22,7 +22,7 @@ struct Node<V> {
 /// Areas, each with a value.
 #[derive(Clone, Default)]
 pub struct BoundsTree<V> {
-    nodes: Vec<Node<V>>,
+    nodes: Vec<BoundsNode<V>>,
     free: Vec<Entry>,
     root: Option<Entry>,
 }
@@ -99,12 +99,12 @@ impl<V: Copy> BoundsTree<V> {
     }
 
     #[inline]
-    fn node(&self, entry: Entry) -> &Node<V> {
+    fn node(&self, entry: Entry) -> &BoundsNode<V> {
         &self.nodes[entry as usize]
     }
 
     fn allocate(&mut self, bounds: Octagon, value: V) -> Entry {
-        let node = Node {
+        let node = BoundsNode {
             bounds,
             parent: NONE,
             value,
@@ -124,14 +124,14 @@ impl<V: Copy> BoundsTree<V> {
         let parent = self.node(old).parent;
         self.nodes[new as usize].parent = parent;
         match self.nodes.get_mut(parent as usize) {
-            Some(Node { children, .. }) => children[usize::from(children[1] == old)] = new,
+            Some(BoundsNode { children, .. }) => children[usize::from(children[1] == old)] = new,
             None => self.root = Some(new),
         }
     }
 
     fn adopt(&mut self, fork: Entry, children: [Entry; 2]) {
         let [first, second] = children.map(|child| self.node(child));
-        self.nodes[fork as usize] = Node {
+        self.nodes[fork as usize] = BoundsNode {
             bounds: first.bounds.union(&second.bounds),
             height: 1 + first.height.max(second.height),
             children,

@@ -18,7 +18,7 @@ const MOST_AT_ONCE: usize = 8;
 const LONGEST_LEG: i64 = 1 << 15;
 
 /// The legs that a signal passes, where its pieces are at the end, and its age then.
-type Way = (Vec<Leg>, Successors, i64);
+type Trace = (Vec<Leg>, Successors, i64);
 
 /// What decides whether a conduit stays as it is.
 pub struct Conduit {
@@ -60,20 +60,20 @@ impl World {
     }
 
     /// Sets what follows `source` to a conduit along `way`, or to its successors.
-    fn set_conduit(&mut self, source: Place, way: Option<Way>) {
+    fn set_conduit(&mut self, source: Place, way: Option<Trace>) {
         let conduit = way.map(|(legs, successors, length)| {
             for leg in &legs {
                 let roster = self.network.roster_mut(leg.place);
                 // The places on the way are about to earn conduits too, which would be the same
                 // legs again. They now have to be used as much once more.
-                if roster.conduit.is_none() && roster.exits < self.library.settings.conduit_after {
+                if roster.conduit.is_none() && roster.exits < self.library.tuning.conduit_after {
                     roster.exits = roster.exits.min(1);
                 }
             }
             let conduit = Conduit {
                 source,
                 exits: 0,
-                disturbances: Vec::with_capacity(self.library.settings.review_after),
+                disturbances: Vec::with_capacity(self.library.tuning.review_after),
             };
             let path = Path {
                 roster: Roster {
@@ -121,13 +121,13 @@ impl World {
 
     /// Follows the successors of `source` by themselves, as far as is known and up to the age
     /// `limit`. It returns their way, if that is worth a conduit.
-    fn trace(&mut self, source: Place, limit: i64) -> Option<Way> {
+    fn trace(&mut self, source: Place, limit: i64) -> Option<Trace> {
         let mut entering = self.likely_successors(source)?;
         let (mut past, mut present) = (Vec::new(), Vec::<Leg>::new());
         let (mut age, mut events) = (0, 0);
         loop {
             present.extend(entering.drain(..).map(|placement| self.leg(placement, age)));
-            if past.len() + present.len() >= self.library.settings.conduit_legs
+            if past.len() + present.len() >= self.library.tuning.conduit_legs
                 || present.len() > MOST_AT_ONCE
             {
                 break;
@@ -166,8 +166,7 @@ impl World {
         let successors = present.iter().map(|leg| leg.placement(age)).collect();
         past.extend(present.into_iter().map(|leg| cut_short(leg, age)));
         past.retain(|leg| leg.ages[0] <= leg.ages[1]);
-        (events >= self.library.settings.conduit_events && age > 0)
-            .then_some((past, successors, age))
+        (events >= self.library.tuning.conduit_events && age > 0).then_some((past, successors, age))
     }
 
     /// What follows a place, if that is known or is a step that has often been taken elsewhere. The
@@ -222,7 +221,7 @@ impl World {
         let source = self.source_of(id);
         if self.network.roster(source).conduit == Some(id) {
             let roster = self.network.roster_mut(source);
-            (roster.conduit, roster.exits) = (None, self.library.settings.conduit_after * 3 / 4);
+            (roster.conduit, roster.exits) = (None, self.library.tuning.conduit_after * 3 / 4);
         }
     }
 
@@ -244,14 +243,14 @@ impl World {
         };
         conduit.disturbances.push(age);
         let (count, source) = (conduit.disturbances.len(), conduit.source);
-        if count == self.library.settings.review_after {
+        if count == self.library.tuning.review_after {
             let passed = roster
                 .exits
                 .wrapping_sub(std::mem::replace(&mut conduit.exits, roster.exits));
             let (_, &mut median, _) = conduit.disturbances.select_nth_unstable(count / 2);
             conduit.disturbances.clear();
             let is_current = self.network.roster(source).conduit == Some(id);
-            if is_current && count * self.library.settings.tolerance > count + passed as usize {
+            if is_current && count * self.library.tuning.tolerance > count + passed as usize {
                 let way = self.trace(source, median);
                 self.set_conduit(source, way);
             }

@@ -35,7 +35,7 @@ pub fn delays_near([a, b]: [&Course; 2], ages: [i64; 2], offset: Point) -> Optio
 }
 
 /// The first of some `delays` after which the same two pieces touch. `tried` counts the generations
-/// that are looked at.
+/// that are looked at, and large ones several times.
 pub fn first_contact(
     [a, b]: [&Course; 2],
     ages: [i64; 2],
@@ -44,8 +44,9 @@ pub fn first_contact(
     tried: &mut u64,
 ) -> Option<i64> {
     first_touch(delays, |delay| {
-        *tried += 1;
-        [a.at([0, 0], ages[0] + delay), b.at(offset, ages[1] + delay)]
+        let frames = [a.at([0, 0], ages[0] + delay), b.at(offset, ages[1] + delay)];
+        *tried += 1 + frames[0].shape.words.len().min(frames[1].shape.words.len()) as u64 / 32;
+        frames
     })
 }
 

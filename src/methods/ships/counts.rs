@@ -32,7 +32,7 @@ pub fn push_gently<T>(list: &mut Vec<T>, item: T) {
 
 /// Counts of work. They are the same on every run, and on any number of threads.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Counts {
+pub struct WorkCounts {
     /// Landings, ends of reactions, meetings, and second looks ahead.
     pub events: u64,
     /// Pieces that were put on the plane.
@@ -57,7 +57,7 @@ pub struct Counts {
     pub words: u64,
 }
 
-impl Counts {
+impl WorkCounts {
     /// The whole, in units that take about equally long.
     #[inline]
     pub fn cost(&self) -> u64 {

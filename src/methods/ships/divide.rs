@@ -5,12 +5,15 @@
 
 use smallvec::SmallVec;
 
-use super::settings::Tier;
+use super::tuning::Tier;
 use crate::objects::{Bitmap, BitmapView, Point, Span, TOUCH, Word};
 use crate::{Error, Result};
 
 /// A piece that is this many times its tier's width is simply taken apart into its components.
 const OVERSIZE: i64 = 3;
+
+/// A run of cells that a flood fill takes costs as much as stepping this many words.
+pub const FLOODED: u64 = 16;
 
 /// Only ships up to this size are cut off as soon as they are clear.
 const LARGEST_SHIP: i64 = 12;
@@ -46,17 +49,28 @@ pub fn is_apart(bitmap: BitmapView<'_>, tier: &Tier, step_of: ShipTest<'_>) -> b
     is_oversize(bitmap, tier) || best_cut(bitmap, tier, step_of).is_some()
 }
 
-/// The parts of `bitmap` that are best followed one by one.
-pub fn divide(bitmap: BitmapView<'_>, tier: &Tier, step_of: ShipTest<'_>, parts: &mut Vec<Bitmap>) {
+/// Adds to `parts` those of `bitmap` that are best followed one by one. It returns the work, as a
+/// count of words.
+pub fn divide(
+    bitmap: BitmapView<'_>,
+    tier: &Tier,
+    step_of: ShipTest<'_>,
+    parts: &mut Vec<Bitmap>,
+) -> u64 {
+    let mut work = bitmap.shape.words.len() as u64;
     if is_oversize(bitmap, tier) {
-        bitmap.for_each_component(TOUCH, |words: &[Word]| parts.push(Bitmap::new(words)));
+        bitmap.for_each_component(TOUCH, |words: &[Word]| {
+            work += FLOODED * words.len() as u64;
+            parts.push(Bitmap::new(words));
+        });
     } else if let Some((axis, at)) = best_cut(bitmap, tier, step_of) {
         for span in [[0, at], [at, bitmap.shape.size()[axis]]] {
-            divide(slice(bitmap, axis, span).view(), tier, step_of, parts);
+            work += divide(slice(bitmap, axis, span).view(), tier, step_of, parts);
         }
     } else if !bitmap.shape.is_empty() {
         parts.push(bitmap.owned());
     }
+    work
 }
 
 fn is_oversize(bitmap: BitmapView<'_>, tier: &Tier) -> bool {

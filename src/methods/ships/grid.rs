@@ -147,7 +147,7 @@ fn places_in(corners: [Point; 2], level: u32) -> impl Iterator<Item = Point> {
 }
 
 #[derive(Default)]
-pub struct Grid {
+pub struct SquareGrid {
     squares: Vec<Square>,
     index: AHashMap<Point, SquareId>,
     /// The open squares.
@@ -156,7 +156,7 @@ pub struct Grid {
     pub heap_bytes: usize,
 }
 
-impl Index<SquareId> for Grid {
+impl Index<SquareId> for SquareGrid {
     type Output = Square;
 
     #[inline]
@@ -165,14 +165,14 @@ impl Index<SquareId> for Grid {
     }
 }
 
-impl IndexMut<SquareId> for Grid {
+impl IndexMut<SquareId> for SquareGrid {
     #[inline]
     fn index_mut(&mut self, id: SquareId) -> &mut Square {
         &mut self.squares[id as usize]
     }
 }
 
-impl Grid {
+impl SquareGrid {
     pub fn bytes(&self) -> usize {
         vec_bytes(&self.squares) + map_bytes(&self.index) + self.tree.bytes() + self.heap_bytes
     }

@@ -2,7 +2,7 @@
 
 use super::course::{Course, Fate};
 use super::ground::Ground;
-use super::settings::Tier;
+use super::tuning::Tier;
 use crate::objects::{BitmapStepper, BitmapView, Frames, Point, minus};
 
 /// The longest period that is noticed. Anything slower is followed as a cycle of reactions.

@@ -8,15 +8,15 @@ use std::sync::Arc;
 use ahash::AHashMap;
 use smallvec::SmallVec;
 
-use super::catalogue::Catalogue;
 use super::contact::{delays_near, first_contact};
-use super::counts::{Counts, map_bytes};
+use super::counts::{WorkCounts, map_bytes};
 use super::course::{Course, CourseId, Fate, Pose, RelativePose};
+use super::course_index::CourseIndex;
 use super::divide::{check_size, divide, is_apart, united};
 use super::ground::{Ground, halo_box};
 use super::learner::Learner;
-use super::memo::{Contacts, Pair};
-use super::settings::Settings;
+use super::memo::{ContactMemo, PosePair};
+use super::tuning::Tuning;
 use crate::Result;
 use crate::objects::{Bitmap, BitmapStepper, BitmapView, Frames, Orbit, Point, Shape, minus, plus};
 
@@ -32,17 +32,17 @@ struct Loaded {
 }
 
 pub struct Library {
-    pub settings: &'static Settings,
+    pub tuning: &'static Tuning,
     pub ground: Arc<Ground>,
     /// All the work of its region.
-    pub counts: Counts,
+    pub counts: WorkCounts,
     /// How many bytes of frames are kept.
     pub frame_room: usize,
     learner: Learner,
-    catalogue: Catalogue,
-    contacts: Contacts,
+    courses: CourseIndex,
+    contacts: ContactMemo,
     /// What a pair that touches is as one piece, as seen from the first.
-    unions: AHashMap<Pair, RelativePose>,
+    unions: AHashMap<PosePair, RelativePose>,
     /// For the first tier and for the others, lest reactions that are seen once push out the rest.
     loaded: [Loaded; 2],
     /// A reaction whose parts are being identified: those that are left, and those that are done.
@@ -57,20 +57,20 @@ impl Index<CourseId> for Library {
 
     #[inline]
     fn index(&self, course: CourseId) -> &Course {
-        &self.catalogue[course]
+        &self.courses[course]
     }
 }
 
 impl Library {
-    pub fn new(stepper: BitmapStepper, settings: &'static Settings) -> Self {
+    pub fn new(stepper: BitmapStepper, tuning: &'static Tuning) -> Self {
         Self {
-            settings,
+            tuning,
             ground: Arc::default(),
-            counts: Counts::default(),
+            counts: WorkCounts::default(),
             frame_room: 0,
             learner: Learner::new(stepper),
-            catalogue: Catalogue::default(),
-            contacts: Contacts::default(),
+            courses: CourseIndex::default(),
+            contacts: ContactMemo::default(),
             unions: AHashMap::new(),
             loaded: Default::default(),
             unfinished: None,
@@ -81,7 +81,7 @@ impl Library {
 
     /// The memory that only [`Self::forget`] frees.
     pub fn learnt_bytes(&self) -> usize {
-        self.catalogue.bytes() + self.contacts.bytes() + map_bytes(&self.unions)
+        self.courses.bytes() + self.contacts.bytes() + map_bytes(&self.unions)
     }
 
     pub fn bytes(&self) -> usize {
@@ -104,14 +104,12 @@ impl Library {
     #[inline]
     pub fn load(&mut self, id: CourseId, origin: Point) -> &Course {
         if self[id].frames.is_none() {
-            let frames = self
-                .learner
-                .replay(&self.catalogue[id], origin, &self.ground);
+            let frames = self.learner.replay(&self.courses[id], origin, &self.ground);
             self.count_frames(&frames);
-            self.catalogue[id].frames = Some(frames.into());
+            self.courses[id].frames = Some(frames.into());
             self.note_loaded(id);
         } else {
-            self.catalogue[id].are_frames_used = true;
+            self.courses[id].are_frames_used = true;
         }
         &self[id]
     }
@@ -122,7 +120,7 @@ impl Library {
     }
 
     fn note_loaded(&mut self, id: CourseId) {
-        let course = &self.catalogue[id];
+        let course = &self.courses[id];
         let loaded = &mut self.loaded[usize::from(course.tier > 0)];
         loaded.bytes += course.frame_bytes();
         loaded.courses.push_back(id);
@@ -137,7 +135,7 @@ impl Library {
             while loaded.bytes > room
                 && let Some(id) = loaded.courses.pop_front()
             {
-                let course = &mut self.catalogue[id];
+                let course = &mut self.courses[id];
                 if std::mem::take(&mut course.are_frames_used) {
                     loaded.courses.push_back(id);
                 } else {
@@ -161,8 +159,8 @@ impl Library {
             let gains: Box<_> = (0..=course.length)
                 .map(|age| course.gain(age) as i32)
                 .collect();
-            self.catalogue.heap_bytes += size_of_val(&*gains);
-            self.catalogue[pose.course].gains = Some(gains);
+            self.courses.heap_bytes += size_of_val(&*gains);
+            self.courses[pose.course].gains = Some(gains);
             self.drop_frames();
         }
         let gains = self[pose.course].gains.as_deref().unwrap_or_default();
@@ -171,12 +169,12 @@ impl Library {
 
     /// Whether a longer course would now be worth learning.
     pub fn is_outgrown(&self, course: CourseId) -> bool {
-        self[course].ends >= self.settings.tiers[usize::from(self[course].tier)].promotion
+        self[course].ends >= self.tuning.tiers[usize::from(self[course].tier)].promotion
     }
 
     /// Notes that a course has been followed to its end some more `times`.
     pub fn count_ends(&mut self, course: CourseId, times: u32) {
-        let course = &mut self.catalogue[course];
+        let course = &mut self.courses[course];
         course.ends = course.ends.saturating_add(times).min(u32::MAX - 1);
         course.uses = course.uses.saturating_add(times);
     }
@@ -186,15 +184,15 @@ impl Library {
         self.counts.lookups += 1;
         self.counts.words += bitmap.shape.words.len() as u64;
         let digest = bitmap.shape.digest();
-        let ship = self.catalogue.ship(bitmap, digest);
+        let ship = self.courses.ship(bitmap, digest);
         if let Some(ship) = ship.filter(|_| !self.ground.touches(bitmap)) {
             return Ok(ship);
         }
         let key = digest ^ self.ground_digest(bitmap);
-        let known = self.catalogue.others(bitmap, key).find(|pose| {
+        let known = self.courses.others(bitmap, key).find(|pose| {
             self.counts.lookups += 1;
             fits(
-                &self.catalogue[pose.course],
+                &self.courses[pose.course],
                 pose.origin,
                 &self.ground,
                 &mut self.strips,
@@ -208,7 +206,7 @@ impl Library {
     }
 
     fn used(&mut self, pose: Pose) -> Pose {
-        let course = &mut self.catalogue[pose.course];
+        let course = &mut self.courses[pose.course];
         course.uses = course.uses.saturating_add(1);
         pose
     }
@@ -228,7 +226,7 @@ impl Library {
     /// The same cells as `pose`, which is an entrance, with the best course for the ground there.
     pub fn refit(&mut self, pose: Pose) -> Result<Pose> {
         self.counts.lookups += 1;
-        let course = &self.catalogue[pose.course];
+        let course = &self.courses[pose.course];
         let bitmap = || course.at(pose.origin, pose.phase.into());
         let holds = match course.fate {
             Fate::Flies(_) => !self.ground.touches(bitmap()),
@@ -244,14 +242,14 @@ impl Library {
     /// The pose of a ship at the start of its `orbit`, whatever is near it.
     pub fn ship(&mut self, orbit: &Orbit) -> Pose {
         let start = orbit.at(0);
-        let known = self.catalogue.ship(start, start.shape.digest());
+        let known = self.courses.ship(start, start.shape.digest());
         let pose = known.unwrap_or_else(|| {
             let (mut frames, back) = (Frames::default(), minus([0, 0], start.corner));
             (0..=orbit.period() as i64).for_each(|age| frames.push(orbit.at(age).moved(back)));
             let course = Course::new(frames, Fate::Flies(orbit.displacement), 0);
             let keys = orbit.phases().map(|phase| phase.shape.digest());
             Pose {
-                course: self.catalogue.add(course, keys),
+                course: self.courses.add(course, keys),
                 phase: 0,
                 origin: start.corner,
             }
@@ -261,8 +259,8 @@ impl Library {
 
     fn learn(&mut self, bitmap: BitmapView<'_>, key: u64, tier_index: u8) -> Result<Pose> {
         check_size(bitmap.shape.size())?;
-        let (tier, origin) = (&self.settings.tiers[usize::from(tier_index)], bitmap.corner);
-        let step_of = |part: BitmapView<'_>| self.catalogue.step_away(part, tier.hop, &self.ground);
+        let (tier, origin) = (&self.tuning.tiers[usize::from(tier_index)], bitmap.corner);
+        let step_of = |part: BitmapView<'_>| self.courses.step_away(part, tier.hop, &self.ground);
         let is_over =
             |frame: BitmapView<'_>| is_apart(frame, tier, &step_of) || step_of(frame).is_some();
         let (frames, fate) = self.learner.learn(bitmap, tier, &self.ground, is_over);
@@ -285,7 +283,7 @@ impl Library {
             Fate::Ends => SmallVec::from_slice(&[key]),
             _ => (0..course.length).map(key_at).collect(),
         };
-        let course = self.catalogue.add(course, keys);
+        let course = self.courses.add(course, keys);
         if fate == Fate::Ends {
             self.note_loaded(course);
         }
@@ -304,7 +302,7 @@ impl Library {
             poses.extend(known.iter().map(|part| part.at(origin)));
             for (index, pose) in poses.iter_mut().enumerate() {
                 *pose = self.refit(*pose)?;
-                let known = self.catalogue[id].parts.as_deref_mut().unwrap_or_default();
+                let known = self.courses[id].parts.as_deref_mut().unwrap_or_default();
                 known[index] = pose.seen_from(origin);
             }
             return Ok(Some(poses));
@@ -316,7 +314,7 @@ impl Library {
         // Those that an earlier call identified may have been on other ground.
         let (is_resumed, enough) = (
             !done.is_empty(),
-            self.counts.cost() + self.settings.longest_event,
+            self.counts.cost() + self.tuning.longest_event,
         );
         while let Some(part) = left.pop() {
             done.push(self.identify(part.view().moved(origin))?.seen_from(origin));
@@ -326,8 +324,8 @@ impl Library {
             }
         }
         poses.extend(done.iter().map(|part| part.at(origin)));
-        self.catalogue.heap_bytes += size_of_val(&*done);
-        self.catalogue[id].parts = Some(done.into());
+        self.courses.heap_bytes += size_of_val(&*done);
+        self.courses[id].parts = Some(done.into());
         if is_resumed {
             self.parts(id, origin)
         } else {
@@ -338,13 +336,13 @@ impl Library {
     /// The parts of a reaction's last frame, as seen from its origin.
     fn divide(&mut self, id: CourseId, origin: Point) -> Vec<Bitmap> {
         self.load(id, origin);
-        let (course, mut parts) = (&self.catalogue[id], Vec::new());
-        let tier = &self.settings.tiers[usize::from(course.tier)];
+        let (course, mut parts) = (&self.courses[id], Vec::new());
+        let tier = &self.tuning.tiers[usize::from(course.tier)];
         let step_of = |part: BitmapView<'_>| {
-            self.catalogue
+            self.courses
                 .step_away(part.moved(origin), tier.hop, &self.ground)
         };
-        divide(course.at([0, 0], course.length), tier, &step_of, &mut parts);
+        self.counts.words += divide(course.at([0, 0], course.length), tier, &step_of, &mut parts);
         parts
     }
 
@@ -352,8 +350,8 @@ impl Library {
     #[inline]
     pub fn contact(&mut self, a: &Pose, b: &Pose) -> Option<i64> {
         self.counts.pairs += 1;
-        let [a, b] = Pair::ordered(a, b);
-        let known = Pair::of(a, b).and_then(|pair| self.contacts.get(pair));
+        let [a, b] = PosePair::ordered(a, b);
+        let known = PosePair::of(a, b).and_then(|pair| self.contacts.get(pair));
         known.unwrap_or_else(|| self.find_contact(a, b))
     }
 
@@ -363,9 +361,9 @@ impl Library {
         let delays = delays_near([&self[a.course], &self[b.course]], ages, offset)?;
         self.load(a.course, a.origin);
         self.load(b.course, b.origin);
-        let courses = [a, b].map(|pose| &self.catalogue[pose.course]);
+        let courses = [a, b].map(|pose| &self.courses[pose.course]);
         let delay = first_contact(courses, ages, offset, delays, &mut self.counts.pair_frames);
-        if let Some(pair) = Pair::of(a, b) {
+        if let Some(pair) = PosePair::of(a, b) {
             self.contacts.insert(pair, delay);
         }
         self.drop_frames();
@@ -374,8 +372,8 @@ impl Library {
 
     /// What two pieces on the plane are as one.
     pub fn union(&mut self, a: &Pose, b: &Pose) -> Result<Pose> {
-        let [a, b] = Pair::ordered(a, b);
-        let pair = Pair::of(a, b);
+        let [a, b] = PosePair::ordered(a, b);
+        let pair = PosePair::of(a, b);
         let pose = match pair.and_then(|pair| self.unions.get(&pair)) {
             Some(known) => self.refit(known.at(a.origin))?,
             None => {
@@ -392,11 +390,11 @@ impl Library {
 
     /// Keeps what has been used most, as far as it fits in about `bytes`. All ids change.
     pub fn forget(&mut self, bytes: usize) {
-        self.counts.lookups += self.catalogue.len() as u64;
-        let ids = self.catalogue.keep_most_used(bytes - bytes / 4);
+        self.counts.lookups += self.courses.len() as u64;
+        let ids = self.courses.keep_most_used(bytes - bytes / 4);
         self.contacts = std::mem::take(&mut self.contacts).renamed(&ids);
         let unions = std::mem::take(&mut self.unions).into_iter();
-        let renamed = |(pair, mut union): (Pair, RelativePose)| {
+        let renamed = |(pair, mut union): (PosePair, RelativePose)| {
             union.course = ids[union.course as usize]?;
             Some((pair.renamed(&ids)?, union))
         };

@@ -7,15 +7,15 @@ use super::course::{CourseId, Pose};
 use crate::objects::minus;
 
 /// Two poses, but for where they stand together.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Pair {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PosePair {
     /// The newer comes first.
     courses: [CourseId; 2],
     /// Their phases, in 12 bits each, and the offset between their origins, in 20 for each axis.
     rest: u64,
 }
 
-impl Pair {
+impl PosePair {
     /// The two poses in the order that [`Self::of`] needs.
     #[inline]
     pub fn ordered<'a>(a: &'a Pose, b: &'a Pose) -> [&'a Pose; 2] {
@@ -42,7 +42,7 @@ impl Pair {
 
 /// A pair without its first course, and its answer.
 #[derive(Clone, Copy)]
-struct Slot {
+struct ContactSlot {
     rest: u64,
     other: CourseId,
     delay: u32,
@@ -51,7 +51,7 @@ struct Slot {
 /// One line of the CPU's cache.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Line([Slot; 4]);
+struct CacheLine([ContactSlot; 4]);
 
 const NONE: u32 = u32::MAX;
 
@@ -60,20 +60,21 @@ const NONE: u32 = u32::MAX;
 /// Most courses meet only a few others, and a recipe uses its courses in the order in which they
 /// were learnt. So each has a few slots by its id, which cost far fewer cache misses than a map.
 #[derive(Default)]
-pub struct Contacts {
-    lines: Vec<Line>,
-    overflow: AHashMap<Pair, u32>,
+pub struct ContactMemo {
+    lines: Vec<CacheLine>,
+    overflow: AHashMap<PosePair, u32>,
 }
 
-impl Contacts {
+impl ContactMemo {
     pub fn bytes(&self) -> usize {
         vec_bytes(&self.lines) + map_bytes(&self.overflow)
     }
 
     #[inline]
-    pub fn get(&self, pair: Pair) -> Option<Option<i64>> {
-        let Line(slots) = self.lines.get(pair.courses[0] as usize)?;
-        let is_same = |slot: &&Slot| (slot.rest == pair.rest) & (slot.other == pair.courses[1]);
+    pub fn get(&self, pair: PosePair) -> Option<Option<i64>> {
+        let CacheLine(slots) = self.lines.get(pair.courses[0] as usize)?;
+        let is_same =
+            |slot: &&ContactSlot| (slot.rest == pair.rest) & (slot.other == pair.courses[1]);
         let delay = match slots.iter().find(is_same) {
             Some(slot) => slot.delay,
             None if slots[3].other == NONE => return None,
@@ -83,7 +84,7 @@ impl Contacts {
     }
 
     /// A very long delay is not kept.
-    pub fn insert(&mut self, pair: Pair, delay: Option<i64>) {
+    pub fn insert(&mut self, pair: PosePair, delay: Option<i64>) {
         match delay {
             None => self.put(pair, NONE),
             Some(delay) if delay < NONE.into() => self.put(pair, delay as u32),
@@ -91,15 +92,18 @@ impl Contacts {
         }
     }
 
-    fn put(&mut self, pair: Pair, delay: u32) {
-        let (Pair { courses, rest }, other) = (pair, NONE);
+    fn put(&mut self, pair: PosePair, delay: u32) {
+        let (PosePair { courses, rest }, other) = (pair, NONE);
         while self.lines.len() <= courses[0] as usize {
-            push_gently(&mut self.lines, Line([Slot { rest, other, delay }; 4]));
+            push_gently(
+                &mut self.lines,
+                CacheLine([ContactSlot { rest, other, delay }; 4]),
+            );
         }
-        let Line(slots) = &mut self.lines[courses[0] as usize];
+        let CacheLine(slots) = &mut self.lines[courses[0] as usize];
         if let Some(free) = slots.iter_mut().find(|slot| slot.other == NONE) {
             let other = courses[1];
-            *free = Slot { rest, other, delay };
+            *free = ContactSlot { rest, other, delay };
         } else {
             if self.overflow.len() >= 4096 + 8 * self.lines.len() {
                 self.overflow.clear();
@@ -110,14 +114,17 @@ impl Contacts {
 
     /// Those among the courses that have new `ids`.
     pub fn renamed(self, ids: &[Option<CourseId>]) -> Self {
-        let in_line = |(Line(slots), course): (Line, CourseId)| {
+        let in_line = |(CacheLine(slots), course): (CacheLine, CourseId)| {
             let used = slots.into_iter().filter(|slot| slot.other != NONE);
-            used.map(move |Slot { rest, other, delay }| {
+            used.map(move |ContactSlot { rest, other, delay }| {
                 let courses = [course, other];
-                (Pair { courses, rest }, delay)
+                (PosePair { courses, rest }, delay)
             })
         };
-        let all = (self.lines.into_iter().zip(0..).flat_map(in_line)).chain(self.overflow);
+        // Which get the slots must not depend on the map's order, which differs from run to run.
+        let mut overflow = Vec::from_iter(self.overflow);
+        overflow.sort_unstable();
+        let all = (self.lines.into_iter().zip(0..).flat_map(in_line)).chain(overflow);
         let mut kept = Self::default();
         for (pair, delay) in all {
             if let Some(pair) = pair.renamed(ids) {

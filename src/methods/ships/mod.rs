@@ -22,22 +22,22 @@
 //! | --- | --- |
 //! | `ground`, `course`, `learner`, `divide` | What a piece does alone, and where one ends |
 //! | `contact` | When two pieces touch |
-//! | `catalogue`, `memo`, `library` | Remembering both |
+//! | `course_index`, `memo`, `library` | Remembering both |
 //! | `piece`, `path`, `grid`, `bounds_tree`, `network`, `search` | Where pieces are, and which need to be asked whether they touch |
 //! | `events`, `world`, `conduit`, `tally` | The events |
 //! | `coverage`, `trails`, `marks` | The cells that have changed, for History rules |
 //! | `tenure`, `renewal` | Keeping the ground up to date |
 //! | `scene`, `region`, `partition`, `simulation` | Upkeep, memory and threads |
 //! | `canvas`, `read`, `write`, `run` | The way from a tree and back |
-//! | `settings`, `counts` | The numbers that tune it, and those that measure it |
+//! | `tuning`, `counts` | The numbers that tune it, and those that measure it |
 
 mod bounds_tree;
 mod canvas;
-mod catalogue;
 mod conduit;
 mod contact;
 mod counts;
 mod course;
+mod course_index;
 mod coverage;
 mod divide;
 mod events;
@@ -57,13 +57,13 @@ mod renewal;
 mod run;
 mod scene;
 mod search;
-mod settings;
 mod simulation;
 mod tally;
 mod tenure;
 #[cfg(test)]
 mod tests;
 mod trails;
+mod tuning;
 mod world;
 mod write;
 

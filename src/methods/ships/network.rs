@@ -14,9 +14,9 @@ use super::bounds_tree::BoundsTree;
 use super::contact::{ages_near, landfall};
 use super::counts::{map_bytes, push_gently, spilled_bytes, vec_bytes};
 use super::course::{CourseId, Fate, Pose, lane_of};
-use super::grid::{Crossing, Grid, Occupant, Overlap, SquareId};
+use super::grid::{Crossing, Occupant, Overlap, SquareGrid, SquareId};
 use super::library::Library;
-use super::path::{Leg, LegPair, Link, Path, Traffic, Window};
+use super::path::{LagWindow, Leg, LegPair, Link, Path, Traffic};
 use super::piece::{
     PathId, PieceId, Place, Placement, Roster, SiteId, Successors, Timing, Timings,
 };
@@ -57,7 +57,7 @@ pub struct Network {
     pub paths: Vec<Path>,
     /// That of each path.
     pub traffic: Vec<Traffic>,
-    pub grid: Grid,
+    pub grid: SquareGrid,
     /// How far a new lane reaches if nothing is in its way, in cells.
     pub range: i64,
     site_index: AHashMap<(CourseId, Point), SiteId>,
@@ -243,10 +243,11 @@ impl Network {
             return Placement { place, age };
         }
         let fresh = self.sites.len() as SiteId;
-        let id = *self
-            .site_index
-            .entry((pose.course, pose.origin))
-            .or_insert(fresh);
+        let known = (self.site_index.entry((pose.course, pose.origin))).or_insert(fresh);
+        if *known != fresh && self.sites[*known as usize].roster.is_stale {
+            *known = fresh;
+        }
+        let id = *known;
         if id == fresh {
             let (period, last_age) = match course.fate {
                 Fate::Rests => (course.length as u16, FOREVER),
@@ -265,7 +266,7 @@ impl Network {
                 overlaps: self.grid.add_site(
                     id,
                     &course.hull.moved(pose.origin),
-                    library.settings.square_level,
+                    library.tuning.square_level,
                 ),
             };
             self.heap_bytes += spilled_bytes(&site.overlaps);
@@ -380,18 +381,12 @@ impl Network {
     }
 
     /// Makes a place stale. It has no pieces.
-    pub fn retire(&mut self, place: Place, library: &mut Library) {
-        if std::mem::replace(&mut self.roster_mut(place).is_stale, true) {
-            return;
-        }
-        let key = self.course(place);
-        match place {
-            Place::Site(_) => drop(self.site_index.remove(&key)),
-            Place::Path(id) => {
-                self.close_path(id, library);
-                if let Some(lanes) = self.lane_index.get_mut(&key) {
-                    lanes.retain(|lane| *lane != id);
-                }
+    pub fn retire(&mut self, place: Place, library: &Library) {
+        self.roster_mut(place).is_stale = true;
+        if let Place::Path(id) = place {
+            self.close_path(id, library);
+            if let Some(lanes) = self.lane_index.get_mut(&self.course(place)) {
+                lanes.retain(|lane| *lane != id);
             }
         }
     }
@@ -430,7 +425,7 @@ impl Network {
     }
 
     fn open_square(&mut self, id: SquareId, library: &mut Library) {
-        self.grid.open(id, library.settings.most_idle);
+        self.grid.open(id, library.tuning.most_idle);
         library.counts.neighbours += 16;
         for (path, leg) in self.legs_near(&self.grid[id].area()) {
             self.cross(path, leg, id, library);
@@ -475,7 +470,7 @@ impl Network {
         let count = self.path(id).legs.len() as u32;
         self.traffic[id as usize]
             .openness
-            .open(count, library.settings.most_idle);
+            .open(count, library.tuning.most_idle);
         for index in 0..count {
             let leg = self.path(id).legs[index as usize];
             let entry = self
@@ -492,7 +487,7 @@ impl Network {
                 library.counts.neighbours += 2;
                 let both = [&leg, &self.path(other).legs[theirs as usize]];
                 let (window, legs) = (
-                    Window::of(both, [&area, their_area], library),
+                    LagWindow::of(both, [&area, their_area], library),
                     [index, theirs],
                 );
                 pairs.extend(window.map(|window| (other, LegPair { legs, window })));

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::ground::Ground;
 use super::read::Parts;
-use super::region::Snapshot;
+use super::region::RegionState;
 use super::scene::Scene;
-use super::settings::Settings;
+use super::tuning::Tuning;
 use crate::Result;
 use crate::methods::account::Afford;
 use crate::objects::Octagon;
@@ -27,9 +27,9 @@ struct Item {
 pub fn partition(
     parts: Parts,
     may_split: bool,
-    settings: &Settings,
+    tuning: &Tuning,
     afford: Afford<'_>,
-) -> Result<Vec<Snapshot>> {
+) -> Result<Vec<RegionState>> {
     let (mut bytes, Parts { scene, ground, .. }) = (parts.bytes(), parts);
     let count = scene.trains.len() + scene.others.len() + ground.tiles.len();
     let trains = scene
@@ -57,7 +57,7 @@ pub fn partition(
         .collect();
     let (mut homes, mut regions) = (vec![0; count], Vec::new());
     let halvings = if may_split { MOST_HALVINGS } else { 0 };
-    split(&mut items, halvings, settings, &mut |items| {
+    split(&mut items, halvings, tuning, &mut |items| {
         items
             .iter()
             .for_each(|item| homes[item.index] = regions.len());
@@ -74,7 +74,7 @@ pub fn partition(
         afford(bytes)?;
         regions[home].1.toggle(corner, rows);
     }
-    let snapshot = |(scene, ground)| Snapshot {
+    let snapshot = |(scene, ground)| RegionState {
         now: 0,
         ground: Arc::new(ground),
         scene,
@@ -87,7 +87,7 @@ pub fn partition(
 fn split(
     items: &mut [Item],
     halvings: u32,
-    settings: &Settings,
+    tuning: &Tuning,
     emit: &mut impl FnMut(&[Item]),
 ) -> Result<()> {
     let total: usize = items.iter().map(|item| item.pieces).sum();
@@ -96,14 +96,14 @@ fn split(
     };
     // The pieces on the lighter side, the axis, and the index of the first item past the gap.
     let mut best = None;
-    for axis in (0..Octagon::AXES).filter(|_| halvings > 0 && total >= 2 * settings.region_pieces) {
+    for axis in (0..Octagon::AXES).filter(|_| halvings > 0 && total >= 2 * tuning.region_pieces) {
         crate::interrupt::check()?;
         sort(items, axis);
         let (mut before, mut pieces) = (Octagon::EMPTY, 0);
         for (index, item) in items.iter().enumerate() {
             let lighter = pieces.min(total - pieces);
-            if lighter >= settings.region_pieces
-                && before.gap_along(axis, &item.bounds) >= settings.region_gap
+            if lighter >= tuning.region_pieces
+                && before.gap_along(axis, &item.bounds) >= tuning.region_gap
             {
                 best = best.max(Some((lighter, axis, index)));
             }
@@ -116,6 +116,6 @@ fn split(
     };
     sort(items, axis);
     let (first, second) = items.split_at_mut(index);
-    split(first, halvings - 1, settings, emit)?;
-    split(second, halvings - 1, settings, emit)
+    split(first, halvings - 1, tuning, emit)?;
+    split(second, halvings - 1, tuning, emit)
 }

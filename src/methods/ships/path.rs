@@ -57,14 +57,14 @@ impl Leg {
 
 /// Bounds on when a piece of one path can touch a piece of another, or of the same.
 #[derive(Clone, Copy, Debug)]
-pub struct Window {
+pub struct LagWindow {
     /// The ages of the piece here, and of the piece there.
     pub ages: [Span; 2],
     /// The start of the piece there, less that of the piece here.
     pub lags: Span,
 }
 
-impl Window {
+impl LagWindow {
     /// For two legs with these `areas`, unless they cannot touch.
     pub fn of([a, b]: [&Leg; 2], areas: [&Octagon; 2], library: &Library) -> Option<Self> {
         let ages = [
@@ -100,7 +100,7 @@ impl Window {
 #[derive(Clone, Copy, Debug)]
 pub struct LegPair {
     pub legs: [u32; 2],
-    pub window: Window,
+    pub window: LagWindow,
 }
 
 /// A path near this one, over one range of lags.
@@ -109,7 +109,7 @@ pub struct Link {
     /// The link is void once the other path has another epoch.
     pub epoch: u32,
     /// It covers those of all the pairs.
-    pub window: Window,
+    pub window: LagWindow,
     /// Most links join two lanes whose ships never come near, and have none.
     detail: Option<Box<Detail>>,
 }
@@ -145,7 +145,7 @@ impl Link {
     fn new(
         path: PathId,
         epoch: u32,
-        window: Window,
+        window: LagWindow,
         pairs: impl Iterator<Item = LegPair> + Clone,
     ) -> Self {
         let detail = pairs.clone().any(|pair| pair.legs != [0, 0]).then(|| {

@@ -6,9 +6,9 @@
 use ahash::AHashMap;
 
 use super::canvas::{Canvas, TILE_LEVEL, for_each_tile, tile_rows};
-use super::counts::{Counts, OVERHEAD, map_bytes, push_gently, vec_bytes};
+use super::counts::{OVERHEAD, WorkCounts, map_bytes, push_gently, vec_bytes};
 use super::course::lane_of;
-use super::divide::united;
+use super::divide::{FLOODED, united};
 use super::scene::{Scene, Train};
 use crate::Result;
 use crate::methods::account::Afford;
@@ -28,7 +28,7 @@ pub struct Parts {
     pub ground: Canvas,
     /// How many tiles it covers.
     pub tiles: usize,
-    pub counts: Counts,
+    pub counts: WorkCounts,
 }
 
 impl Parts {
@@ -73,7 +73,7 @@ impl Parts {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ComponentKind {
     Still,
     /// An index among the ships, and a phase.
     Ship(u32, u16),
@@ -81,17 +81,17 @@ enum Kind {
 }
 
 /// The components of a tile, as seen from its corner.
-struct Tile {
+struct DividedTile {
     /// All that are still, and clear of the edge.
     still: Bitmap,
     /// The others that are clear of it.
-    inner: Vec<(Kind, Bitmap)>,
+    inner: Vec<(ComponentKind, Bitmap)>,
     edge: Vec<Bitmap>,
 }
 
 struct Reader<'a> {
     collector: Collector,
-    tiles: Vec<Tile>,
+    tiles: Vec<DividedTile>,
     tile_index: AHashMap<Id, u32>,
     /// The corner and the index of each tile that has components near its edge.
     edged: Vec<(Point, u32)>,
@@ -115,7 +115,7 @@ impl Reader<'_> {
         }
         let (tile, collector) = (&self.tiles[index as usize], &mut self.collector);
         if !tile.still.shape.is_empty() {
-            collector.add(Kind::Still, &tile.still, corner);
+            collector.add(ComponentKind::Still, &tile.still, corner);
         }
         tile.inner
             .iter()
@@ -132,12 +132,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn divide(&mut self, store: &Store, id: Id) -> Result<Tile> {
+    fn divide(&mut self, store: &Store, id: Id) -> Result<DividedTile> {
         let mut cells = Bitmap::<Vec<u64>>::default();
         cells.cut_from(&tile_rows(store, id)?, 64, [0, 0]);
         let (mut still, mut inner, mut edge) = (Vec::new(), Vec::new(), Vec::new());
         for component in cells.view().components(TOUCH) {
-            self.collector.parts.counts.lookups += 4;
+            self.collector.parts.counts.lookups += 2;
+            self.collector.parts.counts.words += FLOODED / 2 * component.shape.population();
             self.collector.heap_bytes += 2 * component.bytes();
             let ends = [component.corner, minus([64; 2], component.end())];
             if ends.as_flattened().iter().any(|&margin| margin < TOUCH) {
@@ -145,12 +146,12 @@ impl Reader<'_> {
                 continue;
             }
             match self.collector.kind(&component)? {
-                Kind::Still => still.extend(component.words()),
+                ComponentKind::Still => still.extend(component.words()),
                 kind => inner.push((kind, component)),
             }
         }
         let still = Bitmap::new(&still);
-        Ok(Tile { still, inner, edge })
+        Ok(DividedTile { still, inner, edge })
     }
 
     fn join_edges(&mut self) -> Result<()> {
@@ -228,7 +229,7 @@ impl Reader<'_> {
 struct Collector {
     parts: Parts,
     stepper: BitmapStepper,
-    kinds: AHashMap<Shape, Kind>,
+    kinds: AHashMap<Shape, ComponentKind>,
     /// Each with its first corner at the origin.
     ships: Vec<Orbit>,
     /// The index of the train of each ship and line.
@@ -243,7 +244,7 @@ impl Collector {
         self.heap_bytes + maps + vec_bytes(trains) + vec_bytes(others) + self.parts.ground.bytes()
     }
 
-    fn kind(&mut self, bitmap: &Bitmap) -> Result<Kind> {
+    fn kind(&mut self, bitmap: &Bitmap) -> Result<ComponentKind> {
         if let Some(&kind) = self.kinds.get(&bitmap.shape) {
             return Ok(kind);
         }
@@ -257,14 +258,14 @@ impl Collector {
                 let ship = self.ships.len() as u32;
                 for (cells, phase) in orbit.phases().zip(0..) {
                     self.kinds
-                        .insert(cells.owned().shape, Kind::Ship(ship, phase));
+                        .insert(cells.owned().shape, ComponentKind::Ship(ship, phase));
                 }
                 self.heap_bytes += 3 * orbit.bytes();
                 self.ships.push(orbit);
-                Kind::Ship(ship, 0)
+                ComponentKind::Ship(ship, 0)
             }
-            Some(orbit) if orbit.period() == 1 => Kind::Still,
-            _ => Kind::Other,
+            Some(orbit) if orbit.period() == 1 => ComponentKind::Still,
+            _ => ComponentKind::Other,
         };
         self.heap_bytes += bitmap.bytes();
         self.kinds.insert(bitmap.shape.clone(), kind);
@@ -273,7 +274,7 @@ impl Collector {
 
     /// Adds `bitmap`, moved by `offset`.
     #[inline]
-    fn add(&mut self, kind: Kind, bitmap: &Bitmap, offset: Point) {
+    fn add(&mut self, kind: ComponentKind, bitmap: &Bitmap, offset: Point) {
         let Parts {
             scene,
             ground,
@@ -282,9 +283,9 @@ impl Collector {
         } = &mut self.parts;
         counts.glances += 8;
         match kind {
-            Kind::Still => ground.toggle(bitmap.view().moved(offset)),
-            Kind::Other => push_gently(&mut scene.others, bitmap.clone().moved(offset)),
-            Kind::Ship(index, phase) => {
+            ComponentKind::Still => ground.toggle(bitmap.view().moved(offset)),
+            ComponentKind::Other => push_gently(&mut scene.others, bitmap.clone().moved(offset)),
+            ComponentKind::Ship(index, phase) => {
                 let (ship, phase) = (&self.ships[index as usize], i64::from(phase));
                 let origin = minus(plus(bitmap.corner, offset), ship.at(phase).corner);
                 let (origin, age) = lane_of(origin, phase, ship.displacement, ship.period() as i64);

@@ -24,14 +24,14 @@ fn frame_room(allowance: usize) -> usize {
 
 /// The cells of a region at one generation.
 #[derive(Clone)]
-pub struct Snapshot {
+pub struct RegionState {
     pub now: i64,
     pub ground: Arc<Ground>,
     pub scene: Scene,
 }
 
 /// The pieces, while not all are on the plane.
-struct Packed {
+struct PackedScene {
     scene: Scene,
     bytes: usize,
     /// How many of its bitmaps and trains have been put back, and what that has cost.
@@ -41,7 +41,7 @@ struct Packed {
 
 pub struct Region {
     pub world: World,
-    packed: Option<Packed>,
+    packed: Option<PackedScene>,
     /// Kept if they are wanted.
     trails: Option<Trails>,
     /// The bytes that may be spent on what has been learnt.
@@ -59,7 +59,7 @@ pub struct Region {
 
 impl Region {
     /// A region with the cells of `start`, which knows what `library` does.
-    pub fn new(library: Library, start: Snapshot, allowance: usize, has_trails: bool) -> Self {
+    pub fn new(library: Library, start: RegionState, allowance: usize, has_trails: bool) -> Self {
         let mut region = Self {
             world: World::new(library),
             packed: None,
@@ -111,8 +111,8 @@ impl Region {
         }
     }
 
-    pub fn snapshot(&mut self) -> Snapshot {
-        Snapshot {
+    pub fn snapshot(&mut self) -> RegionState {
+        RegionState {
             now: self.now(),
             ground: Arc::clone(self.ground()),
             scene: self.scene(None),
@@ -120,11 +120,11 @@ impl Region {
     }
 
     /// Takes other cells, and keeps what has been learnt.
-    pub fn restore(&mut self, Snapshot { now, ground, scene }: Snapshot) {
+    pub fn restore(&mut self, RegionState { now, ground, scene }: RegionState) {
         self.world.clear();
         (self.world.now, self.world.library.ground) = (now, ground);
         let bytes = scene.bytes();
-        self.packed = Some(Packed {
+        self.packed = Some(PackedScene {
             scene,
             bytes,
             done: 0,
@@ -249,7 +249,7 @@ impl Region {
         self.trails();
         let held = self.bytes();
         let outcome = self.world.renew_ground(&mut |bytes| afford(held + bytes));
-        let [least, factor] = self.world.library.settings.renewal;
+        let [least, factor] = self.world.library.tuning.renewal;
         self.renewed += self.cost() - before;
         self.next_renewal = (self.cost() + least).max(factor * self.renewed);
         match outcome {
@@ -291,7 +291,7 @@ impl Region {
 
     fn unpack(&mut self, effort: u64, afford: Afford<'_>) -> Result<()> {
         let (before, held) = (self.cost(), self.bytes_beside_world());
-        let enough = before.saturating_add(effort.max(self.world.library.settings.longest_event));
+        let enough = before.saturating_add(effort.max(self.world.library.tuning.longest_event));
         let Some(packed) = &mut self.packed else {
             return Ok(());
         };
@@ -305,7 +305,7 @@ impl Region {
         self.packed = None;
         let library = &self.world.library;
         self.least_cost = self.cost() + cost / 8;
-        self.next_renewal = self.cost() + library.settings.renewal[0];
+        self.next_renewal = self.cost() + library.tuning.renewal[0];
         self.most_bytes = [
             self.world.bytes() + (self.allowance / 4).max(2 * self.world.bytes()),
             (self.allowance / 2).max(library.learnt_bytes() * 5 / 4),

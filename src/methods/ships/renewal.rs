@@ -106,7 +106,7 @@ impl World {
             // Of two still lifes that touch, one is due now. Together they may not be still.
             site.period == 1
                 && site.roster.pieces.iter().all(|piece| piece.due > now)
-                && (site.tenure).is_settled(now, self.library.settings.settled_after)
+                && (site.tenure).is_settled(now, self.library.tuning.settled_after)
         });
         sites
     }
@@ -129,11 +129,13 @@ impl World {
             let [low, high] = network.site(id).area(library).halo().corners();
             for other in network
                 .grid
-                .sites_in([low, high], library.settings.square_level)
+                .sites_in([low, high], library.tuning.square_level)
             {
                 library.counts.glances += 8;
                 let [first, last] = network.site(other).area(library).corners();
-                if (0..2).all(|axis| first[axis] <= high[axis] && low[axis] <= last[axis]) {
+                if !network.site(other).roster.is_stale
+                    && (0..2).all(|axis| first[axis] <= high[axis] && low[axis] <= last[axis])
+                {
                     stale.push(Place::Site(other));
                 }
             }
@@ -202,7 +204,7 @@ impl World {
         }
         for place in affected.retired() {
             self.remove_all(place, 0..self.network.roster(place).pieces.len());
-            self.network.retire(place, &mut self.library);
+            self.network.retire(place, &self.library);
         }
         self.conduits
             .retain(|&id| !self.network.path(id).roster.is_stale);

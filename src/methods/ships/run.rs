@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Weak};
 
 use num_bigint::BigInt;
-use num_traits::{Signed, ToPrimitive};
+use num_traits::ToPrimitive;
 
 use super::canvas::{Rows, TILE_LEVEL};
 use super::ground::Ground;
@@ -12,14 +12,13 @@ use super::library::Library;
 use super::marks;
 use super::partition::partition;
 use super::read::Parts;
-use super::settings::Settings;
 use super::simulation::Simulation;
 use super::trails::Envelope;
-use super::write::Tiling;
+use super::tuning::Tuning;
+use super::write::TileList;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
-use crate::methods::entrant::Entered;
-use crate::methods::{Algorithm, Entrant, Method, Order, Report, Task, entered};
+use crate::methods::{Algorithm, Entrant, Method, Order, Report, entered};
 use crate::objects::{BitmapStepper, Octagon};
 use crate::tree::{Rect, SetOp, Space, Store, Tree};
 use crate::{Error, Result};
@@ -37,7 +36,7 @@ pub struct ShipRun {
     engine: Engine,
     space: Space,
     stepper: BitmapStepper,
-    settings: &'static Settings,
+    tuning: &'static Tuning,
     /// Where the simulation's origin is.
     origin: [BigInt; 2],
     /// Under a rule with marks, the cells at the start.
@@ -66,32 +65,31 @@ pub const SHIPS: Entrant = Entrant {
     promise: |signs| (2.0 * signs.ship_share.unwrap_or(0.0)).min(1.0),
     learns: true,
     jumps: false,
-    enter,
+    enter: |task, most| ShipRun::with_tuning(task.state, most, &Tuning::DEFAULT).map(entered),
 };
 
-/// The cost of entering follows the cells, and not the tiles that they cover.
-fn enter(task: &Task<'_>, most_tiles: Option<usize>) -> Result<Entered> {
-    const CELLS_PER_TILE: usize = 16;
-    let most_cells = most_tiles.map(|tiles| tiles.saturating_mul(CELLS_PER_TILE));
-    if let Some(most) = most_cells {
-        // Counting the tiles takes less time than it may allow, and counting the cells may not.
-        (task.state).inspect(|store, tree| store.require_tiles(tree.root, most / 2))?;
-        if task.state.population()? > most.into() {
-            return Err(Error::Limit("too many cells for a try of ships".into()));
-        }
+/// What this many cells or tiles of 64 x 64 cost to read, a tile of the method "tiles" costs to make.
+const CELLS_PER_TILE: usize = 48;
+const SQUARES_PER_TILE: usize = 16;
+
+/// Fails if `state` would cost more to read than `most_tiles` to make.
+fn check_cost(state: &State, most_tiles: usize) -> Result<()> {
+    // Counting the squares takes less time than it may allow, and counting the cells may not.
+    let most_squares = most_tiles.saturating_mul(SQUARES_PER_TILE);
+    state.inspect(|store, tree| store.require_tiles(tree.root, most_squares))?;
+    match state.population()? > most_tiles.saturating_mul(CELLS_PER_TILE).into() {
+        true => Err(Error::Limit("too many cells for a try of ships".into())),
+        false => Ok(()),
     }
-    let (run, tiles) = ShipRun::with_settings(task.state, most_cells, &Settings::DEFAULT)?;
-    // The price of a tile is that of the method "tiles", whose tiles cost several times as much.
-    Ok(entered((run, tiles / 6)))
 }
 
 impl ShipRun {
-    /// The cells as ships and sites, and the number of tiles that they cover. With `most_tiles`
-    /// this is only an option, and refuses more than that many.
-    pub(super) fn with_settings(
+    /// The cells as ships and sites, and the number of tiles that cost as much to hand over. With
+    /// `most_tiles` this is only an option, and refuses what costs more than that many.
+    pub(super) fn with_tuning(
         state: &State,
         most_tiles: Option<usize>,
-        settings: &'static Settings,
+        tuning: &'static Tuning,
     ) -> Result<(Self, usize)> {
         if !state.space.has_ships() {
             return Err(refusal(
@@ -105,11 +103,11 @@ impl ShipRun {
             None => state.inspect(|store, _| Ok(BitmapStepper::new(Arc::clone(store.kernel()))))?,
         };
         let mut run = Self {
-            simulation: Simulation::new(engine, settings).into(),
+            simulation: Simulation::new(engine, tuning).into(),
             engine: engine.clone(),
             space: state.space.clone(),
             stepper,
-            settings,
+            tuning,
             origin: Default::default(),
             marked: None,
             wants_envelope: false.into(),
@@ -121,6 +119,7 @@ impl ShipRun {
 
     /// Starts from `state`, with what the regions so far have learnt.
     fn read(&mut self, state: &State, most_tiles: Option<usize>) -> Result<usize> {
+        most_tiles.map_or(Ok(()), |most| check_cost(state, most))?;
         let (engine, simulation) = (&self.engine, self.simulation.get_mut());
         let unreported = simulation.cost() - self.reported;
         let mut libraries = simulation.take_libraries();
@@ -138,9 +137,6 @@ impl ShipRun {
                     MAX_LEVEL - 2
                 )));
             }
-            if let Some(most) = most_tiles {
-                store.require_tiles(tree.root, most)?;
-            }
             // A small tree can stand for more cells than any memory holds.
             if store.weight(tree.root)? * BITS_PER_CELL > 8.0 * engine.budget().limit() as f64 {
                 return Err(engine.budget().exceeded());
@@ -152,20 +148,20 @@ impl ShipRun {
         })?;
         let (tiles, cost, has_trails) = (parts.tiles, parts.counts.cost(), self.marked.is_some());
         let afford = &mut |bytes| account.afford_in(engine, held + bytes);
-        let starts = partition(parts, !has_trails, self.settings, afford)?;
+        let starts = partition(parts, !has_trails, self.tuning, afford)?;
         drop(account);
         libraries.reverse();
         let library = || {
             libraries
                 .pop()
-                .unwrap_or_else(|| Library::new(self.stepper.clone(), self.settings))
+                .unwrap_or_else(|| Library::new(self.stepper.clone(), self.tuning))
         };
-        *simulation = Simulation::new(engine, self.settings);
+        *simulation = Simulation::new(engine, self.tuning);
         simulation.add_regions(starts, library, has_trails)?;
         self.reported = simulation.cost();
         simulation.other_cost = unreported + cost;
         self.ground_tree = None;
-        Ok(tiles)
+        Ok(tiles.div_ceil(SQUARES_PER_TILE))
     }
 
     #[cfg(test)]
@@ -191,7 +187,7 @@ impl ShipRun {
             return Ok(tree.clone());
         }
         let tree = State::build(&self.engine, self.space.clone(), |store| {
-            let mut tiling = Tiling::new(store);
+            let mut tiling = TileList::new(store);
             let mut tiles = grounds.iter().flat_map(|ground| ground.tiles());
             tiles.try_for_each(|tile| tiling.add_bitmap(tile.view()))?;
             tiling.finish()
@@ -228,7 +224,7 @@ impl ShipRun {
         }
         let trails = regions.first_mut().and_then(|region| region.trails());
         State::build(&self.engine, self.space.clone(), |store: &mut Store| {
-            let mut tiling = Tiling::new(store);
+            let mut tiling = TileList::new(store);
             scenes
                 .iter()
                 .try_for_each(|scene| tiling.add_scene(scene))?;
@@ -257,17 +253,8 @@ impl ShipRun {
     /// The bounds of `rect` as the simulation sees them, as far as cells can be there.
     fn area_of(&self, rect: &Rect) -> Octagon {
         const FARTHEST: i64 = 1 << (MAX_LEVEL + 2);
-        let near = |at: BigInt| match at.to_i64() {
-            Some(at) => at.clamp(-FARTHEST, FARTHEST),
-            None if at.is_negative() => -FARTHEST,
-            None => FARTHEST,
-        };
-        let corner = [&rect.x - &self.origin[0], &rect.y - &self.origin[1]];
-        let end = [
-            &corner[0] + BigInt::from(rect.width.clone()),
-            &corner[1] + BigInt::from(rect.height.clone()),
-        ];
-        let (corner, end) = (corner.map(near), end.map(near));
+        let [corner, end] =
+            (rect.corners_from(&self.origin)).map(|at| at.map(|at| at.clamp(-FARTHEST, FARTHEST)));
         Octagon::of_box(corner, [0, 1].map(|axis| (end[axis] - corner[axis]).max(1)))
     }
 
@@ -314,6 +301,11 @@ impl Algorithm for ShipRun {
             self.population()
                 .ok_or_else(|| refusal("cannot count the marks of so large a pattern"))?;
         }
+        report.is_preparing = self
+            .simulation
+            .get_mut()
+            .regions()
+            .any(|one| one.is_packed());
         let populations = order.is_counting.then_some(&mut report.populations);
         self.simulation
             .get_mut()

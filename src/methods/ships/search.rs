@@ -62,7 +62,7 @@ fn starts_at(ages: Span, times: Span) -> Span {
 }
 
 /// Legs, each with its path.
-type Seen = SmallVec<[(PathId, u32); 8]>;
+type SeenLegs = SmallVec<[(PathId, u32); 8]>;
 
 /// What a glance finds of a path.
 #[derive(PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl LookAhead<'_> {
             }
         }
         // A leg may cross several of its squares.
-        let mut seen = Seen::new();
+        let mut seen = SeenLegs::new();
         for index in 0..network.site(id).overlaps.len() {
             let overlap = network.site(id).overlaps[index];
             let least = self.due.min(self.now + FORESIGHT);
@@ -155,7 +155,7 @@ impl LookAhead<'_> {
         crossings: &[Crossing],
         id: SiteId,
         overlap: &Overlap,
-        seen: &mut Seen,
+        seen: &mut SeenLegs,
         network: &Network,
     ) {
         self.library.counts.glances += crossings.len() as u64;

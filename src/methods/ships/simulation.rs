@@ -15,8 +15,8 @@ use rayon::prelude::*;
 use super::canvas::tiles_under;
 use super::ground::Ground;
 use super::library::Library;
-use super::region::{Region, Snapshot};
-use super::settings::Settings;
+use super::region::{Region, RegionState};
+use super::tuning::Tuning;
 use crate::engine::Engine;
 use crate::methods::account::Account;
 use crate::objects::{Octagon, TOUCH};
@@ -33,7 +33,7 @@ pub struct Member {
     pub region: Region,
     account: Account,
     /// With its bytes, and the region's cost then. It is never ahead of the simulation.
-    snapshot: Option<(Snapshot, usize, u64)>,
+    snapshot: Option<(RegionState, usize, u64)>,
 }
 
 impl Member {
@@ -73,7 +73,7 @@ impl Member {
 
 pub struct Simulation {
     engine: Engine,
-    settings: &'static Settings,
+    tuning: &'static Tuning,
     pub members: Vec<Member>,
     /// The generation that all regions have reached, or once had.
     now: i64,
@@ -89,10 +89,10 @@ pub struct Simulation {
 
 impl Simulation {
     /// No regions yet, at generation 0.
-    pub fn new(engine: &Engine, settings: &'static Settings) -> Self {
+    pub fn new(engine: &Engine, tuning: &'static Tuning) -> Self {
         Self {
             engine: engine.clone(),
-            settings,
+            tuning,
             members: Vec::new(),
             now: 0,
             apart_until: 0,
@@ -105,11 +105,11 @@ impl Simulation {
     /// Adds regions with the cells of `starts`. `library` gives what each is to know.
     pub fn add_regions(
         &mut self,
-        starts: Vec<Snapshot>,
+        starts: Vec<RegionState>,
         mut library: impl FnMut() -> Library,
         has_trails: bool,
     ) -> Result<()> {
-        let allowance = allowance(&self.engine, starts.len(), self.settings);
+        let allowance = allowance(&self.engine, starts.len(), self.tuning);
         for start in starts {
             let mut member = Member {
                 region: Region::new(library(), start, allowance, has_trails),
@@ -210,7 +210,7 @@ impl Simulation {
         if self.now < self.apart_until {
             return true;
         }
-        let least = self.settings.least_slice * self.members.len() as u64;
+        let least = self.tuning.least_slice * self.members.len() as u64;
         let (cost, mut bounds) = (self.cost(), Vec::<Octagon>::new());
         if self
             .cost_when_apart
@@ -222,14 +222,15 @@ impl Simulation {
         let mut gap = i64::MAX;
         for member in &mut self.members {
             member.take_snapshot();
-            let (Snapshot { ground, scene, .. }, ..) = member.snapshot.as_ref().expect("it is new");
+            let (RegionState { ground, scene, .. }, ..) =
+                member.snapshot.as_ref().expect("it is new");
             let own = scene.bounds().union(&ground.bounds());
             gap = bounds
                 .iter()
                 .fold(gap, |gap, other| gap.min(own.distance(other)));
             bounds.push(own);
         }
-        let is_apart = gap >= self.settings.region_gap / 4;
+        let is_apart = gap >= self.tuning.region_gap / 4;
         if is_apart {
             // Each spreads by at most one cell in a generation.
             self.apart_until = self.now + (gap - TOUCH - 1) / 2;
@@ -247,7 +248,7 @@ impl Simulation {
         let mut first = members.next().expect("there are several");
         let mut all = first.region.snapshot();
         for mut member in members {
-            let Snapshot { ground, scene, .. } = member.region.snapshot();
+            let RegionState { ground, scene, .. } = member.region.snapshot();
             all.scene.append(scene);
             for (tile, corner) in ground
                 .tiles()
@@ -258,7 +259,7 @@ impl Simulation {
                 Arc::make_mut(&mut all.ground).toggle(corner, rows);
             }
         }
-        let allowance = allowance(&self.engine, 1, self.settings);
+        let allowance = allowance(&self.engine, 1, self.tuning);
         let region = Region::new(first.region.world.library, all, allowance, false);
         self.other_cost = cost - region.cost();
         self.members.push(Member {
@@ -272,7 +273,7 @@ impl Simulation {
     fn slice(&mut self, until: i64, effort: u64, pool: Option<&ThreadPool>) -> Result<()> {
         for member in &mut self.members {
             let worth =
-                SNAPSHOT_AFTER * member.region.world.pieces as u64 + self.settings.least_slice;
+                SNAPSHOT_AFTER * member.region.world.pieces as u64 + self.tuning.least_slice;
             if (member.snapshot.as_ref())
                 .is_none_or(|&(.., cost)| member.region.cost() - cost > worth)
             {
@@ -280,7 +281,7 @@ impl Simulation {
             }
         }
         let count = self.members.len() as u64;
-        let effort = effort.clamp(self.settings.least_slice * count, LONGEST_ROUND * count);
+        let effort = effort.clamp(self.tuning.least_slice * count, LONGEST_ROUND * count);
         // Upkeep may fall in any slice, and costs a few units for each piece.
         let pieces: usize = self.regions().map(|region| region.world.pieces).sum();
         let most = MOST_OVERRUN * (effort + pieces as u64);
@@ -342,6 +343,6 @@ impl Simulation {
 }
 
 /// The bytes that each of `count` regions may spend on what it learns.
-fn allowance(engine: &Engine, count: usize, settings: &Settings) -> usize {
-    (engine.budget().limit() / (2 * count)).min(settings.most_learnt)
+fn allowance(engine: &Engine, count: usize, tuning: &Tuning) -> usize {
+    (engine.budget().limit() / (2 * count)).min(tuning.most_learnt)
 }

@@ -9,9 +9,9 @@ use crate::objects::Point;
 
 /// For each course and timing, how many pieces of sites and lanes have it, and the origin of one.
 #[derive(Default)]
-pub struct Tally(AHashMap<(CourseId, i64), (i64, Point)>);
+pub struct PieceTally(AHashMap<(CourseId, i64), (i64, Point)>);
 
-impl Tally {
+impl PieceTally {
     pub fn bytes(&self) -> usize {
         map_bytes(&self.0)
     }

@@ -6,7 +6,7 @@ use ahash::{AHashMap, AHashSet};
 
 use super::canvas::{Canvas, TILE_LEVEL, for_each_tile, tile_node, tile_rows};
 use super::course::{Course, Fate};
-use super::write::Tiling;
+use super::write::TileList;
 use crate::Result;
 use crate::objects::{Bitmap, BitmapView, Octagon, Point, Span, floor_div, minus, plus};
 use crate::tree::{EMPTY, Id, Node, SetOp, Store, Tree};
@@ -165,7 +165,7 @@ impl Trails {
             x: corner[0].into(),
             y: corner[1].into(),
         };
-        let mut tiling = Tiling::new(store);
+        let mut tiling = TileList::new(store);
         for (corner, rows) in &self.canvas.tiles {
             if Octagon::of_box(*corner, [64; 2]).overlaps(area) {
                 tiling.add_rows(*corner, rows)?;

@@ -15,7 +15,7 @@ use super::library::Library;
 use super::network::{Network, Site};
 use super::piece::{PathId, PieceId, Place, Placement, Successors, Timing};
 use super::search::next_event;
-use super::tally::Tally;
+use super::tally::PieceTally;
 use crate::Result;
 use crate::objects::{FOREVER, floor_div};
 
@@ -33,7 +33,7 @@ pub struct World {
     /// The number of pieces.
     pub pieces: usize,
     /// Kept from the first time that a population is asked for.
-    pub(super) tally: Option<Tally>,
+    pub(super) tally: Option<PieceTally>,
     /// Kept if trails are wanted.
     pub(super) coverage: Option<Coverage>,
 }
@@ -67,7 +67,7 @@ impl World {
             + self.events.bytes()
             + map_bytes(&self.unions)
             + vec_bytes(&self.conduits)
-            + self.tally.as_ref().map_or(0, Tally::bytes)
+            + self.tally.as_ref().map_or(0, PieceTally::bytes)
             + self.coverage.as_ref().map_or(0, Coverage::bytes)
     }
 
@@ -92,7 +92,7 @@ impl World {
             ..
         } = self;
         let tally = self.tally.get_or_insert_with(|| {
-            let mut tally = Tally::default();
+            let mut tally = PieceTally::default();
             for place in places.filter(|&place| network.as_conduit(place).is_none()) {
                 for piece in network.roster(place).pieces.iter() {
                     tally.count(network.course(place), piece.start, 1, library);
@@ -293,7 +293,7 @@ impl World {
         const BATCH: u32 = 16;
         let roster = self.network.roster_mut(place);
         roster.exits = roster.exits.wrapping_add(1);
-        let (exits, least) = (roster.exits, self.library.settings.conduit_after);
+        let (exits, least) = (roster.exits, self.library.tuning.conduit_after);
         if let Place::Site(id) = place
             && (exits < BATCH || exits.is_multiple_of(BATCH))
         {

@@ -8,14 +8,14 @@ use crate::objects::{BitmapView, Point, floor_div};
 use crate::tree::{EMPTY, Id, Store, Tree};
 
 /// Tiles on their way to a tree, which has the cells that are in an odd number of them.
-pub struct Tiling<'a> {
+pub struct TileList<'a> {
     store: &'a mut Store,
     /// Each with its column and row.
     tiles: Vec<(i64, i64, Id)>,
     charge: Charge,
 }
 
-impl<'a> Tiling<'a> {
+impl<'a> TileList<'a> {
     /// What a tile takes in the list, and while the tree is assembled.
     const TILE_BYTES: usize = 64;
 

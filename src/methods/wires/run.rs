@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Within a root of this level, no coordinate overflows.
 const MAX_LEVEL: u32 = 60;
 /// The units of a net's cost that take as long as one of the ships' events.
-const UNITS_PER_EVENT: u64 = 10;
+const UNITS_PER_EVENT: u64 = 17;
 
 /// With fewer signals than this, a machine keeps meeting what Hashlife remembers.
 const FEWEST_SIGNALS: u32 = 200;
@@ -43,7 +43,7 @@ struct WireRun {
     block: BlockSolver,
     engine: Engine,
     space: Space,
-    origin: (BigInt, BigInt),
+    origin: [BigInt; 2],
     account: Account,
     /// The events that have been reported.
     reported: u64,
@@ -84,7 +84,7 @@ impl WireRun {
                 return Err(refusal("gains nothing on so few signals"));
             }
             let grid = CellGrid::of(store, tree.root, &mut |bytes| account.afford(bytes))?;
-            Ok((grid, tiles, (tree.x.clone(), tree.y.clone())))
+            Ok((grid, tiles, [tree.x.clone(), tree.y.clone()]))
         })?;
         let net = Net::new(variant, grid, &mut |bytes| account.afford_in(engine, bytes))?;
         let run = Self {
@@ -103,7 +103,7 @@ impl WireRun {
     fn state_of(&self, tiles: impl Iterator<Item = usize> + Clone) -> Result<State> {
         State::build(&self.engine, self.space.clone(), |store| {
             let Tree { root, x, y } = self.net.grid.to_tree(store, tiles.clone())?;
-            let (x, y) = (x + &self.origin.0, y + &self.origin.1);
+            let (x, y) = (x + &self.origin[0], y + &self.origin[1]);
             store.trim(Tree { root, x, y })
         })
     }
@@ -136,8 +136,9 @@ impl Algorithm for WireRun {
         // Only the start of a turn may fail, so that is where more memory is asked for.
         let (bytes, mut report) = (self.bytes() + self.bytes() / 16, Report::default());
         self.account.afford_in(&self.engine, bytes)?;
-        // The first turn only tells of the layout, so that its cost is not taken for the pace.
-        if self.reported > 0 {
+        // The first turn only tells of the layout.
+        report.is_preparing = self.reported == 0;
+        if !report.is_preparing {
             let effort = (order.effort / order.prices.event) as u64 + 1;
             let enough = self.net.cost + effort * UNITS_PER_EVENT;
             report.generations = self.run(order.generations, enough, bytes);
@@ -153,12 +154,7 @@ impl Algorithm for WireRun {
     }
 
     fn crop(&mut self, rect: &Rect) -> Result<State> {
-        let from_origin = |[x, y]: [BigInt; 2]| {
-            let nearest = |at: BigInt| at.clamp(i64::MIN.into(), i64::MAX.into()).to_i64();
-            [x - &self.origin.0, y - &self.origin.1].map(|at| nearest(at).expect("it fits"))
-        };
-        let corners = [[rect.x.clone(), rect.y.clone()], rect.end()];
-        let tiles = self.net.grid.tiles_in(corners.map(from_origin));
+        let tiles = self.net.grid.tiles_in(rect.corners_from(&self.origin));
         for part in self.net.grid.parts_in(&tiles) {
             self.net.write_back(part);
         }

@@ -109,6 +109,42 @@ impl Stages {
         }
     }
 
+    /// The next state of the centre of one block.
+    pub fn next_state(&self, block: [u8; 9]) -> u8 {
+        if let Some(lazy) = &self.lazy {
+            return lazy.next_state(block);
+        }
+        let [centre, w, e, nw, n, ne, sw, s, se] = READING_ORDER.map(|at| usize::from(block[at]));
+        let pair = |high, low| high * self.states + low;
+        let digits = match (self.is_paired, self.has_corners) {
+            (true, true) => [
+                centre,
+                pair(w, e),
+                pair(nw, n),
+                pair(ne, sw),
+                pair(s, se),
+                0,
+                0,
+                0,
+                0,
+            ],
+            (true, false) => [centre, pair(w, e), pair(n, s), 0, 0, 0, 0, 0, 0],
+            (false, true) => [centre, w, e, nw, n, ne, sw, s, se],
+            (false, false) => [centre, w, e, n, s, 0, 0, 0, 0],
+        };
+        let radix = if self.is_paired {
+            pair(self.states, 0)
+        } else {
+            self.states
+        };
+        let stage = |start: u32, range: &Range<usize>| {
+            let index =
+                (digits[range.clone()].iter()).fold(0, |index, digit| index * radix + digit);
+            self.entries[start as usize + index]
+        };
+        self.digits.iter().fold(0, stage) as u8
+    }
+
     /// The number of values that a digit after the centre can take.
     pub fn radix(&self) -> usize {
         self.states.pow(1 + u32::from(self.is_paired))

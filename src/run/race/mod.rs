@@ -49,7 +49,8 @@ struct Runner {
     /// The generation of its cells. Without one, it keeps only what it has learnt.
     at: Option<BigUint>,
     under_way: f64,
-    has_worked: bool,
+    /// The cost of its slices since the last that could show its pace.
+    preparation: f64,
     declines: Option<&'static str>,
     governor: Governor,
 }
@@ -105,6 +106,11 @@ impl Race {
 
     pub fn has_arrived(&self) -> bool {
         self.front == self.goal
+    }
+
+    /// Whether it has this `goal`, and has not yet arrived.
+    pub fn is_heading_for(&self, goal: &BigUint) -> bool {
+        self.goal == *goal && !self.has_arrived()
     }
 
     pub fn front(&self) -> &BigUint {

@@ -73,11 +73,12 @@ impl Race {
             Standing {
                 takes_part: runner.declines.is_none(),
                 promise: f64::from(may_surprise) * (entrant.promise)(&self.signs),
+                learns: entrant.learns,
                 has_cells: runner.at.is_some(),
                 behind: (about(&(&self.front - at)) - runner.under_way).max(0.0),
             }
         };
-        let standings: SmallVec<[_; 4]> = (0..self.entrants.len()).map(standing).collect();
+        let standings: SmallVec<[_; 5]> = (0..self.entrants.len()).map(standing).collect();
         let situation = Situation {
             left: self.task().generations,
             handover: self.handover(),
@@ -116,7 +117,7 @@ impl Race {
             algorithm: Some(algorithm),
             at: Some(self.known.1.clone()),
             under_way: 0.0,
-            has_worked: false,
+            preparation: 0.0,
             ..old
         };
         stretch.work.tiles_made = tiles as u64;
@@ -145,7 +146,7 @@ impl Race {
             at: Some(at),
             governor,
             under_way,
-            has_worked,
+            preparation,
             ..
         } = &mut self.runners[turn.method]
         else {
@@ -176,19 +177,18 @@ impl Race {
         *at += &report.generations;
         let gained = about(&report.generations) + report.under_way - *under_way;
         *under_way = report.under_way;
-        // What a method builds before its first generation is no part of its pace.
-        let is_building = !std::mem::replace(has_worked, true) && turn.method != HASHLIFE;
-        let gained = (gained > 0.0 || !is_building).then_some(gained.max(0.0));
         let cost = self.prices.of(&report.work) + SLICE_OVERHEAD;
-        turn.effort = match gained {
-            Some(_) => turn.effort - cost,
-            None => turn.effort,
+        let gained = (!report.is_preparing).then_some(gained.max(0.0));
+        let prepared = match gained {
+            Some(_) => std::mem::take(preparation),
+            None => {
+                *preparation += cost;
+                0.0
+            }
         };
         (stretch.method, stretch.work) = (report.by.unwrap_or(stretch.method), report.work);
         let at = at.clone();
-        if gained.is_none() {
-            turn.effort += self.fair_look(turn, cost);
-        }
+        turn.effort = turn.effort.max(self.fair_look(turn, prepared)) - cost;
         self.policy().count(turn.method, cost, gained);
         self.note(at, report)
     }

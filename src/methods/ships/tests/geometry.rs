@@ -11,7 +11,7 @@ use super::super::events::{Event, EventQueue};
 use super::super::ground::Ground;
 use super::super::learner::Learner;
 use super::super::piece::{PieceId, Place, Timing, Timings};
-use super::super::settings::Settings;
+use super::super::tuning::Tuning;
 use crate::Rule;
 use crate::memory::Budget;
 use crate::objects::testing::*;
@@ -53,7 +53,7 @@ fn parts_hold_every_cell_and_do_not_touch() {
     let mut rng = Rng::with_seed(2);
     for round in 0..150 {
         let cells = scatter(&mut rng, 200, [15, 50, 150][round / 50]);
-        let (tier, mut parts) = (&Settings::DEFAULT.tiers[round % 3], Vec::new());
+        let (tier, mut parts) = (&Tuning::DEFAULT.tiers[round % 3], Vec::new());
         divide(
             bitmap(&cells).view(),
             tier,
@@ -76,7 +76,7 @@ fn a_difference_from_the_ground_steps_like_the_whole() {
         let (still, most) = (field(&mut rng, 15, 9), [135, 60][round % 2]);
         let size = [rng.i64(1..most), rng.i64(1..most)];
         let difference = moved(&soup(&mut rng, size, 30), place(&mut rng, 40));
-        let (start, tier) = (bitmap(&difference), &Settings::DEFAULT.tiers[0]);
+        let (start, tier) = (bitmap(&difference), &Tuning::DEFAULT.tiers[0]);
         if !difference.is_empty() {
             let (frames, _) = learner.learn(start.view(), tier, &ground_of(&still), |_| false);
             let last = frames.get(frames.len() - 1).moved(start.corner);
@@ -102,7 +102,7 @@ fn courses(rng: &mut Rng) -> Vec<Course> {
     let run = |cells| {
         let (frames, fate) = learner.learn(
             bitmap(cells).view(),
-            &Settings::DEFAULT.tiers[1],
+            &Tuning::DEFAULT.tiers[1],
             &ground,
             |_| false,
         );

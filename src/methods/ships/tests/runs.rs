@@ -6,9 +6,9 @@ use fastrand::Rng;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::super::region::{Region, Snapshot};
+use super::super::region::{Region, RegionState};
 use super::super::run::ShipRun;
-use super::super::settings::Settings;
+use super::super::tuning::Tuning;
 use super::rule::check;
 use crate::engine::State;
 use crate::methods::{Algorithm, Method};
@@ -19,8 +19,8 @@ use crate::{Error, Pattern, Rect, Result, Rule};
 static ENGINE: LazyLock<crate::Engine> = LazyLock::new(Default::default);
 
 /// Settings under which a short run meets all that a long one does.
-const HASTY: Settings = {
-    let mut settings = Settings {
+const HASTY: Tuning = {
+    let mut tuning = Tuning {
         longest_event: 20,
         conduit_after: 2,
         conduit_events: 2,
@@ -34,10 +34,10 @@ const HASTY: Settings = {
         least_slice: 8,
         settled_after: 0,
         renewal: [30, 1],
-        ..Settings::DEFAULT
+        ..Tuning::DEFAULT
     };
-    (settings.tiers[0].promotion, settings.tiers[1].promotion) = (3, 6);
-    settings
+    (tuning.tiers[0].promotion, tuning.tiers[1].promotion) = (3, 6);
+    tuning
 };
 
 fn pattern(rule: &Rule, cells: &Cells) -> Pattern {
@@ -76,18 +76,18 @@ fn cells_in(state: &State) -> Cells {
 struct Run(ShipRun);
 
 impl Run {
-    /// With either settings.
+    /// With either tuning.
     fn new(rng: &mut Rng, rule: &Rule, cells: &Cells) -> Self {
         Self::with(
-            [&Settings::DEFAULT, &HASTY, &HASTY][rng.usize(..3)],
+            [&Tuning::DEFAULT, &HASTY, &HASTY][rng.usize(..3)],
             rule,
             cells,
         )
     }
 
-    fn with(settings: &'static Settings, rule: &Rule, cells: &Cells) -> Self {
+    fn with(tuning: &'static Tuning, rule: &Rule, cells: &Cells) -> Self {
         Self(
-            ShipRun::with_settings(&state_of(&pattern(rule, cells)), None, settings)
+            ShipRun::with_tuning(&state_of(&pattern(rule, cells)), None, tuning)
                 .unwrap()
                 .0,
         )
@@ -359,7 +359,7 @@ fn every_generation_is_counted() {
 #[test]
 fn a_reflected_glider_costs_a_few_events_however_far_it_flies() {
     let start = reflected_stream(&mut Rng::with_seed(1), 500, 20_000);
-    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+    let mut run = Run::with(&Tuning::DEFAULT, &Rule::life(), &start);
     run.advance(11_000_000);
     let counts = run.region().world.library.counts;
     assert!(counts.events < 8 * 500, "{counts:?}");
@@ -375,7 +375,7 @@ fn a_failure_at_any_point_leaves_the_cells_whole() {
     for_seeds(10, |rng| {
         let start =
             &(&ash(rng, 10, 60) | &salvo(rng, 1, [0, 0], 6)) | &reflected_stream(rng, 10, 43);
-        const WHOLE: Settings = Settings {
+        const WHOLE: Tuning = Tuning {
             region_pieces: usize::MAX / 2,
             ..HASTY
         };
@@ -394,7 +394,7 @@ fn a_failure_at_any_point_leaves_the_cells_whole() {
                 failures += 1;
             }
         }
-        let Snapshot { ground, scene, .. } = run.region().snapshot();
+        let RegionState { ground, scene, .. } = run.region().snapshot();
         let ships = (scene.trains.iter())
             .flat_map(|train| train.ages.iter().map(|&age| train.ship.at(age)));
         let parts = scene
@@ -412,8 +412,8 @@ fn a_failure_at_any_point_leaves_the_cells_whole() {
 }
 
 /// Snarks that turn a stream of gliders round in a spiral, so that it crosses itself.
-fn spiral(rng: &mut Rng, snarks: usize, gliders: usize) -> Cells {
-    let (life, mut cells) = (Rule::life(), reflected_stream(rng, gliders, 43));
+fn spiral(rng: &mut Rng, snarks: usize, gliders: usize, least: i64) -> Cells {
+    let (life, mut cells) = (Rule::life(), reflected_stream(rng, gliders, least));
     let (mut still, mut glider) = (parse(SNARK[0]), parse(SNARK[1]));
     for _ in 1..snarks {
         // Of a Snark's ways to take the glider, the first whose arrival is the glider as it is now.
@@ -435,7 +435,7 @@ fn spiral(rng: &mut Rng, snarks: usize, gliders: usize) -> Cells {
 
 /// A circuit, with things that stray into it while it runs.
 fn disturbed_circuit(rng: &mut Rng) -> Cells {
-    let mut cells = spiral(rng, 5, 20);
+    let mut cells = spiral(rng, 5, 20, 43);
     let (target, delay) = (place(rng, 100), rng.i64(0..400));
     let strays = salvo(rng, 1, target, 3);
     let lap = crate::objects::minus(
@@ -463,7 +463,7 @@ fn the_rule_holds_after_every_event() {
 #[should_panic(expected = "touch unawares")]
 fn the_check_finds_a_contact_that_no_event_awaits() {
     let start = &parse(SHIPS[0].0) | &moved(&parse(ASH[4]), [30, 31]);
-    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+    let mut run = Run::with(&Tuning::DEFAULT, &Rule::life(), &start);
     run.turn(1, 0);
     let world = &mut run.region().world;
     let lane = super::super::piece::Place::Path(0);
@@ -492,23 +492,25 @@ fn conduits_are_disturbed_at_any_age() {
 
 #[test]
 fn a_reflector_that_is_built_on_the_way_joins_the_ground_and_the_conduit() {
-    let events = |is_known: bool| {
-        let start = spiral(&mut Rng::with_seed(3), 4, 8000);
-        let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
-        if !is_known {
-            // As if a constructor had just made them, the reflectors start as pieces.
-            let mut cells = run.region().snapshot();
-            let ground = std::mem::take(&mut cells.ground);
-            let all = Bitmap::from_cells(ground.tiles().flat_map(Bitmap::cells));
-            cells.scene.others.extend(all.view().components(TOUCH));
-            run.region().restore(cells);
-        }
-        run.advance(700_000);
-        assert!(run.cells().len() == start.len());
+    const NEVER: Tuning = Tuning {
+        renewal: [u64::MAX / 2, 0],
+        ..Tuning::DEFAULT
+    };
+    let events = |tuning| {
+        let start = spiral(&mut Rng::with_seed(3), 4, 8000, 400);
+        let mut run = Run::with(tuning, &Rule::life(), &start);
+        // As if a constructor had just made them, the reflectors start as pieces.
+        let mut cells = run.region().snapshot();
+        let ground = std::mem::take(&mut cells.ground);
+        let all = Bitmap::from_cells(ground.tiles().flat_map(Bitmap::cells));
+        cells.scene.others.extend(all.view().components(TOUCH));
+        run.region().restore(cells);
+        run.advance(3_600_000);
+        assert_eq!(run.cells().len(), start.len());
         run.region().world.library.counts.events
     };
-    let [known, built] = [true, false].map(events);
-    assert!(built < 2 * known, "{known} {built}");
+    let [renewed, unrenewed] = [&Tuning::DEFAULT, &NEVER].map(events);
+    assert!(2 * renewed < unrenewed, "{renewed} {unrenewed}");
 }
 
 #[test]
@@ -521,7 +523,7 @@ fn laying_out_many_crossing_lanes_keeps_to_the_effort() {
     };
     let start: Cells = [1, -1].into_iter().flat_map(wave).collect();
     assert_eq!(start.len(), 3000 * glider.len());
-    let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+    let mut run = Run::with(&Tuning::DEFAULT, &Rule::life(), &start);
     let mut turns = 0;
     while run.now() == 0 {
         let before = run.0.simulation().cost();
@@ -535,8 +537,8 @@ fn laying_out_many_crossing_lanes_keeps_to_the_effort() {
 #[test]
 fn a_chain_of_reflectors_costs_a_signal_little_more_than_one() {
     let events = |snarks| {
-        let start = spiral(&mut Rng::with_seed(3), snarks, 8000);
-        let mut run = Run::with(&Settings::DEFAULT, &Rule::life(), &start);
+        let start = spiral(&mut Rng::with_seed(3), snarks, 8000, 43);
+        let mut run = Run::with(&Tuning::DEFAULT, &Rule::life(), &start);
         run.advance(700_000);
         assert_eq!(run.0.population(), Some(start.len() as u64));
         run.region().world.library.counts.events
@@ -568,6 +570,7 @@ fn regions_give_the_same_cells_and_counts_on_any_number_of_threads() {
             merges += usize::from(!run.0.can_share());
             (run.0.simulation().cost(), run.cells())
         });
+        assert_eq!(ends[0].0, ends[1].0);
         assert!(ends[0] == ends[1] && ends[0].1 == hashlife(&Rule::life(), &start, 4000));
     });
     assert!(merges > 0);

@@ -24,7 +24,7 @@ pub struct Tier {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct Tuning {
     pub tiers: [Tier; 3],
     /// An event that has cost this much is put down, so that the caller can stop.
     pub longest_event: u64,
@@ -57,7 +57,7 @@ pub struct Settings {
     pub least_slice: u64,
 }
 
-impl Settings {
+impl Tuning {
     pub const DEFAULT: Self = Self {
         tiers: [
             Tier {

@@ -23,7 +23,7 @@ struct Entrance {
 }
 
 #[derive(Default)]
-pub struct Catalogue {
+pub struct CourseIndex {
     courses: Vec<Course>,
     entrances: Vec<Entrance>,
     /// The latest entrance with each key. A ship's key is the digest of its shape. All its phases
@@ -35,7 +35,7 @@ pub struct Catalogue {
     pub heap_bytes: usize,
 }
 
-impl Index<CourseId> for Catalogue {
+impl Index<CourseId> for CourseIndex {
     type Output = Course;
 
     #[inline]
@@ -44,14 +44,14 @@ impl Index<CourseId> for Catalogue {
     }
 }
 
-impl IndexMut<CourseId> for Catalogue {
+impl IndexMut<CourseId> for CourseIndex {
     #[inline]
     fn index_mut(&mut self, course: CourseId) -> &mut Course {
         &mut self.courses[course as usize]
     }
 }
 
-impl Catalogue {
+impl CourseIndex {
     pub fn len(&self) -> usize {
         self.courses.len()
     }
