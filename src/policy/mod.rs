@@ -96,7 +96,12 @@ impl Policy {
             &now.standings[method],
             self.spent - self.records[method].spent,
         );
-        let forecast = self.forecast(leader, now).unwrap_or(0.0);
+        let mut forecast = self.forecast(leader, now).unwrap_or(0.0);
+        if now.standings[leader].learns {
+            // An advance cannot be taken back, so it goes by what the leader may yet learn.
+            let falling = self.records[leader].pace.falling_cost_of(now.left);
+            forecast = forecast.min(falling.unwrap_or(0.0));
+        }
         let whole = self.spent + forecast;
         let promised = match [method, leader].map(|method| self.records[method].pace.now()) {
             [Some(own), Some(best)] => {

@@ -12,6 +12,7 @@ use super::library::Library;
 use super::marks;
 use super::partition::partition;
 use super::read::Parts;
+use super::region::Region;
 use super::simulation::Simulation;
 use super::trails::Envelope;
 use super::tuning::Tuning;
@@ -71,6 +72,9 @@ pub const SHIPS: Entrant = Entrant {
 /// What this many cells or tiles of 64 x 64 cost to read, a tile of the method "tiles" costs to make.
 const CELLS_PER_TILE: usize = 48;
 const SQUARES_PER_TILE: usize = 16;
+
+/// To draw any ships at all costs as much as this many tiles.
+const LEAST_TILES: usize = 4;
 
 /// Fails if `state` would cost more to read than `most_tiles` to make.
 fn check_cost(state: &State, most_tiles: usize) -> Result<()> {
@@ -313,6 +317,11 @@ impl Algorithm for ShipRun {
         let simulation = self.simulation.get_mut();
         let cost = simulation.cost();
         report.work.events = cost - std::mem::replace(&mut self.reported, cost);
+        let each = |one: &mut Region| one.world.pieces + one.ground().tile_count();
+        let squares: usize = simulation.regions().map(each).sum();
+        if !report.is_preparing {
+            report.signs.tiles = Some((LEAST_TILES + squares / SQUARES_PER_TILE) as u64);
+        }
         report.generations = ((simulation.now() - start) as u64).into();
         Ok(report)
     }
