@@ -233,6 +233,11 @@ impl Course {
         frame.shape.population() as i64 - 2 * shared as i64
     }
 
+    /// Whether its first frame lacks some cells of the ground.
+    pub fn has_hole(&self) -> bool {
+        !self.ground.is_empty() && self.gain(0) != self.first.population() as i64
+    }
+
     /// What its frames hold on the heap.
     pub fn frame_bytes(&self) -> usize {
         let bytes = |frames: &Frames| size_of::<Frames>() + frames.bytes() + 3 * OVERHEAD;

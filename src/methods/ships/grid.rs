@@ -122,6 +122,8 @@ pub struct Square {
     pub openness: Openness,
     pub crossings: Vec<Crossing>,
     pub timetable: Timetable,
+    /// When its latest reaction started.
+    pub last_reaction: i64,
     /// All that overlap it, in use or not.
     sites: Vec<SiteId>,
     entry: Entry,
@@ -188,6 +190,7 @@ impl SquareGrid {
                     openness: Openness::default(),
                     crossings: Vec::new(),
                     timetable: Timetable::default(),
+                    last_reaction: 0,
                     sites: Vec::new(),
                     entry: 0,
                     corner: place.map(|at| at << level),
@@ -225,6 +228,7 @@ impl SquareGrid {
         let square = &mut self.squares[id as usize];
         let before = vec_bytes(&square.occupants);
         square.occupants.push(occupant);
+        square.last_reaction = square.last_reaction.max(occupant.start);
         square.openness.note_use();
         self.heap_bytes += vec_bytes(&square.occupants) - before;
     }

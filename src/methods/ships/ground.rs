@@ -98,6 +98,11 @@ impl Ground {
         self.tiles_in(low, high).any(|tile| bitmap.touches(tile))
     }
 
+    pub fn shares_cells(&self, bitmap: BitmapView<'_>) -> bool {
+        let [low, high] = halo_box(bitmap);
+        (self.tiles_in(low, high)).any(|tile| bitmap.shared_cells(tile) > 0)
+    }
+
     /// Calls `visit` with each tile that may touch a cell in `area`, and its bounds.
     pub fn for_each_near<'a>(
         &'a self,

@@ -262,7 +262,7 @@ impl Network {
                 course: pose.course,
                 period,
                 is_outgrown: false,
-                tenure: Tenure::new(!course.ground.is_empty()),
+                tenure: Tenure::new(period == 1 && course.has_hole()),
                 overlaps: self.grid.add_site(
                     id,
                     &course.hull.moved(pose.origin),

@@ -17,6 +17,9 @@ use crate::{Error, Result};
 /// The upkeep is looked at after this much work.
 const CHECK_EVERY: u64 = 512;
 
+/// About what it costs to put a piece on a new ground.
+const COST_OF_MOVING: u64 = 4;
+
 /// The part of an `allowance` that is for frames. More than this would seldom be read again.
 fn frame_room(allowance: usize) -> usize {
     (allowance / 4).min(64 << 20)
@@ -48,9 +51,8 @@ pub struct Region {
     allowance: usize,
     /// At which to pack: the bytes of the world, and of its library.
     most_bytes: [usize; 2],
-    /// The cost of all renewals of the ground, and the cost at which the next is due.
+    /// The cost of all renewals of the ground, but for most of that of moving pieces.
     renewed: u64,
-    next_renewal: u64,
     /// If memory runs out before the work has cost this much, packing would not be worth it.
     least_cost: u64,
     /// The bytes that have been paid for.
@@ -67,7 +69,6 @@ impl Region {
             allowance,
             most_bytes: [0; 2],
             renewed: 0,
-            next_renewal: 0,
             least_cost: 0,
             afforded: 0,
         };
@@ -194,7 +195,7 @@ impl Region {
             // Only the start of a turn may fail, so that is where more memory is asked for.
             let is_over =
                 self.now() == until || self.cost() >= enough || self.bytes() > self.afforded;
-            let is_due = self.cost() >= self.next_renewal || self.upkeep_due().is_some();
+            let is_due = self.cost() >= self.world.renewal[1] || self.upkeep_due().is_some();
             if outcome.is_err() || is_over || is_due {
                 break outcome;
             }
@@ -216,18 +217,23 @@ impl Region {
     /// Returns whether they were not.
     fn keep_up(&mut self, effort: u64, afford: Afford<'_>) -> Result<bool> {
         if !self.is_packed() {
-            let due = self
-                .renew_ground(afford)
-                .and_then(|()| match self.upkeep_due() {
-                    None => self.reserve(afford).map(|()| None),
-                    due => Ok(due),
-                });
-            match due {
+            let [patient, hasty] = self.world.library.tuning.settled_after;
+            if self.cost() >= self.world.renewal[1] {
+                self.renew_ground(patient, afford)?;
+            }
+            let due = match self.upkeep_due() {
+                None => self.reserve(afford).map(|()| None),
+                due => Ok(due),
+            };
+            let kept = match due {
                 Ok(None) => return Ok(false),
-                Ok(Some(kept)) => self.pack(kept),
+                Ok(Some(kept)) => kept,
                 Err(Error::Memory(_)) if self.cost() >= self.least_cost => self.shrink(),
                 Err(error) => return Err(error),
-            }
+            };
+            // Ash takes far less room in the ground.
+            self.renew_ground(hasty, afford)?;
+            self.pack(kept);
         }
         match self.unpack(effort, afford) {
             Err(Error::Memory(_)) => {
@@ -239,30 +245,39 @@ impl Region {
         self.reserve(afford).map(|()| true)
     }
 
-    /// Renews the ground if that is due. It gets a small share of the work, and waits for room.
-    fn renew_ground(&mut self, afford: Afford<'_>) -> Result<()> {
-        if self.cost() < self.next_renewal {
-            return Ok(());
-        }
+    /// As [`World::renew_ground`], unless there is no room for that.
+    fn renew_ground(&mut self, generations: i64, afford: Afford<'_>) -> Result<()> {
         // Trails are drawn from frames, which need the old ground.
-        let before = self.cost();
+        let (before, pieces) = (self.cost(), self.world.library.counts.pieces);
         self.trails();
         let held = self.bytes();
-        let outcome = self.world.renew_ground(&mut |bytes| afford(held + bytes));
-        let [least, factor] = self.world.library.tuning.renewal;
-        self.renewed += self.cost() - before;
-        self.next_renewal = (self.cost() + least).max(factor * self.renewed);
+        let outcome = self
+            .world
+            .renew_ground(generations, &mut |bytes| afford(held + bytes));
+        // A new reflector on a long tape moves all its ships. That must not put off the next one.
+        let (cost, moved) = (
+            self.cost() - before,
+            self.world.library.counts.pieces - pieces,
+        );
+        self.renewed += cost - (COST_OF_MOVING * moved).min(cost / 4 * 3);
+        self.plan_renewal();
         match outcome {
             Err(Error::Memory(_)) => Ok(()),
             outcome => outcome,
         }
     }
 
-    /// Makes do with less from now on.
-    fn shrink(&mut self) {
+    fn plan_renewal(&mut self) {
+        let [interval, factor] = self.world.library.tuning.renewal;
+        let earliest = (self.cost() + interval / 16).max(factor * self.renewed);
+        self.world.renewal = [earliest, earliest.max(self.cost() + interval)];
+    }
+
+    /// Makes do with less from now on, and returns how much of what has been learnt to keep.
+    fn shrink(&mut self) -> usize {
         self.allowance = self.allowance.min(self.bytes() / 2);
         self.world.library.frame_room = frame_room(self.allowance);
-        self.pack(self.allowance / 4);
+        self.allowance / 4
     }
 
     /// Pays for what is in use, for some more to grow into, and for the room to pack.
@@ -303,9 +318,9 @@ impl Region {
             return Ok(());
         }
         self.packed = None;
+        self.plan_renewal();
         let library = &self.world.library;
         self.least_cost = self.cost() + cost / 8;
-        self.next_renewal = self.cost() + library.tuning.renewal[0];
         self.most_bytes = [
             self.world.bytes() + (self.allowance / 4).max(2 * self.world.bytes()),
             (self.allowance / 2).max(library.learnt_bytes() * 5 / 4),

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::bounds_tree::BoundsTree;
 use super::canvas::{Canvas, tiles_under};
 use super::contact::landfall;
+use super::grid::Overlap;
 use super::ground::Ground;
 use super::library::SCRATCH_PER_WORD;
 use super::piece::{PathId, Place, Placement, SiteId};
 use super::world::World;
 use crate::Result;
 use crate::methods::account::Afford;
-use crate::objects::{Bitmap, Octagon};
+use crate::objects::{Bitmap, Octagon, TOUCH};
 
 /// What a piece takes while it is off the plane, but for its words.
 const PIECE_BYTES: usize = 256;
@@ -41,10 +42,11 @@ impl Affected {
 }
 
 impl World {
-    /// Moves into the ground the still lifes that have settled. `afford` is told how many more
-    /// bytes that needs. After an error nothing has changed.
-    pub fn renew_ground(&mut self, afford: Afford<'_>) -> Result<()> {
-        let settled = self.settled_sites();
+    /// Moves into the ground the still lifes that are in the way, or that have been left alone for
+    /// some `generations`. `afford` is told how many more bytes that needs. After an error nothing
+    /// has changed.
+    pub fn renew_ground(&mut self, generations: i64, afford: Afford<'_>) -> Result<()> {
+        let (settled, [joining, mut cells]) = self.settled(self.now - generations);
         if settled.is_empty() {
             return Ok(());
         }
@@ -55,12 +57,11 @@ impl World {
         let (mut changes, mut areas) = (Canvas::default(), BoundsTree::default());
         let ground = &self.library.ground;
         let mut bytes = usize::from(Arc::strong_count(ground) > 1) * ground.bytes();
-        for site in settled.iter().map(|&id| self.network.site(id)) {
-            let still = self.library[site.course].at(site.origin, 0);
+        for still in joining.iter().map(Bitmap::view) {
             let tiles = changes.tiles.len() + tiles_under(still).count();
             afford(bytes + changes.bytes() + tiles * Ground::TILE_BYTES)?;
             changes.toggle(still);
-            areas.insert(site.area(&self.library), ());
+            areas.insert(still.bounds(), ());
             bytes += PIECE_BYTES;
         }
         bytes += changes.bytes() + changes.tiles.len() * Ground::TILE_BYTES;
@@ -73,7 +74,6 @@ impl World {
         let placements = self.displaced(&affected);
         let is_settled =
             |place| matches!(place, Place::Site(id) if settled.binary_search(&id).is_ok());
-        let mut cells = Vec::new();
         for &placement in placements.iter().filter(|one| !is_settled(one.place)) {
             let pose = self.network.pose(placement, &self.library);
             let bitmap = self.library.bitmap(&pose).owned();
@@ -97,18 +97,35 @@ impl World {
         Ok(())
     }
 
-    /// In order.
-    fn settled_sites(&mut self) -> Vec<SiteId> {
+    /// The sites with a still life that should join the ground, in order, and their cells: those
+    /// that should, and the others.
+    fn settled(&mut self, long_ago: i64) -> (Vec<SiteId>, [Vec<Bitmap>; 2]) {
         let (mut sites, now) = (self.sites_in_use(&Octagon::EVERYWHERE), self.now);
-        self.library.counts.glances += 16 * sites.len() as u64;
+        let (library, [mut joining, mut others]) = (&mut self.library, [Vec::new(), Vec::new()]);
+        library.counts.glances += 16 * sites.len() as u64;
         sites.retain(|&id| {
             let site = self.network.site(id);
             // Of two still lifes that touch, one is due now. Together they may not be still.
-            site.period == 1
-                && site.roster.pieces.iter().all(|piece| piece.due > now)
-                && (site.tenure).is_settled(now, self.library.tuning.settled_after)
+            if site.period != 1 || site.roster.pieces.iter().any(|piece| piece.due <= now) {
+                return false;
+            }
+            let (still, before) = (library[site.course].at(site.origin, 0), joining.len());
+            let is_quiet = |one: &Overlap| self.network.grid[one.square].last_reaction <= long_ago;
+            let quiet = site.overlaps.iter().all(is_quiet).then_some(long_ago);
+            if site.tenure.is_settled(now, quiet) {
+                joining.push(still.owned());
+            } else if site.tenure.is_in_the_way(now) {
+                // The debris beside a hole would be the next hole.
+                let parts = still.components(TOUCH).into_iter();
+                let (holes, debris): (Vec<_>, Vec<_>) =
+                    parts.partition(|part| library.ground.shares_cells(part.view()));
+                others.extend(debris.into_iter().filter(|_| !holes.is_empty()));
+                joining.extend(holes);
+                library.counts.lookups += 8;
+            }
+            joining.len() > before
         });
-        sites
+        (sites, [joining, others])
     }
 
     fn toggle(&mut self, changes: &Canvas) {

@@ -16,14 +16,14 @@ pub struct Tenure {
     /// For each of the two, the sum of the differences between one and the next.
     jitter: [i64; 2],
     pub meetings: u64,
-    /// Whether it has ground beside it, as a hole does.
-    is_on_ground: bool,
+    /// Whether it lacks some cells of the ground.
+    has_hole: bool,
 }
 
 impl Tenure {
-    pub fn new(is_on_ground: bool) -> Self {
+    pub fn new(has_hole: bool) -> Self {
         Self {
-            is_on_ground,
+            has_hole,
             ..Self::default()
         }
     }
@@ -35,13 +35,20 @@ impl Tenure {
         self.changed = Some(now);
     }
 
-    /// Whether it should join the ground, given that it is there now. One that is in nothing's way
-    /// must have been left alone for some `generations`.
-    pub fn is_settled(&self, now: i64, generations: i64) -> bool {
-        let is_in_the_way = self.is_on_ground || self.meetings > CIRCUIT;
-        self.is_idle_state(now) && is_in_the_way || self.since(now) >= generations
+    /// Whether all of it should join the ground, given that it is there now: as a catalyst, or
+    /// because it is older than a generation since which all has been `quiet` round it.
+    pub fn is_settled(&self, now: i64, quiet: Option<i64>) -> bool {
+        self.meetings > CIRCUIT && self.is_idle_state(now) || self.changed <= quiet
     }
 
+    /// Whether it is a catalyst or has a hole, given that it is there now.
+    #[inline]
+    pub fn is_in_the_way(&self, now: i64) -> bool {
+        (self.has_hole || self.meetings > CIRCUIT) && self.is_idle_state(now)
+    }
+
+    /// Whether it is there when its machine is idle.
+    ///
     /// A signal takes a catalyst away for a fixed time, and it then stays until the next. With a
     /// still life that each signal makes and clears, it is the stay that is fixed.
     #[inline]

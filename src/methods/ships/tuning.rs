@@ -43,9 +43,11 @@ pub struct Tuning {
     pub square_level: u32,
     /// The most glances at an empty square or leg before it is closed.
     pub most_idle: u32,
-    /// A still life that has been left alone for this many generations joins the ground.
-    pub settled_after: i64,
-    /// The ground is renewed after this much work, but gets no more than one part in so many.
+    /// A still life joins the ground once nothing has happened near it for this many generations,
+    /// or for the second number when memory is short.
+    pub settled_after: [i64; 2],
+    /// The ground is renewed after this much work, or sooner if a still life is in the way. Looking
+    /// for what to renew gets no more than one part in so many.
     pub renewal: [u64; 2],
     /// The most bytes that one region spends on what it has learnt, however large the budget.
     pub most_learnt: usize,
@@ -61,13 +63,13 @@ impl Tuning {
     pub const DEFAULT: Self = Self {
         tiers: [
             Tier {
-                length: 32,
+                length: 64,
                 shortest: 8,
                 look: 8,
                 gap: 12,
                 width: 56,
                 hop: 0,
-                promotion: 64,
+                promotion: 128,
             },
             Tier {
                 length: 128,
@@ -76,7 +78,7 @@ impl Tuning {
                 gap: 24,
                 width: 100,
                 hop: 64,
-                promotion: 1024,
+                promotion: 512,
             },
             Tier {
                 length: 512,
@@ -95,8 +97,8 @@ impl Tuning {
         tolerance: 16,
         review_after: 32,
         square_level: 7,
-        settled_after: 1 << 18,
-        renewal: [50_000, 16],
+        settled_after: [1 << 20, 1 << 12],
+        renewal: [50_000, 12],
         most_idle: 1024,
         most_learnt: 512 << 20,
         region_gap: 1 << 16,

@@ -30,6 +30,8 @@ pub struct World {
     pub builds_conduits: bool,
     /// The generation that the pieces show.
     pub now: i64,
+    /// The cost from which the ground may be renewed, and that at which it is.
+    pub renewal: [u64; 2],
     /// The number of pieces.
     pub pieces: usize,
     /// Kept from the first time that a population is asked for.
@@ -49,6 +51,7 @@ impl World {
             conduits: Vec::new(),
             builds_conduits: true,
             now: 0,
+            renewal: [0; 2],
             pieces: 0,
             tally: None,
             coverage: None,
@@ -112,10 +115,10 @@ impl World {
         (library.ground.population as i64 + gain) as u64
     }
 
-    /// Goes on until generation `until`, or until the work so far has cost `enough`. It always
-    /// handles an event if one is due.
+    /// Goes on until generation `until`, or until the work so far has cost `enough` or the
+    /// ground should be renewed. It always handles an event if one is due.
     pub fn run_until(&mut self, until: i64, enough: u64) -> Result<()> {
-        while self.handle_next(until)? && self.cost() < enough {}
+        while self.handle_next(until)? && self.cost() < enough.min(self.renewal[1]) {}
         Ok(())
     }
 
@@ -393,9 +396,15 @@ impl World {
         self.library.counts.glances += moved as u64 / 8;
         self.pieces = self.pieces.wrapping_add_signed(change as isize);
         if let Place::Site(site) = id.place
-            && let site @ Site { period: 1, .. } = &mut self.network.sites[site as usize]
+            && let Site {
+                period: 1, tenure, ..
+            } = &mut self.network.sites[site as usize]
         {
-            site.tenure.note(self.now, change < 0);
+            tenure.note(self.now, change < 0);
+            // In a busy machine it may be gone again in a few generations.
+            if change > 0 && tenure.is_in_the_way(self.now) {
+                self.renewal[1] = self.renewal[0];
+            }
         }
         if let Some(tally) = &mut self.tally
             && self.network.as_conduit(id.place).is_none()

@@ -32,7 +32,7 @@ const HASTY: Tuning = {
         region_gap: 100,
         region_pieces: 1,
         least_slice: 8,
-        settled_after: 0,
+        settled_after: [20, 0],
         renewal: [30, 1],
         ..Tuning::DEFAULT
     };
@@ -177,7 +177,7 @@ fn compare(rng: &mut Rng, rule: &Rule, start: &Cells, generations: i64) {
         assert_eq!(cells_in(&run.0.crop(&rect).unwrap()), inside, "seed {seed}");
         match rng.u8(..9) {
             3 | 4 if !run.region().is_packed() => {
-                run.region().world.renew_ground(&mut |_| Ok(())).unwrap()
+                run.region().world.renew_ground(0, &mut |_| Ok(())).unwrap()
             }
             0 => run.region().pack(usize::MAX),
             1 => run.region().pack(rng.usize(..100_000)),
@@ -325,7 +325,7 @@ fn the_pieces_can_be_packed_and_the_ground_renewed_between_any_two_events() {
             }
             match rng.bool() || run.region().is_packed() {
                 true => run.region().pack(usize::MAX),
-                false => run.region().world.renew_ground(&mut |_| Ok(())).unwrap(),
+                false => run.region().world.renew_ground(0, &mut |_| Ok(())).unwrap(),
             }
             run.advance(8);
             assert_eq!(run.cells(), expected);
