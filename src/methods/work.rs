@@ -23,7 +23,7 @@ pub struct Work {
     pub tile_steps: u64,
     /// Tiles made from a tree.
     pub tiles_made: u64,
-    /// Events among ships and their reactions, with other work on them or on wires in proportion.
+    /// Events among ships and their reactions, and the work of wires and cells in proportion.
     pub events: u64,
 }
 

@@ -186,6 +186,11 @@ impl Race {
         let method = self.front_runner().map(|(method, _)| method);
         if let Some((method, policy)) = method.zip(self.policy.as_mut()) {
             policy.count(method, cost, Some(0.0));
+            // Otherwise one turn of a rival could last for many calls, each with such a look.
+            self.turn.take_if(|turn| {
+                turn.effort -= if turn.method == method { cost } else { 0.0 };
+                turn.effort <= 0.0
+            });
         }
         self.state()
     }
