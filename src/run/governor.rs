@@ -24,6 +24,8 @@ pub struct Governor {
     started: bool,
     threaded: bool,
     is_trial: bool,
+    /// What the last trial cost. A method whose least slice is long overruns it.
+    trial: f64,
     /// The length of the winner's turn, in trials.
     turn: u32,
     spent: f64,
@@ -41,6 +43,7 @@ impl Default for Governor {
             started: false,
             threaded: false,
             is_trial: false,
+            trial: TRIAL,
             turn: 0,
             spent: 0.0,
             measured: (0, Duration::ZERO),
@@ -56,7 +59,7 @@ impl Governor {
         let length = match (self.started, self.is_trial) {
             (false, _) => WARM_UP,
             (true, true) => TRIAL,
-            (true, false) => TRIAL * f64::from(self.turn.max(1)),
+            (true, false) => self.trial * f64::from(self.turn.max(1)),
         };
         (self.threaded, length - self.spent)
     }
@@ -65,7 +68,7 @@ impl Governor {
     pub fn record(&mut self, work: &Work, prices: &Prices, time: Duration) {
         self.spent += prices.of(work);
         // What two threads both did counts only once among the new nodes.
-        self.measured.0 += work.new_nodes + work.tile_steps;
+        self.measured.0 += work.new_nodes + work.tile_steps + work.events;
         self.measured.1 += time;
         if self.plan().1 > WARM_UP / 2.0 {
             return;
@@ -91,6 +94,7 @@ impl Governor {
             } else {
                 self.turn.max(1)
             };
+            self.trial = self.spent.max(TRIAL);
             self.turn = (TURN_GROWTH * last_turn).min(LONGEST_TURN);
             (self.threaded, self.is_trial) = (self.threaded == won, false);
             self.other_rate = rate.filter(|_| !won);
@@ -128,6 +132,26 @@ mod tests {
         let mut governor = Governor::default();
         threaded_share(&mut governor, 0.5, 0.05);
         assert!(threaded_share(&mut governor, 1.4, 0.5) > 0.6);
+    }
+
+    #[test]
+    fn trials_stay_rare_for_a_method_that_overruns_them() {
+        let (mut governor, mut unthreaded) = (Governor::default(), 0);
+        let prices = crate::policy::prices(&crate::Rule::life(), 2);
+        let work = Work {
+            events: (50.0 * TRIAL / prices.event) as u64,
+            ..Work::default()
+        };
+        for _ in 0..100 {
+            let (threaded, _) = governor.plan();
+            governor.record(
+                &work,
+                &prices,
+                Duration::from_millis(if threaded { 50 } else { 90 }),
+            );
+            unthreaded += u32::from(!threaded);
+        }
+        assert!(unthreaded < 10, "{unthreaded}");
     }
 
     #[test]
