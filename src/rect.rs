@@ -1,9 +1,20 @@
-//! The geometry of rectangles of any size.
+//! Rectangles of any size.
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use crate::tree::Rect;
+/// A rectangle of cells.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The western column.
+    pub x: BigInt,
+    /// The northern row.
+    pub y: BigInt,
+    /// The number of columns.
+    pub width: BigUint,
+    /// The number of rows.
+    pub height: BigUint,
+}
 
 impl Rect {
     /// The rectangle with its top-left cell at `(x, y)`.

@@ -3,7 +3,7 @@
 use super::algorithm::{Algorithm, Signs};
 use crate::engine::State;
 use crate::methods::Method;
-use crate::{Result, Rule};
+use crate::{Error, Result, Rule};
 
 /// The cells that a method is asked about.
 #[derive(Clone, Copy)]
@@ -24,6 +24,24 @@ pub type Entered = (Box<dyn Algorithm>, usize);
 
 pub fn entered((algorithm, tiles): (impl Algorithm + 'static, usize)) -> Entered {
     (Box::new(algorithm), tiles)
+}
+
+/// The error of a `method` that cannot take a pattern. `what` follows its name.
+pub fn refusal(method: &str, what: &str) -> Error {
+    Error::Limit(format!(
+        "the method {method:?} {what}: use the method \"auto\" or \"hashlife\""
+    ))
+}
+
+/// Fails if the root of `state` is above the `highest` level that `method` holds.
+pub fn check_width(method: &str, state: &State, highest: u32) -> Result<()> {
+    match state.tree.level() > highest {
+        true => Err(refusal(
+            method,
+            &format!("holds patterns up to 2^{} cells wide", highest - 2),
+        )),
+        false => Ok(()),
+    }
 }
 
 /// A method's own answers to a run's questions.

@@ -16,7 +16,7 @@ use std::str::FromStr;
 
 use crate::{Error, Result};
 pub use algorithm::{Algorithm, Order, Report, Signs};
-pub use entrant::{Entrant, Task, entered};
+pub use entrant::{Entrant, Task, check_width, entered, refusal};
 pub use work::{Prices, Work, about};
 
 /// A way of advancing a pattern. All give the same cells.

@@ -21,8 +21,9 @@ mod tests;
 mod transform;
 mod walk;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
+pub use crate::rect::Rect;
 pub use algebra::SetOp;
 pub use builder::Builder;
 pub(crate) use collect::Keep;
@@ -87,19 +88,6 @@ impl Tree {
             y: BigInt::ZERO,
         }
     }
-}
-
-/// A rectangle of cells.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rect {
-    /// The western column.
-    pub x: BigInt,
-    /// The northern row.
-    pub y: BigInt,
-    /// The number of columns.
-    pub width: BigUint,
-    /// The number of rows.
-    pub height: BigUint,
 }
 
 /// The side of a node of `level`.

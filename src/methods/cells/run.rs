@@ -7,12 +7,12 @@ use num_traits::ToPrimitive;
 
 use super::chunks::Chunks;
 use super::stepper::ChangeList;
+use crate::Result;
 use crate::engine::{Engine, State};
-use crate::methods::{Algorithm, Entrant, Order, Report, entered};
+use crate::methods::{Algorithm, Entrant, Order, Report, check_width, entered, refusal};
 use crate::objects::Point;
 use crate::rule::{Definition, Stages};
 use crate::tree::{LEAF_LEVEL, Node, Rect, Space, Store, Tree};
-use crate::{Error, Result};
 
 /// Within a root of this level, no coordinate overflows.
 const MAX_LEVEL: u32 = 60;
@@ -44,12 +44,6 @@ fn stages(space: &Space) -> Option<Arc<Stages>> {
     (space.background == 0 && stages.quiet_states.contains(&0)).then_some(stages)
 }
 
-fn refusal(what: &str) -> Error {
-    Error::Limit(format!(
-        "the method \"cells\" {what}: use the method \"auto\" or \"hashlife\""
-    ))
-}
-
 struct ChangeRun {
     list: ChangeList,
     engine: Engine,
@@ -65,22 +59,21 @@ impl ChangeRun {
     fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         let Some(rule) = stages(&state.space) else {
             return Err(refusal(
+                CELLS.name,
                 "runs only rule tables and von Neumann's rules, on empty ground",
             ));
         };
-        if state.tree.level() > MAX_LEVEL {
-            let widest = MAX_LEVEL - 2;
-            return Err(refusal(&format!(
-                "holds patterns up to 2^{widest} cells wide"
-            )));
-        }
+        check_width(CELLS.name, state, MAX_LEVEL)?;
         let budget = state.engine().budget();
         state.inspect(|store, tree| {
             let most = most_tiles.unwrap_or(usize::MAX).min(budget.limit() / 2048);
             let tiles = store.require_tiles(tree.root, most)?;
             let for_cells = store.weight(tree.root)? as usize / CELLS_PER_TILE;
             if most_tiles.is_some_and(|most| 4 * for_cells > most) {
-                return Err(refusal("would first have to look at too many cells"));
+                return Err(refusal(
+                    CELLS.name,
+                    "would first have to look at too many cells",
+                ));
             }
             let mut list = ChangeList::new(Arc::clone(&rule), budget)?;
             store.for_each_leaf(tree.root, |left, top, id| {
@@ -114,36 +107,28 @@ impl ChangeRun {
 impl Algorithm for ChangeRun {
     fn work(&mut self, order: &Order<'_>) -> Result<Report> {
         let (list, mut report, mut done) = (&mut self.list, Report::default(), 1);
-        let most = order.generations.to_u64().unwrap_or(u64::MAX);
-        // A generation has a cost of its own, about that of two lookups.
-        let enough = (order.effort / order.prices.event) as u64 * LOOKUPS_PER_EVENT;
-        let is_first = !self.has_stepped;
         list.lookups = 0;
-        // Generations that were taken must be reported, so a failure waits for the next turn.
         self.engine.with_room(|| list.step())?;
-        self.has_stepped = true;
+        report.is_preparing = !std::mem::replace(&mut self.has_stepped, true);
+        let most = match report.is_preparing {
+            true => 1,
+            false => order.generations.to_u64().unwrap_or(u64::MAX),
+        };
+        let enough = (order.effort / order.prices.event) as u64 * LOOKUPS_PER_EVENT;
+        let is_idle = |list: &ChangeList| list.changes.is_empty() && !order.is_counting;
         loop {
-            report
-                .populations
-                .extend(order.is_counting.then_some(list.population));
-            let is_idle = list.changes.is_empty() && !order.is_counting;
-            if is_idle
-                || is_first
-                || done == most
-                || list.lookups + 2 * done >= enough
-                || list.step().is_err()
-            {
-                report.generations = if is_idle {
-                    order.generations.clone()
-                } else {
-                    done.into()
-                };
+            (report.populations).extend(order.is_counting.then_some(list.population));
+            // Generations that were taken must be reported, so a failure waits for the next turn.
+            if is_idle(list) || done == most || list.lookups >= enough || list.step().is_err() {
                 break;
             }
             done += 1;
         }
-        report.is_preparing = is_first;
-        report.work.events = (list.lookups + 2 * done).div_ceil(LOOKUPS_PER_EVENT);
+        report.generations = match is_idle(list) {
+            true => order.generations.clone(),
+            false => done.into(),
+        };
+        report.work.events = list.lookups.div_ceil(LOOKUPS_PER_EVENT);
         report.signs.tiles = Some(2 * list.chunks.count() as u64);
         Ok(report)
     }

@@ -141,7 +141,8 @@ impl ChangeList {
                 count += usize::from(next != rows[1].to_le_bytes()[1]);
             }
         }
-        self.lookups += (N * self.changes.len()) as u64;
+        // A generation has a cost of its own, about that of two lookups.
+        self.lookups += (N * self.changes.len() + 2) as u64;
         Ok(count)
     }
 }

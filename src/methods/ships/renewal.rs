@@ -136,12 +136,7 @@ impl World {
 
     /// The sites whose courses depend on the ground where one of the `settled` is.
     fn stale_sites(&mut self, settled: &[SiteId]) -> Affected {
-        let (
-            Self {
-                network, library, ..
-            },
-            mut stale,
-        ) = (self, Vec::new());
+        let (network, library, mut stale) = (&self.network, &mut self.library, Vec::new());
         for &id in settled {
             let [low, high] = network.site(id).area(library).halo().corners();
             for other in network

@@ -19,7 +19,7 @@ use super::tuning::Tuning;
 use super::write::TileList;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
-use crate::methods::{Algorithm, Entrant, Method, Order, Report, entered};
+use crate::methods::{Algorithm, Entrant, Method, Order, Report, check_width, entered, refusal};
 use crate::objects::{BitmapStepper, Octagon};
 use crate::tree::{Rect, SetOp, Space, Store, Tree};
 use crate::{Error, Result};
@@ -48,12 +48,6 @@ pub struct ShipRun {
     ground_tree: Option<(State, Vec<Weak<Ground>>)>,
     /// The cost of the work that has been reported.
     reported: u64,
-}
-
-fn refusal(what: &str) -> Error {
-    Error::Limit(format!(
-        "the method \"ships\" {what}: use the method \"auto\" or \"hashlife\""
-    ))
 }
 
 pub const SHIPS: Entrant = Entrant {
@@ -97,6 +91,7 @@ impl ShipRun {
     ) -> Result<(Self, usize)> {
         if !state.space.has_ships() {
             return Err(refusal(
+                SHIPS.name,
                 "runs only two-state, History and Super rules of range 1, on a background that \
                  stays dead",
             ));
@@ -134,13 +129,8 @@ impl ShipRun {
             Some(_) => state.derive(marks::live_cells)?,
             None => state.clone(),
         };
+        check_width(SHIPS.name, &live, MAX_LEVEL)?;
         let parts = live.inspect(|store, tree| {
-            if tree.root.level > MAX_LEVEL {
-                return Err(refusal(&format!(
-                    "holds patterns up to 2^{} cells wide",
-                    MAX_LEVEL - 2
-                )));
-            }
             // A small tree can stand for more cells than any memory holds.
             if store.weight(tree.root)? * BITS_PER_CELL > 8.0 * engine.budget().limit() as f64 {
                 return Err(engine.budget().exceeded());
@@ -292,7 +282,10 @@ impl Algorithm for ShipRun {
         let (start, mut report) = (self.simulation.get_mut().now(), Report::default());
         let left = (1 << MAX_LEVEL) - start;
         if left == 0 {
-            return Err(refusal(&format!("runs up to 2^{MAX_LEVEL} generations")));
+            return Err(refusal(
+                SHIPS.name,
+                &format!("runs up to 2^{MAX_LEVEL} generations"),
+            ));
         }
         let until = start
             + order
@@ -302,8 +295,9 @@ impl Algorithm for ShipRun {
         let effort = (order.effort / order.prices.event) as u64;
         if order.is_counting && self.marked.is_some() && self.population().is_none() {
             self.state()?;
-            self.population()
-                .ok_or_else(|| refusal("cannot count the marks of so large a pattern"))?;
+            self.population().ok_or_else(|| {
+                refusal(SHIPS.name, "cannot count the marks of so large a pattern")
+            })?;
         }
         report.is_preparing = self
             .simulation

@@ -6,12 +6,12 @@ use num_traits::ToPrimitive;
 use super::block::BlockSolver;
 use super::grid::CellGrid;
 use super::net::Net;
+use crate::Result;
 use crate::engine::{Engine, State};
 use crate::methods::account::Account;
-use crate::methods::{Algorithm, Entrant, Order, Report, entered};
+use crate::methods::{Algorithm, Entrant, Order, Report, check_width, entered, refusal};
 use crate::rule::gate;
 use crate::tree::{Node, Rect, Space, Store, Tree};
-use crate::{Error, Result};
 
 /// Within a root of this level, no coordinate overflows.
 const MAX_LEVEL: u32 = 60;
@@ -49,12 +49,6 @@ struct WireRun {
     reported: u64,
 }
 
-fn refusal(what: &str) -> Error {
-    Error::Limit(format!(
-        "the method \"wires\" {what}: use the method \"auto\" or \"hashlife\""
-    ))
-}
-
 fn signal_count(store: &Store, root: Node) -> Result<BigUint> {
     let counts = store.state_counts(root)?.into_iter();
     let sending = counts.filter(|&(state, _)| gate::signals(state).contains(&true));
@@ -67,21 +61,17 @@ impl WireRun {
     fn enter(state: &State, most_tiles: Option<usize>) -> Result<(Self, usize)> {
         let Some(variant) = state.space.wiring() else {
             return Err(refusal(
+                WIRES.name,
                 "runs only JvN29, Nobili32 and Hutton32, on empty ground",
             ));
         };
-        if state.tree.level() > MAX_LEVEL {
-            let widest = MAX_LEVEL - 2;
-            return Err(refusal(&format!(
-                "holds patterns up to 2^{widest} cells wide"
-            )));
-        }
+        check_width(WIRES.name, state, MAX_LEVEL)?;
         let (engine, mut account) = (state.engine(), Account::new(state.engine()));
         let (grid, tiles, origin) = state.inspect(|store, tree| {
             let most = most_tiles.unwrap_or(engine.budget().limit() / 512);
             let tiles = store.require_tiles(tree.root, most)?;
             if most_tiles.is_some() && signal_count(store, tree.root)? < FEWEST_SIGNALS.into() {
-                return Err(refusal("gains nothing on so few signals"));
+                return Err(refusal(WIRES.name, "gains nothing on so few signals"));
             }
             let grid = CellGrid::of(store, tree.root, &mut |bytes| account.afford(bytes))?;
             Ok((grid, tiles, [tree.x.clone(), tree.y.clone()]))
