@@ -129,3 +129,17 @@ def test_long_streams_go_to_ships_in_jumps_and_in_series():
     assert "ships" in methods_used()
     for n in (1, 4097, 12_345, 20_002, 30_002):
         assert series[n] == start.advance(n, method="hashlife").population
+
+
+def test_a_loop_over_a_soup_spends_little_on_other_methods(run_python):
+    code = """
+        ll.configure(threads=1)
+        soup, lookups, tile_steps = ll.soup(512, 512, seed=1), 0, 0
+        for _ in range(100):
+            soup = soup.advance(20)
+            lookups += sum(each.lookups for each in ll.stats().route)
+            tile_steps += sum(each.tile_steps for each in ll.stats().route)
+        print(lookups, tile_steps)
+    """
+    lookups, tile_steps = map(int, run_python(code).split())
+    assert lookups < 3 * tile_steps

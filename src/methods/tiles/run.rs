@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 use super::field::Tiles;
 use super::tile::{SIDE, STRIDE};
 use crate::engine::{Engine, State};
-use crate::methods::{Algorithm, Entrant, Method, Order, Report, Task, entered};
+use crate::methods::{Algorithm, Entrant, Method, Order, Report, Signs, Task, entered};
 use crate::tree::{LEAF_LEVEL, Rect, Space, Store, Tree};
 use crate::{Result, threads};
 
@@ -117,6 +117,14 @@ impl TileRun {
         now < self.first_population / 5 * 4 && now.abs_diff(earlier) > earlier / 20
     }
 
+    fn signs(&self) -> Signs {
+        Signs {
+            tiles: Some(self.tiles.count() as u64),
+            is_dying_down: self.is_dying_down(),
+            ..Signs::default()
+        }
+    }
+
     fn tree_in(&self, rect: Option<&Rect>) -> Result<State> {
         let (x, y) = &self.origin;
         let build = |store: &mut Store| match rect {
@@ -167,7 +175,7 @@ impl Algorithm for TileRun {
             engine.with_room(|| self.tiles.step(rest))?;
             (report.populations).extend(order.is_counting.then(|| self.tiles.population()));
             report.work.tile_steps = self.tiles.count() as u64;
-            report.generations = rest.into();
+            (report.generations, report.signs) = (rest.into(), self.signs());
             return Ok(report);
         }
         let mut turn = || self.steps(order, most, &mut steps, &mut report);
@@ -182,8 +190,7 @@ impl Algorithm for TileRun {
         } else {
             BigUint::from(steps)
         } * STRIDE;
-        report.signs.tiles = Some(self.tiles.count() as u64);
-        report.signs.is_dying_down = self.is_dying_down();
+        report.signs = self.signs();
         Ok(report)
     }
 

@@ -73,7 +73,8 @@ impl Race {
             Standing {
                 takes_part: runner.declines.is_none(),
                 promise: f64::from(may_surprise) * (entrant.promise)(&self.signs),
-                learns: entrant.learns,
+                // What is learnt of a soup that is dying down is of no use later.
+                learns: entrant.learns && !self.signs.is_dying_down,
                 has_cells: runner.at.is_some(),
                 behind: (about(&(&self.front - at)) - runner.under_way).max(0.0),
             }
